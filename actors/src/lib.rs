@@ -1,0 +1,1 @@
+//! The node actors and their supervisor.

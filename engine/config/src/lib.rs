@@ -1,0 +1,1 @@
+//! Loads and compiles modules written in HCL.

@@ -1,0 +1,1 @@
+//! Expressions and bodies: their compilation and evaluation.

@@ -1,0 +1,1 @@
+//! The HCL parser: native syntax, JSON syntax and templates.

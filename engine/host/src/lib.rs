@@ -1,0 +1,1 @@
+//! The traits and types that a host works with.

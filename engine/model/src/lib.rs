@@ -1,0 +1,1 @@
+//! Addresses, problems, schemas and the interface of a compiled module.

@@ -1,0 +1,1 @@
+//! Types, values, unknowns, marks and conversion.
