@@ -1,1 +1,23 @@
 //! The HCL parser: native syntax, JSON syntax and templates.
+//!
+//! Text goes through three stages: `scanner` measures its nesting without recursion, the grammar in
+//! `hcl.pest` reads it, and `build` makes the tree. `explain` puts the grammar's failures into words.
+
+pub mod ast;
+mod body;
+mod build;
+mod error;
+mod explain;
+mod fragment;
+mod grammar;
+pub mod json;
+mod recovery;
+mod scanner;
+mod source;
+
+pub use ast::*;
+pub use body::{Parsed, parse_body};
+pub use error::SyntaxError;
+pub use fragment::{is_incomplete, parse_expression, parse_template};
+pub use grammar::is_identifier;
+pub use json::body::parse_json_body;
