@@ -1,0 +1,160 @@
+//! Comparing values.
+
+use crate::open::loosest_form;
+use crate::value::Data;
+use crate::{Bound, Flags, Members, Type, Value, View};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+impl Value {
+    /// The `==` operator: a bool or an unknown, with the marks of both values and all their parts.
+    pub fn equals(&self, other: &Value) -> Value {
+        verdict(self.equality(other)).marked(&self.deep_marks()).marked(&other.deep_marks())
+    }
+
+    /// What [`Value::equals`] finds, without marks. `None` if it is not known.
+    pub fn equality(&self, other: &Value) -> Option<bool> {
+        match (self.is_known(), other.is_known()) {
+            (false, false) => None,
+            (true, false) => cannot_become(other, self).then_some(false),
+            (false, true) => cannot_become(self, other).then_some(false),
+            _ if self.is_null() || other.is_null() => Some(self.is_null() && other.is_null()),
+            _ if self.is_open_collection() || other.is_open_collection() => None,
+            _ if self.as_collection().is_some() && other.as_collection().is_some() => {
+                collection_equality(self, other)
+            }
+            _ if self.same(other) => Some(true),
+            _ => {
+                let may_convert =
+                    (self.has(Flags::OPEN) || other.has(Flags::OPEN)) && self.ty() != other.ty();
+                (!may_convert || loosest_form(self) != loosest_form(other)).then_some(false)
+            }
+        }
+    }
+
+    /// Whether the data and the type are identical, whatever the marks. Unknowns of one type are the same.
+    pub fn same(&self, other: &Value) -> bool {
+        match (&self.data, &other.data) {
+            (Data::Bool(x), Data::Bool(y)) => x == y,
+            (Data::Number(x), Data::Number(y)) => x.reads_as(y),
+            (Data::String(x), Data::String(y)) => x == y,
+            (Data::Null(x), Data::Null(y)) => x == y,
+            (Data::Collection(x), Data::Collection(y)) => {
+                std::sync::Arc::ptr_eq(x, y)
+                    || (x.elements.len() == y.elements.len()
+                        && x.ty() == y.ty()
+                        && have_same_keys(self, other)
+                        && x.elements.iter().zip(&y.elements).all(|(x, y)| x.same(y)))
+                    || are_same_sets(self, other)
+            }
+            _ => !self.is_known() && !other.is_known() && self.ty() == other.ty(),
+        }
+    }
+
+    /// Orders two numbers, either of which may be unknown. The result has the marks of both.
+    pub fn compare(&self, other: &Value, comparison: Comparison) -> Value {
+        let strictly = match comparison {
+            Comparison::Less | Comparison::LessOrEqual => is_less(self, other),
+            Comparison::Greater | Comparison::GreaterOrEqual => is_less(other, self),
+        };
+        let answer = match comparison {
+            Comparison::LessOrEqual | Comparison::GreaterOrEqual if strictly != Some(true) => {
+                self.equality(other).and_then(|is_equal| if is_equal { Some(true) } else { strictly })
+            }
+            _ => strictly,
+        };
+        verdict(answer).marked(&self.marks).marked(&other.marks)
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Value) -> bool {
+        self.same(other)
+    }
+}
+
+fn verdict(answer: Option<bool>) -> Value {
+    answer.map_or_else(|| Value::unknown(Type::Bool).not_null(), Value::bool)
+}
+
+fn is_less(small: &Value, large: &Value) -> Option<bool> {
+    if let (Some(small), Some(large)) = (small.as_number(), large.as_number()) {
+        return Some(small < large);
+    }
+    let is_below = |upper: Option<Bound>, lower: Option<Bound>| {
+        upper.zip(lower).is_some_and(|(upper, lower)| upper.number < lower.number)
+    };
+    let (small, large) = (small.range(), large.range());
+    if is_below(small.upper, large.lower) {
+        Some(true)
+    } else {
+        is_below(large.upper, small.lower).then_some(false)
+    }
+}
+
+fn cannot_become(unknown: &Value, known: &Value) -> bool {
+    let Some(refinement) = unknown.refinement() else { return false };
+    if known.is_null() {
+        return refinement.not_null;
+    }
+    if known.ty().conforms_to(&unknown.ty()) {
+        refinement.excludes(known)
+    } else {
+        !known.deep_flags().has(Flags::OPEN)
+    }
+}
+
+fn have_same_keys(x: &Value, y: &Value) -> bool {
+    x.as_entries().map(|entries| entries.keys) == y.as_entries().map(|entries| entries.keys)
+}
+
+fn are_same_sets(x: &Value, y: &Value) -> bool {
+    let (View::Set(xs), View::Set(ys)) = (x.view(), y.view()) else { return false };
+    if xs.len() != ys.len() || x.written_type() != y.written_type() {
+        return false;
+    }
+    Members::from_iter(xs) == Members::from_iter(ys)
+}
+
+fn collection_equality(x: &Value, y: &Value) -> Option<bool> {
+    let (x_type, y_type) = (x.ty(), y.ty());
+    let (xs, ys) = (x.elements()?, y.elements()?);
+    if (x.deep_flags() | y.deep_flags()).has(Flags::OPEN) && (x_type != y_type || x.has_open_collection()) {
+        return (std::mem::discriminant(&x_type) != std::mem::discriminant(&y_type)).then_some(false);
+    }
+    if !has_known_type(x) || !has_known_type(y) {
+        return (!x_type.conforms_to(&y_type) && !y_type.conforms_to(&x_type)).then_some(false);
+    }
+    if x_type != y_type {
+        return Some(false);
+    }
+    if let Type::Set(_) = x_type {
+        let are_known = xs.iter().chain(ys).all(Value::is_known);
+        return are_known.then(|| x.is_wholly_known() && x.same(y));
+    }
+    if xs.len() != ys.len() || !have_same_keys(x, y) {
+        return Some(false);
+    }
+    let mut verdicts = xs.iter().zip(ys).map(|(x, y)| x.equality(y));
+    match verdicts.find(|&verdict| verdict != Some(true)) {
+        // A sequence stops at its first unknown, but entries have no order to stop in.
+        Some(None) if x.as_entries().is_some() => {
+            verdicts.any(|verdict| verdict == Some(false)).then_some(false)
+        }
+        Some(verdict) => verdict,
+        None => Some(true),
+    }
+}
+
+/// Whether no unknown in it could still turn out to have another type.
+fn has_known_type(value: &Value) -> bool {
+    value.is_wholly_known()
+        || !value.ty().has_dynamic()
+        || value.elements().is_some_and(|elements| elements.iter().all(has_known_type))
+}

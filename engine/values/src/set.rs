@@ -1,0 +1,111 @@
+//! Which elements a set keeps, and in what order.
+
+use std::cmp::Reverse;
+use std::fmt::Write;
+
+use crate::collection::Shape;
+use crate::{Flags, Marks, Members, Number, Type, Value, View, is_printable};
+
+impl Value {
+    /// Drops repeats, puts the rest in OpenTofu's order, and moves the elements' marks to the set.
+    /// Several elements that hold open collections make an open set, since their order is not known.
+    pub fn set(element: Type, elements: Vec<Value>) -> Value {
+        let marks = Marks {
+            flags: elements.iter().fold(Flags::NONE, |flags, each| flags | each.deep_flags()) - Flags::OPEN,
+            provenance: elements.iter().map(Value::deep_provenance).collect(),
+        };
+        let bare = |each: Value| {
+            if marks.is_empty() { each } else { each.untracked().deep_unflagged(Flags::LANGUAGE) }
+        };
+        let (present, mut absent): (Vec<_>, Vec<_>) =
+            elements.into_iter().map(bare).partition(|each| each.is_known() && !each.is_null());
+        absent.sort_by_key(Value::is_null);
+        absent.dedup_by(|later, kept| later.is_null() && kept.is_null());
+        let mut members = ordered(&element, present);
+        members.append(&mut absent);
+        let is_open = members.len() > 1 && members.iter().any(Value::has_open_collection);
+        let set = Value::collection(Shape::Set, Some(Type::set(element)), members).with_marks(marks);
+        if is_open { set.flagged(Flags::OPEN) } else { set }
+    }
+}
+
+fn ordered(element: &Type, mut members: Vec<Value>) -> Vec<Value> {
+    match element {
+        Type::String | Type::Bool => {
+            members.sort_by(|x, y| (x.as_str(), x.as_bool()).cmp(&(y.as_str(), y.as_bool())));
+            members.dedup();
+            members
+        }
+        Type::Number => {
+            // OpenTofu files zero and negative zero apart, though they are equal.
+            let is_negative_zero = |member: &Value| member.as_number().is_some_and(Number::is_negative_zero);
+            let mut seen = [Members::default(), Members::default()];
+            let mut kept: Vec<&Value> = members
+                .iter()
+                .filter(|member| seen[usize::from(is_negative_zero(member))].insert(member))
+                .collect();
+            kept.sort_by_key(|member| (member.as_number(), Reverse(is_negative_zero(member))));
+            kept.into_iter().cloned().collect()
+        }
+        _ => {
+            let mut keyed: Vec<_> = members.iter().map(|member| (sort_key(member), member)).collect();
+            keyed.sort_by(|x, y| x.0.cmp(&y.0));
+            let mut kept = Vec::with_capacity(keyed.len());
+            for tied in keyed.chunk_by(|x, y| x.0 == y.0) {
+                let mut seen = Members::default();
+                for &(_, member) in tied {
+                    let may_differ = !member.is_wholly_known() || member.has_open_collection();
+                    if tied.len() == 1 || may_differ || seen.insert(member) {
+                        kept.push(member.clone());
+                    }
+                }
+            }
+            kept
+        }
+    }
+}
+
+/// The text by which OpenTofu orders collections within a set.
+fn sort_key(value: &Value) -> String {
+    let mut key = String::new();
+    write_sort_key(value, &mut key);
+    key
+}
+
+fn write_sort_key(value: &Value, key: &mut String) {
+    let (opening, closing) = match value.view() {
+        View::Unknown => return key.push('?'),
+        View::Null => return key.push('~'),
+        View::Bool(truth) => return key.push(if truth { 'T' } else { 'F' }),
+        View::Number(number) => return key.push_str(&number.abbreviated()),
+        View::String(text) => return write_go_quoted(text, key),
+        View::List(_) | View::Set(_) => ('[', ']'),
+        View::Map(_) => ('{', '}'),
+        View::Tuple(_) | View::Object(_) => ('<', '>'),
+    };
+    key.push(opening);
+    for (at, element) in value.elements().unwrap_or_default().iter().enumerate() {
+        if let View::Map(entries) = value.view() {
+            write_go_quoted(&entries.keys[at], key);
+            key.push(':');
+        }
+        write_sort_key(element, key);
+        key.push(';');
+    }
+    key.push(closing);
+}
+
+fn write_go_quoted(text: &str, key: &mut String) {
+    key.push('"');
+    for character in text.chars() {
+        match character {
+            '"' | '\\' => key.extend(['\\', character]),
+            _ if is_printable(character) => key.push(character),
+            '\x07'..='\r' => key.extend(['\\', char::from(b"abtnvfr"[character as usize - 7])]),
+            '\0'..='\x7f' => _ = write!(key, "\\x{:02x}", character as u32),
+            '\u{80}'..='\u{ffff}' => _ = write!(key, "\\u{:04x}", character as u32),
+            _ => _ = write!(key, "\\U{:08x}", character as u32),
+        }
+    }
+    key.push('"');
+}
