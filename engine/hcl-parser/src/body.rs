@@ -18,6 +18,9 @@ use crate::{Attribute, Block, Body, Expr, ExprKind, Name, Span, SyntaxError};
 /// Enough text to outweigh the cost of starting pest, and little enough that its pairs stay in the cache.
 const BATCH_BYTES: usize = 4096;
 
+/// Recovery may go back over as much as the file holds, and this much more.
+const SPARE_REREAD_BYTES: usize = 1 << 16;
+
 /// Up to this many arguments, comparing them all is quicker than hashing.
 const FEW_ARGUMENTS: usize = 16;
 
@@ -45,9 +48,11 @@ pub fn parse_body(text: &str, max_depth: usize) -> Parsed {
         open: Vec::new(),
         lost_track: false,
         recoveries: 0,
+        reread: 0,
     };
     let mut position = 0;
-    while position < source.text.len() && reader.recoveries < MAX_ERRORS {
+    let max_reread = text.len() + SPARE_REREAD_BYTES;
+    while position < source.text.len() && reader.recoveries < MAX_ERRORS && reader.reread < max_reread {
         position = reader.batch(position);
     }
     if position < source.text.len() {
@@ -68,6 +73,8 @@ struct Reader<'a> {
     /// A mistake may have hidden a brace, so unmatched braces are no longer news.
     lost_track: bool,
     recoveries: usize,
+    /// The bytes that recovery has gone back over.
+    reread: usize,
 }
 
 struct OpenBlock {
@@ -216,8 +223,14 @@ impl Reader<'_> {
     fn recover(&mut self, start: usize, mistake: usize) -> usize {
         self.recoveries += 1;
         let resumption = resume(self.source.text, start, mistake);
+        self.reread += mistake.saturating_sub(resumption.position);
         let statement = self.source.slice(start..resumption.position);
         let span = statement.span(0..statement.text.trim_end().len());
+        let mut block_braces = resumption.block_braces;
+        if statement.text.starts_with('}') && !resumption.is_guess {
+            self.close(statement.span(0..1));
+            block_braces += 1;
+        }
         let outer = self.open.len();
         let mut kept = 0;
         if let Ok(pairs) = Grammar::parse(Rule::statement_start, statement.text) {
@@ -229,7 +242,7 @@ impl Reader<'_> {
         if dropped.start < dropped.end {
             self.parsed.skipped.push(dropped);
         }
-        let wanted = outer.saturating_add_signed(resumption.block_braces.min(1));
+        let wanted = outer.saturating_add_signed(block_braces.min(1));
         if self.open.len() < wanted {
             self.open(None, span, span);
         }

@@ -26,8 +26,8 @@ pub(crate) fn explain(failure: &Error<Rule>, entry: Rule, source: Source<'_>, de
         let detail = "This comment has no `*/` to end it.";
         return SyntaxError::new("Unclosed comment", detail, source.span(position..position + 2));
     }
-    if rest.is_empty()
-        && let Some(error) = unclosed(rule, entry, source)
+    if (rest.is_empty() || (rule == Rule::want_sequence_end && rest.starts_with('"')))
+        && let Some(error) = unclosed(rule, entry, source.slice(0..position))
     {
         return error;
     }
@@ -90,7 +90,9 @@ fn unclosed(rule: Rule, entry: Rule, source: Source<'_>) -> Option<SyntaxError> 
     let (summary, detail) = match rule {
         Rule::want_argument_comma => ("Unclosed function call", "This `(` has no `)` to match it."),
         Rule::want_element_comma => ("Unclosed tuple", "This `[` has no `]` to match it."),
-        Rule::want_item_end => ("Unclosed object", "This `{` has no `}` to match it."),
+        Rule::want_item_equals | Rule::want_item_end => {
+            ("Unclosed object", "This `{` has no `}` to match it.")
+        }
         Rule::want_sequence_end => ("Unclosed template sequence", "This sequence has no `}` to end it."),
         _ => return None,
     };

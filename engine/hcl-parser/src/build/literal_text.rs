@@ -74,7 +74,12 @@ pub(super) fn strip(mut text: &str, start: bool, end: bool, is_quoted: bool) -> 
     if end {
         let lines = text.strip_suffix('\n').unwrap_or(text);
         let reach = lines.rfind('\n').filter(|_| !is_quoted).map_or(0, |position| position + 1);
-        text = &text[..reach + text[reach..].trim_end().len()];
+        let (kept, blanks) = text[reach..].split_at(text[reach..].trim_end().len());
+        // OpenTofu takes a line break as text of its own when it comes one byte after a lone `$` or `%`.
+        let sigils = kept.len() - kept.trim_end_matches(['$', '%']).len();
+        let spares_one =
+            !is_quoted && sigils % 2 == 1 && matches!(blanks.as_bytes(), [_, b'\n'] | [_, b'\r', b'\n']);
+        text = &text[..reach + kept.len() + usize::from(spares_one)];
     }
     text
 }

@@ -64,18 +64,14 @@ impl<'a> Builder<'a> {
 
     pub(super) fn heredoc(&self, pair: Pair<'_>) -> Result<ExprKind> {
         let form = if pair.as_str().starts_with("<<-") { Form::IndentedLines } else { Form::Lines };
-        let body = self.next(&mut children(pair))?;
-        let (text, content) = (body.as_str(), range(&body));
-        if let Some((position, _)) = text.match_indices('\r').find(|(at, _)| !text[*at..].starts_with("\r\n"))
-        {
+        let start = range(&pair).start;
+        let mut returns = pair.as_str().match_indices('\r').map(|(offset, _)| start + offset);
+        if let Some(position) = returns.find(|&position| !self.source.text[position..].starts_with("\r\n")) {
             let detail = "In a heredoc, a carriage return must be followed by a line feed.";
-            return Err(SyntaxError::new(
-                "Stray carriage return",
-                detail,
-                self.source.span_at(content.start + position),
-            ));
+            return Err(SyntaxError::new("Stray carriage return", detail, self.source.span_at(position)));
         }
-        self.template(content, body, form)
+        let body = self.next(&mut children(pair))?;
+        self.template(range(&body), body, form)
     }
 
     fn template(&self, content: Range<usize>, pair: Pair<'_>, form: Form) -> Result<ExprKind> {
