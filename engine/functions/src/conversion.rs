@@ -1,0 +1,3 @@
+use crate::prelude::*;
+
+pub(crate) static FUNCTIONS: &[Function] = &[];
