@@ -1,1 +1,32 @@
 //! Addresses, problems, schemas and the interface of a compiled module.
+
+mod address;
+mod components;
+mod environment;
+mod files;
+mod limits;
+mod module;
+pub mod outline;
+mod problem;
+mod provider_source;
+mod schema;
+mod scope;
+mod source;
+mod tree;
+
+pub use address::{AddressError, InstanceKey, ModuleAddress, ResourceAddress, ResourceMode, parse_steps};
+pub use components::components;
+pub use environment::{Environment, HostFunction, Phase, ReadError, Touched, clean_path};
+pub use files::{FileKind, Files};
+pub use limits::{Limit, Limits};
+pub use module::{
+    Compiled, Config, Decoding, Dependency, Given, Import, InstanceKeys, Instances, Lifecycle, Module, Places,
+    Provisioner, ResourceConfig, Trigger, When,
+};
+pub use outline::{Outline, Owner, Reference, Repeat, Symbol};
+pub use problem::{Problem, Severity, suggestion};
+pub use provider_source::{DEFAULT_HOST, ProviderSource};
+pub use schema::{AttributeSchema, BlockSchema, Nesting, Schema};
+pub use scope::{CheckStatus, Repetition, Scope, Shared};
+pub use source::{FileId, SourceFile, Sources, Span};
+pub use tree::{BoundCall, Configuration, KeyChoice, ModuleTree, ProviderRoute, RouteTarget};

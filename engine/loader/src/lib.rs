@@ -1,0 +1,1 @@
+//! Loads the tree of modules and the values of root variables.

@@ -1,0 +1,139 @@
+//! The inputs of an evaluation other than its modules and variables.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
+
+use nigari_values::{ArcStr, Type, Value};
+
+use crate::{FileKind, Files, Limit, Limits, Problem};
+
+/// What an evaluation is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Checks the configuration for any input: every root variable is unknown.
+    Validate,
+    /// Works out all that can be known before anything is changed.
+    #[default]
+    Plan,
+    /// Makes the changes. Only here do `timestamp`, `uuid` and `bcrypt` give values.
+    Apply,
+}
+
+/// A function that the host adds. Its body gets known, unmarked arguments of these types.
+#[derive(Clone)]
+pub struct HostFunction {
+    pub parameters: Vec<Type>,
+    pub result: Type,
+    pub body: Arc<HostFunctionBody>,
+}
+
+pub type HostFunctionBody = dyn Fn(&[Value]) -> Result<Value, String> + Send + Sync;
+
+pub struct Environment {
+    pub phase: Phase,
+    /// What is missing or too new is a warning and an unknown, rather than an error.
+    pub partial: bool,
+    /// What OpenTofu would refuse is an error.
+    pub strict: bool,
+    pub workspace: ArcStr,
+    /// The root module's directory, which relative paths start from. `abspath` is unknown unless it is absolute.
+    pub root: PathBuf,
+    /// `path.cwd`. What needs this, the home directory or the clock is unknown without it.
+    pub working_directory: Option<PathBuf>,
+    pub home_directory: Option<PathBuf>,
+    pub clock: Option<SystemTime>,
+    pub limits: Limits,
+    pub functions: BTreeMap<String, HostFunction>,
+    files: Arc<dyn Files>,
+    touched: Mutex<Touched>,
+}
+
+/// The paths that the result depends on, with `.` and `..` resolved.
+#[derive(Clone, Debug, Default)]
+pub struct Touched {
+    /// Read, or looked for.
+    pub files: BTreeSet<PathBuf>,
+    pub directories: BTreeSet<PathBuf>,
+}
+
+#[derive(Debug)]
+pub enum ReadError {
+    Io(io::Error),
+    TooLarge(Problem),
+}
+
+impl Environment {
+    pub fn new(root: PathBuf, files: Arc<dyn Files>) -> Environment {
+        Environment {
+            phase: Phase::Plan,
+            partial: false,
+            strict: false,
+            workspace: "default".into(),
+            root,
+            working_directory: None,
+            home_directory: None,
+            clock: None,
+            limits: Limits::default(),
+            functions: BTreeMap::new(),
+            files,
+            touched: Mutex::default(),
+        }
+    }
+
+    /// What is at `path`, which like all paths here is relative to the root module.
+    pub fn kind(&self, path: &Path) -> io::Result<FileKind> {
+        let path = self.root.join(path);
+        let kind = self.files.kind(&path);
+        if !matches!(kind, Ok(FileKind::Directory)) {
+            self.touch(|touched| touched.files.insert(clean_path(&path)));
+        }
+        kind
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
+        let too_large = |subject: &str| ReadError::TooLarge(self.limits.exceeded(Limit::FileSize, subject));
+        match self.kind(path).map_err(ReadError::Io)? {
+            FileKind::File => {}
+            FileKind::Directory => return Err(ReadError::Io(io::ErrorKind::IsADirectory.into())),
+            FileKind::Other => return Err(too_large("This is a device or a pipe. It has no set end, so it")),
+        }
+        let (limit, mut bytes) = (self.limits.get(Limit::FileSize), Vec::new());
+        let file = self.files.open(&self.root.join(path)).map_err(ReadError::Io)?;
+        file.take(limit + 1).read_to_end(&mut bytes).map_err(ReadError::Io)?;
+        if bytes.len() as u64 > limit { Err(too_large("The file")) } else { Ok(bytes) }
+    }
+
+    /// The names in a directory, sorted.
+    pub fn list(&self, path: &Path) -> io::Result<Vec<String>> {
+        let path = self.root.join(path);
+        self.touch(|touched| touched.directories.insert(clean_path(&path)));
+        let mut names = self.files.list(&path)?;
+        names.sort();
+        Ok(names)
+    }
+
+    pub fn touched(&self) -> Touched {
+        self.touch(|touched| touched.clone())
+    }
+
+    fn touch<T>(&self, action: impl FnOnce(&mut Touched) -> T) -> T {
+        action(&mut self.touched.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+/// Resolves `.` and `..` by the text alone. An empty result is `.`.
+pub fn clean_path(path: &Path) -> PathBuf {
+    let mut parts = Vec::new();
+    for part in path.components() {
+        match (part, parts.last()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    if parts.is_empty() { PathBuf::from(".") } else { parts.into_iter().collect() }
+}

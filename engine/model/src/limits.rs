@@ -1,0 +1,75 @@
+//! How much input an evaluation accepts.
+
+use crate::Problem;
+
+/// A bound on the input that an evaluation accepts. Passing one gives a diagnostic that names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Limit {
+    /// The bytes in one file. Never more than 4 GiB.
+    FileSize,
+    /// Nesting in syntax, templates, JSON, YAML, types and values. Never more than 2,048.
+    NestingDepth,
+    /// How deep module calls nest. Never more than 1,024.
+    ModuleDepth,
+    /// The nodes in one evaluation.
+    Nodes,
+    /// The size of one value: 32 bytes for each of its parts, and the bytes of its text.
+    ValueSize,
+    /// The digits that a number takes when it is written out.
+    NumberDigits,
+    /// The turns that the `for` loops and `dynamic` blocks of one node take together.
+    Iterations,
+}
+
+/// The limit, its name, its default, and the most that stacks and byte offsets allow.
+const TABLE: [(Limit, &str, u64, u64); 7] = [
+    (Limit::FileSize, "file size", 64 << 20, u32::MAX as u64),
+    (Limit::NestingDepth, "nesting depth", 512, 2048),
+    (Limit::ModuleDepth, "module depth", 64, 1024),
+    (Limit::Nodes, "node", 4_000_000, u32::MAX as u64 / 2),
+    (Limit::ValueSize, "value size", 256 << 20, u64::MAX),
+    (Limit::NumberDigits, "number digits", 10_000, u64::MAX),
+    (Limit::Iterations, "iteration", 10_000_000, u64::MAX),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Limits([u64; TABLE.len()]);
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits(TABLE.map(|(_, _, default, _)| default))
+    }
+}
+
+impl Limits {
+    pub fn get(&self, limit: Limit) -> u64 {
+        self.0[limit as usize]
+    }
+
+    pub fn set(&mut self, limit: Limit, value: u64) {
+        self.0[limit as usize] = value.min(TABLE[limit as usize].3);
+    }
+
+    pub fn nesting_depth(&self) -> usize {
+        self.get(Limit::NestingDepth) as usize
+    }
+
+    /// The error for `subject` ("This list") passing a limit. `try` and `can` never catch one.
+    pub fn exceeded(&self, limit: Limit, subject: &str) -> Problem {
+        let name = TABLE[limit as usize].1;
+        let summary = format!("{}{} limit exceeded", name[..1].to_uppercase(), &name[1..]);
+        let detail = format!("{subject} goes past the {name} limit of {}.", self.get(limit));
+        Problem::error(summary, detail)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_is_in_the_order_of_the_variants() {
+        assert!(TABLE.iter().enumerate().all(|(at, row)| row.0 as usize == at));
+    }
+}

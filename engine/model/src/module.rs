@@ -1,0 +1,241 @@
+//! The one interface through which nodes see a compiled module, whatever it was written in.
+
+use std::sync::Arc;
+
+use nigari_values::{ArcStr, Keys, Marks, PathStep, Value};
+
+use crate::{Outline, Owner, Problem, Reference, Schema, Scope, Shared, SourceFile, Span};
+
+/// A compiled module, shared by all its instances and by evaluations.
+///
+/// Each method that takes a scope is one pass of a node: it is pure, reports to the scope, and gives
+/// [`Value::ERROR`] where it failed. Its results hold no handle unless it says so. Indices are positions
+/// in the outline. A method with a default is called only for what the outline declares.
+pub trait Module: Send + Sync {
+    fn outline(&self) -> &Outline;
+
+    /// The references that are written in a declaration.
+    fn references(&self, _owner: Owner) -> &[Reference] {
+        &[]
+    }
+
+    /// Converts, marks and validates what a variable was given.
+    fn variable(&self, index: u32, given: &Given, scope: &mut dyn Scope) -> Value;
+
+    fn local(&self, _index: u32, _scope: &mut dyn Scope) -> Value {
+        Value::UNKNOWN
+    }
+
+    fn output(&self, index: u32, scope: &mut dyn Scope) -> Value;
+
+    /// The instances of a resource, call or provider whose `repeat` is not `Once`.
+    fn instances(&self, _block: Owner, _scope: &mut dyn Scope) -> Instances {
+        Instances { keys: InstanceKeys::One, marks: Marks::NONE }
+    }
+
+    /// An expression that the module's own evaluation asks for with [`Scope::shared`].
+    fn shared(&self, _block: Owner, _slot: u32, _scope: &mut dyn Scope) -> Shared {
+        Shared { value: Value::UNKNOWN, problems: Vec::new() }
+    }
+
+    /// What the `depends_on` of a resource, call or output names.
+    fn depends_on(&self, _owner: Owner) -> &[Dependency] {
+        &[]
+    }
+
+    /// A call's `source`, and its `version` or null.
+    fn source(&self, _call: u32, _scope: &mut dyn Scope) -> (Value, Value) {
+        (Value::UNKNOWN, Value::NULL)
+    }
+
+    /// An argument of a call, in the caller's scope with the repetition of one of the call's instances.
+    fn argument(&self, _call: u32, _argument: u32, _scope: &mut dyn Scope) -> Value {
+        Value::UNKNOWN
+    }
+
+    /// The string that chooses a provider instance: for a resource, or for one `entry` of a call's `providers`.
+    fn provider_key(&self, _owner: Owner, _entry: u32, _scope: &mut dyn Scope) -> Value {
+        Value::UNKNOWN
+    }
+
+    fn provider(&self, _index: u32, _decoding: Decoding<'_>, _scope: &mut dyn Scope) -> Config {
+        Config::default()
+    }
+
+    /// Checks a resource instance's preconditions, and evaluates its body and lifecycle.
+    fn resource(&self, _index: u32, _decoding: Decoding<'_>, _scope: &mut dyn Scope) -> ResourceConfig {
+        ResourceConfig::default()
+    }
+
+    /// Checks a resource instance's postconditions on its result.
+    fn postconditions(&self, _index: u32, _result: &Value, _scope: &mut dyn Scope) {}
+
+    /// A bool or an unknown. `each` and `count` are unknown for an instance that has left the configuration.
+    fn prevent_destroy(&self, _index: u32, _scope: &mut dyn Scope) -> Value {
+        Value::bool(false)
+    }
+
+    /// The create or destroy provisioners of a resource or `removed` block, with `this` as `self`.
+    fn provisioners(&self, _owner: Owner, _when: When, _this: &Value, _scope: &mut dyn Scope) -> Vec<Provisioner> {
+        Vec::new()
+    }
+
+    /// Checks the attributes that the module reads from a resource, and its `ignore_changes`, against its schema.
+    fn check_uses(&self, _resource: u32, _schema: &Schema) -> Vec<Problem> {
+        Vec::new()
+    }
+
+    /// Runs the assertions of a `check` block.
+    fn check(&self, _index: u32, _scope: &mut dyn Scope) {}
+
+    fn import(&self, _index: u32, _scope: &mut dyn Scope) -> Vec<Import> {
+        Vec::new()
+    }
+
+    /// Evaluates a file that holds one expression in the module's own language.
+    fn evaluate(&self, _expression: &SourceFile, scope: &mut dyn Scope) -> Value {
+        scope.report(Problem::error("Expressions not supported", "This module has no expression syntax."));
+        Value::ERROR
+    }
+}
+
+/// A module with the files that it was compiled from, under their names in its directory.
+pub struct Compiled {
+    pub module: Arc<dyn Module>,
+    pub files: Vec<(ArcStr, Arc<SourceFile>)>,
+    pub problems: Vec<Problem>,
+}
+
+/// What a variable receives.
+#[derive(Clone)]
+pub enum Given {
+    /// Nothing, so it takes its default. Whoever gives this to a variable with none has reported that.
+    Nothing,
+    /// Any value at all: an unknown of the variable's type.
+    Anything,
+    /// A value, with the place that it came from.
+    Value(Value, Option<Span>),
+}
+
+#[derive(Clone)]
+pub struct Instances {
+    pub keys: InstanceKeys,
+    /// The tracking marks of what decided the keys; `Flags::ERROR` with `Unknown` if that failed.
+    pub marks: Marks,
+}
+
+#[derive(Clone)]
+pub enum InstanceKeys {
+    /// One instance with no key.
+    One,
+    /// `enabled` is false.
+    Disabled,
+    Count(usize),
+    /// Each key with its `each.value`, which may hold handles.
+    Each(Keys, Vec<Value>),
+    /// With the `each.value` of the placeholder.
+    Unknown(Value),
+}
+
+/// One entry of a `depends_on`.
+#[derive(Clone)]
+pub struct Dependency {
+    pub reference: Reference,
+    /// A literal instance key: a string or a number.
+    pub key: Option<Value>,
+}
+
+/// How a body is to be turned into a value.
+#[derive(Clone, Copy, Default)]
+pub struct Decoding<'a> {
+    /// Without one, arguments are taken as written, and the blocks of each kind make a tuple.
+    pub schema: Option<&'a Schema>,
+    pub wants_places: bool,
+}
+
+/// An evaluated body.
+#[derive(Clone)]
+pub struct Config {
+    /// An object. A part that failed is an unknown that stands for the error.
+    pub value: Value,
+    /// Without a schema: the names in `value` that were written as blocks.
+    pub block_names: Vec<ArcStr>,
+    /// Empty unless they were wanted.
+    pub places: Places,
+}
+
+impl Default for Config {
+    fn default() -> Config {
+        Config { value: Value::object([]), block_names: Vec::new(), places: Places::default() }
+    }
+}
+
+/// Where the arguments and nested blocks of a body are written, in the shape of its value.
+#[derive(Clone, Debug, Default)]
+pub struct Places(pub Vec<(PathStep, Span, Places)>);
+
+impl Places {
+    /// The place of the longest start of `path` that is written.
+    pub fn find(&self, path: &[PathStep]) -> Option<Span> {
+        let (first, rest) = path.split_first()?;
+        let (_, span, inside) = self.0.iter().find(|(step, ..)| step == first)?;
+        inside.find(rest).or(Some(*span))
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct ResourceConfig {
+    pub body: Config,
+    /// `None` if the block sets none of it.
+    pub lifecycle: Option<Box<Lifecycle>>,
+    /// The tracking marks of what its conditions, lifecycle and provisioners read.
+    pub other_reads: Marks,
+}
+
+#[derive(Clone)]
+pub struct Lifecycle {
+    /// A bool or an unknown, as is `prevent_destroy`.
+    pub create_before_destroy: Value,
+    pub prevent_destroy: Value,
+    /// `all` is one empty path.
+    pub ignore_changes: Vec<Vec<PathStep>>,
+    pub replace_triggered_by: Vec<Trigger>,
+}
+
+/// One entry of `replace_triggered_by`.
+#[derive(Clone)]
+pub struct Trigger {
+    pub resource: u32,
+    /// A string, a number or an unknown.
+    pub key: Option<Value>,
+    pub path: Vec<PathStep>,
+}
+
+/// The moment at which a provisioner is meant to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum When {
+    /// After the instance is created.
+    Create,
+    /// Before it is destroyed.
+    Destroy,
+}
+
+#[derive(Clone)]
+pub struct Provisioner {
+    pub type_name: ArcStr,
+    pub config: Value,
+    /// The resource's `connection` merged with its own, or null.
+    pub connection: Value,
+    pub continues_on_failure: bool,
+    pub span: Span,
+}
+
+/// One instance of an `import` block.
+#[derive(Clone)]
+pub struct Import {
+    /// An unknown key makes it a placeholder.
+    pub to: crate::ResourceAddress,
+    pub id: Value,
+    pub span: Span,
+}

@@ -1,0 +1,213 @@
+//! What a module declares: all that is known of it without evaluating anything.
+
+use nigari_values::{ArcStr, Keys, Type};
+
+use crate::{ProviderSource, ResourceMode, Span};
+
+/// Something that an expression can read, by its position in the outline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Symbol {
+    Variable(u32),
+    Local(u32),
+    Resource(u32),
+    Call(u32),
+}
+
+/// A declaration that holds expressions, by its position in the outline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Owner {
+    Variable(u32),
+    Local(u32),
+    Output(u32),
+    Resource(u32),
+    Call(u32),
+    Provider(u32),
+    Check(u32),
+    Import(u32),
+    Removed(u32),
+}
+
+impl From<Symbol> for Owner {
+    fn from(symbol: Symbol) -> Owner {
+        match symbol {
+            Symbol::Variable(index) => Owner::Variable(index),
+            Symbol::Local(index) => Owner::Local(index),
+            Symbol::Resource(index) => Owner::Resource(index),
+            Symbol::Call(index) => Owner::Call(index),
+        }
+    }
+}
+
+/// A reference as it is written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reference {
+    pub symbol: Symbol,
+    /// The attribute or output that follows, past a literal instance key if there is one.
+    pub attribute: Option<ArcStr>,
+    /// The argument of a module call in which it stands, by position.
+    pub argument: Option<u32>,
+    pub is_depends_on: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    pub variables: Vec<Variable>,
+    pub locals: Vec<Declared>,
+    /// Parallel to `output_names`, and so sorted by name.
+    pub outputs: Vec<Output>,
+    pub output_names: Keys,
+    pub resources: Vec<Resource>,
+    pub calls: Vec<Call>,
+    pub providers: Vec<Provider>,
+    pub checks: Vec<Declared>,
+    pub imports: Vec<Span>,
+    pub moves: Vec<Move>,
+    pub removals: Vec<Removal>,
+    pub required_providers: Vec<RequiredProvider>,
+    /// Each `required_version` constraint, as written.
+    pub required_versions: Vec<(ArcStr, Span)>,
+    /// Text that a syntax error made us skip. A name that stands in it may well be declared there.
+    pub skipped: Vec<ArcStr>,
+}
+
+/// A name, with the header of its block or the argument that it begins.
+#[derive(Clone, Debug, Default)]
+pub struct Declared {
+    pub name: ArcStr,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: ArcStr,
+    pub span: Span,
+    pub ty: Type,
+    pub has_default: bool,
+    /// A value from a flag or the environment is plain text, not an expression.
+    pub takes_text: bool,
+    pub sensitive: bool,
+    pub deprecated: Option<ArcStr>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Output {
+    pub span: Span,
+    pub has_depends_on: bool,
+    pub deprecated: Option<ArcStr>,
+}
+
+/// What decides a block's instances, with the span of that expression.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Repeat {
+    #[default]
+    Once,
+    Count(Span),
+    ForEach(Span),
+    Enabled(Span),
+}
+
+impl Repeat {
+    /// The name of the argument, and the span of its expression.
+    pub fn argument(self) -> Option<(&'static str, Span)> {
+        match self {
+            Repeat::Once => None,
+            Repeat::Count(span) => Some(("count", span)),
+            Repeat::ForEach(span) => Some(("for_each", span)),
+            Repeat::Enabled(span) => Some(("enabled", span)),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Resource {
+    pub mode: ResourceMode,
+    pub type_name: ArcStr,
+    pub name: ArcStr,
+    pub span: Span,
+    pub repeat: Repeat,
+    /// As written, or else implied by the type's prefix and placed at the block's header.
+    pub provider: ProviderUse,
+    pub has_depends_on: bool,
+    pub has_conditions: bool,
+    pub has_provisioners: bool,
+    /// The `check` block that it sits in.
+    pub check: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Call {
+    pub name: ArcStr,
+    pub span: Span,
+    pub repeat: Repeat,
+    pub source: Span,
+    pub version: Option<Span>,
+    /// The arguments that set the child's variables.
+    pub arguments: Vec<Declared>,
+    /// Each entry of `providers`, as (the child's name, the caller's provider).
+    pub providers: Vec<(ProviderUse, ProviderUse)>,
+    pub has_depends_on: bool,
+}
+
+/// A module's own name for a provider configuration: `aws` or `aws.eu`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ProviderName {
+    pub local_name: ArcStr,
+    pub alias: Option<ArcStr>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ProviderUse {
+    pub name: ProviderName,
+    /// An instance is chosen with `[…]`.
+    pub has_key: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Provider {
+    pub name: ProviderName,
+    pub span: Span,
+    pub repeat: Repeat,
+    /// It sets nothing but its alias.
+    pub is_empty: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct RequiredProvider {
+    pub local_name: ArcStr,
+    pub source: ProviderSource,
+    pub version: Option<ArcStr>,
+    /// Its `configuration_aliases`; `None` is the default configuration.
+    pub aliases: Vec<Option<ArcStr>>,
+    pub span: Span,
+}
+
+/// A `moved` block. Its addresses are relative to the module, in their usual form.
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub from: String,
+    pub to: String,
+    pub span: Span,
+}
+
+/// A `removed` block. Its address is relative to the module, in its usual form.
+#[derive(Clone, Debug)]
+pub struct Removal {
+    pub from: String,
+    pub destroy: bool,
+    pub span: Span,
+}
+
+impl Outline {
+    /// The provider that a local name stands for in this module.
+    pub fn provider_source(&self, local_name: &str) -> ProviderSource {
+        let required = self.required_providers.iter().find(|required| required.local_name == local_name);
+        required.map_or_else(|| ProviderSource::implied(local_name), |required| required.source.clone())
+    }
+
+    /// Whether a syntax error may have hidden a declaration of `name`.
+    pub fn may_have_skipped(&self, name: &str) -> bool {
+        self.skipped.iter().any(|text| text.contains(name))
+    }
+}

@@ -1,0 +1,73 @@
+//! Errors and warnings, before their places are turned into lines.
+
+use nigari_hcl_parser::SyntaxError;
+
+use crate::{FileId, Span};
+
+/// How serious a diagnostic is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The configuration cannot be used as it is.
+    Error,
+    /// Worth knowing, but the result stands.
+    Warning,
+}
+
+/// Problems with the same span and summary have the same cause, and are merged.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub severity: Severity,
+    /// A few words that name the cause.
+    pub summary: String,
+    /// Whole sentences: what is wrong, and what to do.
+    pub detail: String,
+    pub span: Option<Span>,
+    /// Each reference in the failing expression, with a description of its value.
+    pub values: Vec<(Span, String)>,
+}
+
+impl Problem {
+    pub fn error(summary: impl Into<String>, detail: impl Into<String>) -> Problem {
+        let (summary, detail) = (summary.into(), detail.into());
+        Problem { severity: Severity::Error, summary, detail, span: None, values: Vec::new() }
+    }
+
+    pub fn warning(summary: impl Into<String>, detail: impl Into<String>) -> Problem {
+        Problem { severity: Severity::Warning, ..Problem::error(summary, detail) }
+    }
+
+    pub fn syntax(error: SyntaxError, file: FileId) -> Problem {
+        Problem::error(error.summary, error.detail).at(file.span(error.span))
+    }
+
+    pub fn at(self, span: Span) -> Problem {
+        Problem { span: Some(span), ..self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+/// A sentence, after a space, that offers the candidate nearest to a misspelt name; or nothing.
+pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    let tolerance = (name.len() / 3).clamp(1, 3);
+    let near = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance);
+    let distance = |candidate: &str| strsim::osa_distance(&name.to_lowercase(), &candidate.to_lowercase());
+    match near.map(|candidate| (distance(candidate), candidate)).min() {
+        Some((distance, nearest)) if distance <= tolerance => format!(" Did you mean {nearest:?}?"),
+        _ => String::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::suggestion;
+
+    #[test]
+    fn only_a_near_name_is_offered() {
+        assert_eq!(suggestion("regoin", ["zone", "region"]), " Did you mean \"region\"?");
+        assert_eq!(suggestion("cidr", ["zone", "region"]), "");
+    }
+}

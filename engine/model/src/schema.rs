@@ -1,0 +1,117 @@
+//! What a provider says about the body of a block.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use nigari_values::{ArcStr, Keys, Type};
+
+/// How the blocks of one kind, or the objects of a nested attribute, are gathered into a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Nesting {
+    /// One object, or null.
+    Single,
+    /// One object, whose attributes are null if the block is left out.
+    Group,
+    /// A list, in the order written.
+    List,
+    /// A set.
+    Set,
+    /// A map, keyed by the blocks' labels.
+    Map,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Schema {
+    pub attributes: BTreeMap<ArcStr, AttributeSchema>,
+    pub blocks: BTreeMap<ArcStr, BlockSchema>,
+    pub deprecated: bool,
+    /// Worked out when first asked, so finish the schema before that.
+    derived: OnceLock<(Keys, Type)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct AttributeSchema {
+    /// The constraint that an argument is converted to. For a nested attribute, see [`AttributeSchema::nested`].
+    pub ty: Type,
+    pub nested: Option<(Nesting, Arc<Schema>)>,
+    pub required: bool,
+    pub optional: bool,
+    pub computed: bool,
+    pub sensitive: bool,
+    pub write_only: bool,
+    pub deprecated: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct BlockSchema {
+    pub nesting: Nesting,
+    pub body: Arc<Schema>,
+    pub min_items: usize,
+    /// Zero for no bound.
+    pub max_items: usize,
+}
+
+impl Schema {
+    /// The names of the attributes and block kinds together.
+    pub fn keys(&self) -> &Keys {
+        &self.derive().0
+    }
+
+    /// The object type of a body's value.
+    pub fn ty(&self) -> &Type {
+        &self.derive().1
+    }
+
+    fn derive(&self) -> &(Keys, Type) {
+        self.derived.get_or_init(|| {
+            let attributes = self.attributes.iter().map(|(name, it)| (name.clone(), it.ty.without_optional()));
+            let blocks = self.blocks.iter().map(|(name, block)| (name.clone(), block.ty()));
+            let (keys, types) = Keys::sort(attributes.chain(blocks));
+            (keys.clone(), Type::object_of(keys, types, Vec::new()))
+        })
+    }
+}
+
+impl AttributeSchema {
+    /// An attribute with every flag off.
+    pub fn new(ty: Type) -> AttributeSchema {
+        AttributeSchema {
+            ty,
+            nested: None,
+            required: false,
+            optional: false,
+            computed: false,
+            sensitive: false,
+            write_only: false,
+            deprecated: false,
+        }
+    }
+
+    /// An attribute made of objects whose own attributes have schemas, with every flag off.
+    pub fn nested(nesting: Nesting, body: Arc<Schema>) -> AttributeSchema {
+        let attributes = body.attributes.iter().map(|(name, it)| (name.clone(), it.ty.clone(), !it.required));
+        let ty = gathered(nesting, Type::object_with_optional(attributes));
+        AttributeSchema { nested: Some((nesting, body)), ..AttributeSchema::new(ty) }
+    }
+}
+
+impl BlockSchema {
+    /// Blocks that may differ in type are gathered in a tuple or object, which only a value can fix.
+    pub fn ty(&self) -> Type {
+        let body = self.body.ty();
+        match self.nesting {
+            Nesting::List | Nesting::Map if body.has_dynamic() => Type::Dynamic,
+            nesting => gathered(nesting, body.clone()),
+        }
+    }
+}
+
+fn gathered(nesting: Nesting, object: Type) -> Type {
+    match nesting {
+        Nesting::Single | Nesting::Group => object,
+        Nesting::List => Type::list(object),
+        Nesting::Set => Type::set(object),
+        Nesting::Map => Type::map(object),
+    }
+}

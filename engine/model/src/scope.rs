@@ -1,0 +1,74 @@
+//! What an expression can ask of the node that evaluates it.
+
+use std::sync::Arc;
+
+use nigari_values::{ArcStr, Handle, Value};
+
+use crate::{Environment, Problem, ProviderSource, Span, Symbol};
+
+/// One pass of one node's evaluation, in one module instance.
+///
+/// For a value that it does not have yet, a scope notes the request and gives [`Value::STAND_IN`].
+/// The whole pass is then thrown away, with all that it reported, and run again later.
+pub trait Scope {
+    fn environment(&self) -> &Arc<Environment>;
+
+    /// `path.module`.
+    fn directory(&self) -> &ArcStr;
+
+    fn is_root(&self) -> bool;
+
+    /// The code has no instances and is only being checked, so a false condition is no failure.
+    fn is_hypothetical(&self) -> bool;
+
+    /// A variable or local gives its value. A resource or module call gives a handle, or null if it is
+    /// disabled, or an unknown if its instances are.
+    fn read(&mut self, symbol: Symbol, span: Span) -> Value;
+
+    /// The value that a handle names, without the marks that the handle itself carries.
+    /// `None` if it names an attribute of all instances and one of them lacks it.
+    fn resolve(&mut self, handle: &Handle, span: Span) -> Option<Value>;
+
+    /// `each.value` may hold handles.
+    fn repetition(&mut self, part: Repetition, span: Span) -> Value;
+
+    /// Asks the block for an expression that is the same for all its instances; see
+    /// [`Module::shared`](crate::Module::shared). On `None`, evaluate it in place.
+    fn shared(&mut self, slot: u32, span: Span) -> Option<Arc<Shared>>;
+
+    /// Calls a provider's function. The arguments carry no marks.
+    fn call_provider(&mut self, provider: &ProviderSource, name: &ArcStr, arguments: Vec<Value>)
+    -> Result<Value, String>;
+
+    fn report(&mut self, problem: Problem);
+
+    /// Notes how one of the node's check rules ended, with its message if it failed.
+    fn record_check(&mut self, status: CheckStatus, message: Option<String>);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repetition {
+    CountIndex,
+    EachKey,
+    EachValue,
+}
+
+/// The result of a shared expression. Its problems are for each reader to report, or to catch.
+pub struct Shared {
+    pub value: Value,
+    pub problems: Vec<Problem>,
+}
+
+/// How a validation, precondition, postcondition or assertion ended. Later variants are worse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum CheckStatus {
+    /// The condition is true.
+    Pass,
+    /// The condition is not known yet.
+    Unknown,
+    /// The condition is false.
+    Fail,
+    /// The condition could not be evaluated.
+    Error,
+}

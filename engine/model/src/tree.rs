@@ -1,0 +1,68 @@
+//! A loaded configuration: compiled modules, bound to their callers.
+
+use std::sync::Arc;
+
+use nigari_values::ArcStr;
+
+use crate::{Given, Module, Problem, ProviderSource, Sources};
+
+pub struct Configuration {
+    /// `None` if the root module could not be read, or the tree is too large.
+    pub root: Option<Arc<ModuleTree>>,
+    /// Parallel to the root module's variables.
+    pub inputs: Vec<Given>,
+    /// The providers that are used with no `provider` block, and so get an empty configuration.
+    pub implied_providers: Vec<ProviderSource>,
+    pub sources: Sources,
+    pub problems: Vec<Problem>,
+}
+
+/// A module as one path of calls reaches it. All instances on that path share it.
+pub struct ModuleTree {
+    /// Counts up from 0 in each configuration.
+    pub id: usize,
+    pub module: Arc<dyn Module>,
+    /// `path.module`.
+    pub directory: ArcStr,
+    /// Parallel to the outline's calls.
+    pub calls: Vec<BoundCall>,
+    /// Parallel to the outline's resources.
+    pub routes: Vec<ProviderRoute>,
+}
+
+pub enum BoundCall {
+    Loaded {
+        child: Arc<ModuleTree>,
+        /// For each of the child's variables, the position of the argument that sets it.
+        arguments: Vec<Option<u32>>,
+    },
+    /// Why is already reported: as an error, or in a partial evaluation as a warning.
+    Missing { is_error: bool },
+}
+
+/// The provider configuration that a resource uses. Distances count module calls towards the root.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ProviderRoute {
+    pub source: ProviderSource,
+    pub target: RouteTarget,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RouteTarget {
+    /// A position in [`Configuration::implied_providers`].
+    Implied(u32),
+    /// A `provider` block, `distance` calls up.
+    Block { distance: u32, provider: u32, key: KeyChoice },
+    /// There is none, which is already reported.
+    Broken,
+}
+
+/// Who chooses among a provider block's instances.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyChoice {
+    /// The block has no `for_each`.
+    None,
+    Resource,
+    /// This entry of `providers`, in the call that leads out of the block's own module.
+    Call { entry: u32 },
+}
