@@ -16,11 +16,15 @@ pub(crate) struct Resumption {
 pub(crate) fn resume(text: &str, start: usize, mistake: usize) -> Resumption {
     let mut scanner = Scanner::new(&text[start..], usize::MAX);
     let mut stop = scanner.statement();
-    // A brace that starts the next line belongs to this statement.
-    let following = text[start + scanner.position..].trim_ascii_start();
-    if stop == Stop::Complete && scanner.block_braces == 0 && following.starts_with('{') {
+    let mut ended_early = text[mistake..].starts_with(['\n', '\r']);
+    while stop == Stop::Complete && scanner.block_braces == 0 {
+        let following = text[start + scanner.position..].trim_ascii_start();
+        if !continues(following, ended_early) {
+            break;
+        }
         scanner.position = text.len() - following.len() - start;
         stop = scanner.statement();
+        ended_early = false;
     }
     let end = start + scanner.position;
     let position = match (stop, scanner.innermost()) {
@@ -34,7 +38,14 @@ pub(crate) fn resume(text: &str, start: usize, mistake: usize) -> Resumption {
     Resumption { position, block_braces: 0, is_guess: true }
 }
 
-pub(crate) fn line_start(text: &str, position: usize) -> usize {
+/// Whether the text after a faulty statement was meant as more of it, and so is no second mistake.
+fn continues(following: &str, ended_early: bool) -> bool {
+    let Some(line) = following.lines().next() else { return false };
+    line.starts_with(['{', '?', ':', '&', '|', '+', '.'])
+        || (ended_early && !starts_item(line) && !line.starts_with(['}', '#', '/']))
+}
+
+fn line_start(text: &str, position: usize) -> usize {
     text[..position].rfind('\n').map_or(0, |line_break| line_break + 1)
 }
 

@@ -80,3 +80,9 @@ fn the_first_of_two_arguments_stands() {
     let many = |separator| (0..2000).map(|index| format!("a{index}=1")).collect::<Vec<_>>().join(separator);
     check(Body(&(many("\n") + "\na7=2")), &(many(" ") + " !2001:1 Argument set twice skipped<a7=2>"));
 }
+
+#[test]
+fn a_value_split_over_lines_is_one_error() {
+    check(Body("a = 1 *\n  2\nb = 3"), "a=#invalid b=3 !1:8 Expected an expression skipped< 1 *\n  2>");
+    check(Body("a = c\n? 1\n: 2\nb = 3"), "a=c b=3 !2:1 Expected an argument or a block skipped<? 1\n: 2>");
+}
