@@ -1,1 +1,81 @@
 //! The traits and types that a host works with.
+//!
+//! What is exported here is the public API of `nigari`, which re-exports it. The engine's own types
+//! stay behind wrappers, and the other packages reach them through [`internal`].
+#![warn(missing_docs)]
+
+/// Lets nigari's other packages make a public type from its record.
+macro_rules! wraps {
+    ($public:ident, $record:ty) => {
+        #[doc(hidden)]
+        impl From<$record> for $public {
+            fn from(record: $record) -> $public {
+                $public(record.into())
+            }
+        }
+    };
+}
+
+mod backend;
+mod built_in;
+mod diagnostic;
+mod error;
+mod evaluation;
+mod explanation;
+mod files;
+mod glue;
+mod instance;
+mod lifecycle;
+mod location;
+mod module_instance;
+mod module_sources;
+mod pending;
+mod plan;
+mod progress;
+mod providers;
+mod refactoring;
+mod schema;
+mod types;
+mod value;
+mod value_serde;
+mod walk;
+
+pub use diagnostic::{CycleEdge, Diagnostic};
+pub use error::{Error, HostError};
+pub use evaluation::Evaluation;
+pub use explanation::{Cause, Explanation, Reason};
+pub use files::{ConfinedFiles, DiskFiles, MemoryFiles};
+pub use glue::{Glue, Request, Response};
+pub use instance::{Outcome, ProviderInstance, ResourceInstance};
+pub use lifecycle::{Lifecycle, Provisioner, Trigger};
+pub use location::{Location, Position};
+pub use module_instance::{Evaluated, ModuleInstance};
+pub use module_sources::{ModuleSources, SourceRequest};
+pub use pending::{Pending, Stream};
+pub use plan::{Check, Plan};
+pub use progress::{Event, Progress, Waiting};
+pub use providers::{FunctionCall, Provider, Providers, SchemaRequest, ValidationRequest};
+pub use refactoring::{Import, Moved, Refactoring, Removed};
+pub use schema::Schema;
+pub use types::Type;
+pub use value::{Kind, Value};
+
+/// For nigari's other packages, which fill in the records behind the public types.
+#[allow(missing_docs)]
+pub mod internal {
+    pub use crate::backend::Backend;
+    pub use crate::built_in::{built_in_schema, default_result};
+    pub use crate::diagnostic::{DiagnosticRecord, EdgeRecord};
+    pub use crate::explanation::{ReasonRecord, explanation};
+    pub use crate::glue::{DynGlue, RequestRecord, ResponseRecord};
+    pub use crate::instance::{InstanceRecord, ProviderRecord};
+    pub use crate::lifecycle::{LifecycleRecord, ProvisionerRecord, TriggerRecord};
+    pub use crate::location::locate;
+    pub use crate::module_instance::evaluated;
+    pub use crate::module_sources::{DynModuleSources, source_request};
+    pub use crate::pending::{pending, stream};
+    pub use crate::plan::{CheckRecord, PlanRecord};
+    pub use crate::progress::{progress, waiting};
+    pub use crate::providers::{DynProviders, function_call, provider, schema_request, validation_request};
+    pub use crate::refactoring::refactoring;
+}

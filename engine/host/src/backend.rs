@@ -1,0 +1,33 @@
+use std::collections::BTreeMap;
+
+use nigari_model::{InstanceKey, ModuleAddress, ResourceAddress, Touched, When};
+
+use crate::{
+    Evaluated, Event, Explanation, Pending, Plan, Progress, ProviderInstance, Provisioner, Refactoring,
+    ResourceInstance, Stream, Value, Waiting,
+};
+
+/// What answers the questions of [`Evaluation`](crate::Evaluation) and [`ModuleInstance`](crate::ModuleInstance).
+pub trait Backend: Send + Sync {
+    fn plan(&self) -> Pending<Plan>;
+    fn outputs(&self, module: &ModuleAddress) -> Pending<BTreeMap<String, Value>>;
+    /// The instances of one call or all; with a key, only the one that has or covers it.
+    fn children(&self, module: &ModuleAddress, call: Option<&str>, key: Option<InstanceKey>)
+    -> Pending<Vec<ModuleAddress>>;
+    /// The instances of one resource (`data.a.b`) or all.
+    fn resources(&self, module: &ModuleAddress, resource: Option<&str>) -> Pending<Vec<ResourceAddress>>;
+    fn names(&self, module: &ModuleAddress) -> Pending<Vec<String>>;
+    fn resource(&self, address: &ResourceAddress) -> Pending<ResourceInstance>;
+    fn provider(&self, module: &ModuleAddress, name: &str, key: InstanceKey) -> Pending<ProviderInstance>;
+    fn evaluate(&self, module: &ModuleAddress, expression: &str) -> Pending<Evaluated<Value>>;
+    fn prevent_destroy(&self, address: &ResourceAddress) -> Pending<Evaluated<Option<bool>>>;
+    fn provisioners(&self, address: &ResourceAddress, when: When, this: Value)
+    -> Pending<Evaluated<Vec<Provisioner>>>;
+    fn refactoring(&self, module: &ModuleAddress) -> Pending<Evaluated<Refactoring>>;
+    fn why(&self, address: &str) -> Pending<Explanation>;
+    fn waiting(&self) -> Pending<Vec<Waiting>>;
+    fn events(&self) -> Stream<Event>;
+    fn progress(&self) -> Progress;
+    fn touched(&self) -> Touched;
+    fn cancel(&self);
+}

@@ -1,0 +1,91 @@
+//! Results that need no provider.
+
+use std::hash::BuildHasher;
+use std::sync::{Arc, LazyLock};
+
+use nigari_model::{self as model, Nesting, Phase, ResourceAddress, ResourceMode};
+use nigari_values::{ArcStr, Flags, Type, Value};
+
+use crate::Schema;
+
+/// The schema of a resource type of the built-in provider.
+pub fn built_in_schema(mode: ResourceMode, type_name: &str) -> Option<&'static Arc<model::Schema>> {
+    use crate::Type;
+    static DATA: LazyLock<Arc<model::Schema>> = LazyLock::new(|| {
+        let arguments = Schema::new().optional("input", Type::ANY).optional("triggers_replace", Type::ANY);
+        arguments.computed("id", Type::STRING).computed("output", Type::ANY).into()
+    });
+    static REMOTE_STATE: LazyLock<Arc<model::Schema>> = LazyLock::new(|| {
+        let arguments = Schema::new().required("backend", Type::STRING).optional("workspace", Type::STRING);
+        arguments.optional("config", Type::ANY).optional("defaults", Type::ANY).computed("outputs", Type::ANY).into()
+    });
+    match (mode, type_name) {
+        (ResourceMode::Managed, "terraform_data") => Some(&DATA),
+        (ResourceMode::Data, "terraform_remote_state") => Some(&REMOTE_STATE),
+        _ => None,
+    }
+}
+
+/// What is certain about a resource instance from its configuration alone.
+pub fn default_result(
+    address: &ResourceAddress,
+    phase: Phase,
+    config: &Value,
+    block_names: &[ArcStr],
+    schema: Option<&model::Schema>,
+    is_built_in: bool,
+) -> Value {
+    match schema {
+        Some(_) if is_built_in && address.mode() == ResourceMode::Managed => terraform_data(address, phase, config),
+        Some(schema) => with_computed_unknown(config, schema),
+        None => open_object(config, block_names),
+    }
+}
+
+fn terraform_data(address: &ResourceAddress, phase: Phase, config: &Value) -> Value {
+    thread_local!(static UNKNOWN_ID: Value = Value::unknown(Type::String).not_null());
+    let Some(entries) = config.as_entries() else { return config.clone() };
+    let input = entries.get("input").unwrap_or(const { &Value::NULL });
+    config.map_elements(|at, written| match (entries.keys[at].as_str(), phase) {
+        ("id", Phase::Apply) => Value::string(identifier(address)),
+        ("id", _) => UNKNOWN_ID.with(Value::clone),
+        ("output", Phase::Apply) => input.clone(),
+        ("output", _) if input.is_null() => Value::null(input.ty()),
+        ("output", _) => Value::unknown(input.ty()),
+        _ => written.clone(),
+    })
+}
+
+/// In the form of a UUID, and the same on every run, since there is no state to keep one in.
+fn identifier(address: &ResourceAddress) -> String {
+    let [a, b] = [0, 1].map(|half| rustc_hash::FxBuildHasher.hash_one((half, address)));
+    format!("{:08x}-{:04x}-{:04x}-{:04x}-{:012x}", a >> 32, a as u32 >> 16, a as u16, b >> 48, b << 16 >> 16)
+}
+
+fn open_object(config: &Value, block_names: &[ArcStr]) -> Value {
+    let Some(entries) = config.as_entries() else { return config.clone() };
+    let is_argument = |name: &ArcStr| !block_names.contains(name);
+    let arguments = entries.iter().filter(|(name, value)| is_argument(name) && !value.is_null());
+    // An ephemeral value fits only a write-only argument, which does not read back.
+    let stored = arguments.filter(|(_, value)| !value.deep_flags().has(Flags::EPHEMERAL));
+    Value::object(stored.map(|(name, value)| (name.clone(), value.clone()))).flagged(Flags::OPEN)
+}
+
+fn with_computed_unknown(config: &Value, schema: &model::Schema) -> Value {
+    let Some(entries) = config.as_entries() else { return config.clone() };
+    config.map_elements(|at, written| {
+        let name = &entries.keys[at];
+        let nested = match (schema.attributes.get(name), schema.blocks.get(name)) {
+            (Some(attribute), _) if attribute.computed && written.is_null() => {
+                return Value::unknown(attribute.ty.clone());
+            }
+            (Some(attribute), _) => attribute.nested.as_ref().map(|(nesting, body)| (*nesting, body)),
+            (None, block) => block.map(|block| (block.nesting, &block.body)),
+        };
+        match nested {
+            Some((Nesting::Single | Nesting::Group, body)) => with_computed_unknown(written, body),
+            Some((_, body)) => written.map_elements(|_, object| with_computed_unknown(object, body)),
+            None => written.clone(),
+        }
+    })
+}

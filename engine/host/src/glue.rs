@@ -1,0 +1,227 @@
+use std::fmt;
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use nigari_model::{self as model, Phase, Places, ResourceAddress, Sources, Span};
+use nigari_values::{self as values, ArcStr, PathStep, Provenance};
+
+use crate::built_in::default_result;
+use crate::location::locate;
+use crate::{Diagnostic, Evaluation, HostError, Lifecycle, Location, ProviderInstance, Schema, Value};
+
+/// Gives each resource instance its result: plans it, reads it or creates it.
+///
+/// # Concurrency
+///
+/// [`resolve`](Glue::resolve) is called once for each resource instance, as soon as all that the instance
+/// requires has its result. Each call runs as its own task on the host's runtime, and as many run at once
+/// as the evaluation's concurrency limit allows. A call gives up its place while it awaits a question
+/// that it asked through [`Request::evaluation`]. The futures are dropped if the evaluation is cancelled.
+pub trait Glue: Send + Sync + 'static {
+    /// The result of one instance.
+    ///
+    /// In validate and plan it is called for placeholders too. In apply it is not, nor for an instance
+    /// whose upstream failed. It is never called for one whose own configuration or precondition failed.
+    /// An error, a panic or a value that does not fit the schema becomes a diagnostic on the instance.
+    fn resolve(&self, request: Request) -> impl Future<Output = Result<Response, HostError>> + Send;
+
+    /// The last call, made once: when everything has been evaluated, or the evaluation is cancelled.
+    fn finish(&self) -> impl Future<Output = Vec<Diagnostic>> + Send {
+        async { Vec::new() }
+    }
+}
+
+impl<G: Glue> Glue for Arc<G> {
+    fn resolve(&self, request: Request) -> impl Future<Output = Result<Response, HostError>> + Send {
+        G::resolve(self, request)
+    }
+
+    fn finish(&self) -> impl Future<Output = Vec<Diagnostic>> + Send {
+        G::finish(self)
+    }
+}
+
+pub trait DynGlue: Send + Sync {
+    fn resolve(&self, request: Request) -> BoxFuture<'_, Result<Response, HostError>>;
+    fn finish(&self) -> BoxFuture<'_, Vec<Diagnostic>>;
+}
+
+impl<G: Glue> DynGlue for G {
+    fn resolve(&self, request: Request) -> BoxFuture<'_, Result<Response, HostError>> {
+        Box::pin(Glue::resolve(self, request))
+    }
+
+    fn finish(&self) -> BoxFuture<'_, Vec<Diagnostic>> {
+        Box::pin(Glue::finish(self))
+    }
+}
+
+/// All that is known about a resource instance that is ready for its result.
+#[derive(Clone)]
+pub struct Request(Arc<RequestRecord>);
+
+pub struct RequestRecord {
+    pub address: ResourceAddress,
+    pub phase: Phase,
+    pub config: Value,
+    pub block_names: Vec<ArcStr>,
+    pub schema: Option<Arc<model::Schema>>,
+    pub provider: ProviderInstance,
+    pub requires: Provenance,
+    pub depends_on: Provenance,
+    pub references: Provenance,
+    pub lifecycle: Lifecycle,
+    pub has_conditions: bool,
+    pub is_in_check: bool,
+    pub span: Span,
+    pub places: Places,
+    pub sources: Arc<Sources>,
+    pub evaluation: Evaluation,
+}
+
+impl Request {
+    /// The instance, or the placeholder.
+    pub fn address(&self) -> &ResourceAddress {
+        &self.0.address
+    }
+
+    /// What the evaluation is for.
+    pub fn phase(&self) -> Phase {
+        self.0.phase
+    }
+
+    /// Its arguments and nested blocks, as an object: decoded by the schema, or else as written.
+    pub fn config(&self) -> &Value {
+        &self.0.config
+    }
+
+    /// The schema of its type, if there is one.
+    pub fn schema(&self) -> Option<Schema> {
+        self.0.schema.clone().map(Schema::from)
+    }
+
+    /// The provider instance that it belongs to.
+    pub fn provider(&self) -> &ProviderInstance {
+        &self.0.provider
+    }
+
+    /// The resource instances that it requires directly, each once. They are found as they are asked for.
+    pub fn requires(&self) -> impl Iterator<Item = &ResourceAddress> + Send {
+        self.0.requires.origins()
+    }
+
+    /// Those of [`requires`](Request::requires) that come from its own `depends_on` or a module's above it.
+    pub fn depends_on(&self) -> impl Iterator<Item = &ResourceAddress> + Send {
+        self.0.depends_on.origins()
+    }
+
+    /// The instances of the resources that its block names itself, rather than through a local, variable
+    /// or module. It may not read, and so require, all of them.
+    pub fn references(&self) -> impl Iterator<Item = &ResourceAddress> + Send {
+        self.0.references.origins()
+    }
+
+    /// Its `lifecycle` block.
+    pub fn lifecycle(&self) -> &Lifecycle {
+        &self.0.lifecycle
+    }
+
+    /// Whether the block has a precondition or a postcondition.
+    pub fn has_conditions(&self) -> bool {
+        self.0.has_conditions
+    }
+
+    /// Whether it is a data source inside a `check` block. The errors of one become warnings.
+    pub fn is_in_check(&self) -> bool {
+        self.0.is_in_check
+    }
+
+    /// The header of its block.
+    pub fn location(&self) -> Option<Location> {
+        locate(&self.0.sources, self.0.span)
+    }
+
+    /// Where an argument or nested block is written: the place of the longest start of `path` that is.
+    pub fn location_of<S: Into<PathStep>>(&self, path: impl IntoIterator<Item = S>) -> Option<Location> {
+        let path: Vec<_> = path.into_iter().map(Into::into).collect();
+        locate(&self.0.sources, self.0.places.find(&path)?)
+    }
+
+    /// Asks questions on this instance's behalf, so that a loop through them is named as a cycle.
+    /// This handle does not keep the evaluation alive.
+    pub fn evaluation(&self) -> &Evaluation {
+        &self.0.evaluation
+    }
+
+    /// What nigari answers when there is no `Glue`: what is written, with unknowns for the rest.
+    pub fn default_response(&self) -> Response {
+        let request = &*self.0;
+        let is_built_in = request.provider.provider().is_built_in();
+        let (config, schema) = (&request.config.0, request.schema.as_deref());
+        let value = default_result(&request.address, request.phase, config, &request.block_names, schema, is_built_in);
+        Response::new(Value(value)).put_off()
+    }
+}
+
+impl fmt::Debug for Request {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = out.debug_struct("Request");
+        fields.field("address", self.address()).field("config", self.config()).finish_non_exhaustive()
+    }
+}
+
+/// The result of a resource instance.
+#[derive(Clone, Debug)]
+pub struct Response(ResponseRecord);
+
+#[derive(Clone, Debug)]
+pub struct ResponseRecord {
+    pub value: values::Value,
+    pub is_put_off: bool,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Response {
+    /// The instance's value: an object, which may hold unknowns unless the phase is apply.
+    /// What is sensitive in the configuration or the schema is marked in it afterwards.
+    pub fn new(value: Value) -> Response {
+        Response(ResponseRecord { value: value.0, is_put_off: false, diagnostics: Vec::new() })
+    }
+
+    /// Says that a data source was not read, or an ephemeral resource not opened, and will be in apply.
+    pub fn put_off(mut self) -> Response {
+        self.0.is_put_off = true;
+        self
+    }
+
+    /// Adds diagnostics. An error among them fails the instance.
+    pub fn with_diagnostics(mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Response {
+        self.0.diagnostics.extend(diagnostics);
+        self
+    }
+
+    /// The instance's value.
+    pub fn value(&self) -> Value {
+        Value(self.0.value.clone())
+    }
+
+    /// The diagnostics so far.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0.diagnostics
+    }
+}
+
+impl From<Value> for Response {
+    fn from(value: Value) -> Response {
+        Response::new(value)
+    }
+}
+
+wraps!(Request, RequestRecord);
+
+#[doc(hidden)]
+impl From<Response> for ResponseRecord {
+    fn from(response: Response) -> ResponseRecord {
+        response.0
+    }
+}

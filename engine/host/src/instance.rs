@@ -1,0 +1,157 @@
+use std::fmt;
+use std::sync::Arc;
+
+use nigari_model::{Places, ResourceAddress, Sources, Span};
+use nigari_values::{PathStep, Provenance};
+
+use crate::location::locate;
+use crate::{Lifecycle, Location, Provider, Value};
+
+/// A resource instance or a placeholder, evaluated.
+#[derive(Clone)]
+pub struct ResourceInstance(pub(crate) Arc<InstanceRecord>);
+
+pub struct InstanceRecord {
+    pub address: ResourceAddress,
+    pub value: Value,
+    /// What was written, where `value` does not show it: with no schema, or after a failure.
+    pub written: Option<Value>,
+    pub is_open: bool,
+    pub outcome: Outcome,
+    pub provider: ProviderInstance,
+    pub requires: Provenance,
+    pub waits_for: Provenance,
+    pub lifecycle: Lifecycle,
+    pub span: Span,
+    pub sources: Arc<Sources>,
+}
+
+/// How a resource instance got its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It was planned or applied; a data source was read; an ephemeral resource was opened.
+    Resolved,
+    /// A data source or ephemeral resource that has to wait for apply.
+    PutOff,
+    /// It has an error, or in apply something that it requires has.
+    Failed,
+}
+
+impl ResourceInstance {
+    /// Its address, which also tells whether it is a placeholder.
+    pub fn address(&self) -> &ResourceAddress {
+        &self.0.address
+    }
+
+    /// What an expression that refers to it gets.
+    pub fn value(&self) -> &Value {
+        &self.0.value
+    }
+
+    /// What a plan shows for it. That is its value, but if it is open or failed it is its body as
+    /// written, with the nested blocks of each kind in a tuple.
+    pub fn planned(&self) -> &Value {
+        self.0.written.as_ref().unwrap_or(&self.0.value)
+    }
+
+    /// Whether it has no schema, so that an argument that is absent or null may yet get a value.
+    pub fn is_open(&self) -> bool {
+        self.0.is_open
+    }
+
+    /// How it got its value.
+    pub fn outcome(&self) -> Outcome {
+        self.0.outcome
+    }
+
+    /// The provider instance that it belongs to.
+    pub fn provider(&self) -> &ProviderInstance {
+        &self.0.provider
+    }
+
+    /// The resource instances that it requires directly, each once. They are found as they are asked for.
+    pub fn requires(&self) -> impl Iterator<Item = &ResourceAddress> {
+        self.0.requires.origins().filter(|required| **required != self.0.address)
+    }
+
+    /// For a placeholder, the resource instances from which its unknown keys derive.
+    pub fn waits_for(&self) -> impl Iterator<Item = &ResourceAddress> {
+        self.0.waits_for.origins()
+    }
+
+    /// Its `lifecycle` block.
+    pub fn lifecycle(&self) -> &Lifecycle {
+        &self.0.lifecycle
+    }
+
+    /// The header of its block.
+    pub fn location(&self) -> Option<Location> {
+        locate(&self.0.sources, self.0.span)
+    }
+}
+
+impl fmt::Debug for ResourceInstance {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = out.debug_struct("ResourceInstance");
+        fields.field("address", self.address()).field("planned", self.planned()).finish_non_exhaustive()
+    }
+}
+
+wraps!(ResourceInstance, InstanceRecord);
+
+/// One configuration of a provider.
+#[derive(Clone)]
+pub struct ProviderInstance(Arc<ProviderRecord>);
+
+pub struct ProviderRecord {
+    pub address: String,
+    pub provider: Provider,
+    pub config: Option<Value>,
+    pub requires: Provenance,
+    pub span: Option<Span>,
+    pub places: Places,
+    pub sources: Arc<Sources>,
+}
+
+impl ProviderInstance {
+    /// Its address, unique in an evaluation: `provider.aws`, `module.m.provider.aws.by_region["eu"]`.
+    pub fn address(&self) -> &str {
+        &self.0.address
+    }
+
+    /// The provider that it configures.
+    pub fn provider(&self) -> &Provider {
+        &self.0.provider
+    }
+
+    /// Its configuration, which may hold unknowns. `None` if it is unknown which instance this is.
+    pub fn config(&self) -> Option<&Value> {
+        self.0.config.as_ref()
+    }
+
+    /// The resource instances that it requires directly, each once.
+    pub fn requires(&self) -> impl Iterator<Item = &ResourceAddress> {
+        self.0.requires.origins()
+    }
+
+    /// The header of its block; `None` for an implied empty configuration.
+    pub fn location(&self) -> Option<Location> {
+        locate(&self.0.sources, self.0.span?)
+    }
+
+    /// Where an argument or nested block is written: the place of the longest start of `path` that is.
+    pub fn location_of<S: Into<PathStep>>(&self, path: impl IntoIterator<Item = S>) -> Option<Location> {
+        let path: Vec<_> = path.into_iter().map(Into::into).collect();
+        locate(&self.0.sources, self.0.places.find(&path)?)
+    }
+}
+
+impl fmt::Debug for ProviderInstance {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = out.debug_struct("ProviderInstance");
+        fields.field("address", &self.address()).field("config", &self.config()).finish_non_exhaustive()
+    }
+}
+
+wraps!(ProviderInstance, Arc<ProviderRecord>);

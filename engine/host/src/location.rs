@@ -1,0 +1,110 @@
+use std::fmt;
+use std::sync::Arc;
+
+use nigari_model::{SourceFile, Sources, Span};
+use nigari_values::ArcStr;
+
+/// A range in a source file. It prints as `file:line:column`.
+#[derive(Clone)]
+pub struct Location {
+    name: ArcStr,
+    file: Arc<SourceFile>,
+    start: u32,
+    end: u32,
+}
+
+/// A point in a source file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Position {
+    /// From 1.
+    pub line: usize,
+    /// In grapheme clusters, from 1.
+    pub column: usize,
+    /// From the start of the file.
+    pub byte: usize,
+}
+
+pub fn locate(sources: &Sources, span: Span) -> Option<Location> {
+    let (name, file) = sources.get(span.file)?.clone();
+    Some(Location { name, file, start: span.start, end: span.end })
+}
+
+impl Location {
+    /// The file's name, relative to the root module.
+    pub fn file(&self) -> &str {
+        &self.name
+    }
+
+    /// The line on which it starts, from 1.
+    pub fn line(&self) -> usize {
+        self.file.line(self.start)
+    }
+
+    /// Its first point.
+    pub fn start(&self) -> Position {
+        self.position(self.start)
+    }
+
+    /// The point just after it.
+    pub fn end(&self) -> Position {
+        self.position(self.end)
+    }
+
+    /// The text in the range. A literal that is known to be sensitive is masked with asterisks.
+    pub fn text(&self) -> String {
+        self.file.shown(self.start, self.end)
+    }
+
+    /// The whole lines that the range touches, masked like [`text`](Location::text), and the bytes
+    /// that the range takes in them.
+    pub fn lines(&self) -> (String, std::ops::Range<usize>) {
+        let first = self.file.line_bounds(self.start).0;
+        let last = self.file.line_bounds(self.end.saturating_sub(1).max(self.start)).1;
+        let lines = self.file.shown(first, last);
+        let offset = |byte: u32| lines.floor_char_boundary(byte.saturating_sub(first) as usize);
+        let range = offset(self.start)..offset(self.end);
+        (lines, range)
+    }
+
+    fn position(&self, byte: u32) -> Position {
+        Position { line: self.file.line(byte), column: self.file.column(byte), byte: byte as usize }
+    }
+
+    fn key(&self) -> (&str, u32, u32) {
+        (&self.name, self.start, self.end)
+    }
+}
+
+impl PartialEq for Location {
+    fn eq(&self, other: &Location) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for Location {}
+
+impl Ord for Location {
+    fn cmp(&self, other: &Location) -> std::cmp::Ordering {
+        self.key().cmp(&other.key())
+    }
+}
+
+impl PartialOrd for Location {
+    fn partial_cmp(&self, other: &Location) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let start = self.start();
+        write!(out, "{}:{}:{}", self.name, start.line, start.column)
+    }
+}
+
+impl fmt::Debug for Location {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}

@@ -1,0 +1,119 @@
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use nigari_model::{CheckStatus, InstanceKey, ModuleAddress};
+
+use crate::{Diagnostic, ProviderInstance, ResourceInstance, Value};
+
+/// All that an evaluation found. It outlives the evaluation, and a clone is O(1).
+///
+/// It is the same for the same input, on any number of threads.
+#[derive(Clone)]
+pub struct Plan(Arc<(PlanRecord, OnceLock<Vec<ResourceInstance>>)>);
+
+#[derive(Default)]
+pub struct PlanRecord {
+    /// In any order. They are sorted only if they are asked for.
+    pub resources: Vec<ResourceInstance>,
+    pub placeholders: usize,
+    pub providers: Vec<ProviderInstance>,
+    pub outputs: BTreeMap<String, Value>,
+    pub checks: Vec<Check>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Plan {
+    /// Every resource instance and placeholder, sorted by address.
+    pub fn resources(&self) -> &[ResourceInstance] {
+        self.0.1.get_or_init(|| {
+            let mut sorted = self.0.0.resources.clone();
+            sorted.sort_by(|a, b| a.address().cmp(b.address()));
+            sorted
+        })
+    }
+
+    /// How many resource instances there are, placeholders aside.
+    pub fn instance_count(&self) -> usize {
+        self.0.0.resources.len() - self.placeholder_count()
+    }
+
+    /// How many placeholders there are.
+    pub fn placeholder_count(&self) -> usize {
+        self.0.0.placeholders
+    }
+
+    /// Every provider instance, sorted by address.
+    pub fn providers(&self) -> &[ProviderInstance] {
+        &self.0.0.providers
+    }
+
+    /// The root module's outputs. One that failed is unknown.
+    pub fn outputs(&self) -> &BTreeMap<String, Value> {
+        &self.0.0.outputs
+    }
+
+    /// Every instance that has check rules, sorted by address.
+    pub fn checks(&self) -> &[Check] {
+        &self.0.0.checks
+    }
+
+    /// The errors and warnings, sorted by place.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0.0.diagnostics
+    }
+
+    /// Whether any diagnostic is an error.
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics().iter().any(Diagnostic::is_error)
+    }
+}
+
+impl fmt::Debug for Plan {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = out.debug_struct("Plan");
+        fields.field("resources", &self.resources()).field("outputs", self.outputs());
+        fields.field("diagnostics", &self.diagnostics()).finish_non_exhaustive()
+    }
+}
+
+#[doc(hidden)]
+impl From<PlanRecord> for Plan {
+    fn from(record: PlanRecord) -> Plan {
+        Plan(Arc::new((record, OnceLock::new())))
+    }
+}
+
+/// How the check rules of one variable, output, resource instance or `check` block ended.
+#[derive(Clone, Debug)]
+pub struct Check(pub(crate) CheckRecord);
+
+#[derive(Clone, Debug)]
+pub struct CheckRecord {
+    pub address: String,
+    pub module: ModuleAddress,
+    /// Inside its module and without a key: `var.x`, `output.y`, `check.c`, `data.a.b`.
+    pub name: String,
+    pub key: InstanceKey,
+    pub status: CheckStatus,
+    pub messages: Vec<String>,
+}
+
+impl Check {
+    /// What has the rules: `var.x`, `module.m[0].output.y`, `aws_vpc.v["a"]`, `check.c`.
+    pub fn address(&self) -> &str {
+        &self.0.address
+    }
+
+    /// The worst ending among its rules.
+    pub fn status(&self) -> CheckStatus {
+        self.0.status
+    }
+
+    /// The message of each rule that failed.
+    pub fn messages(&self) -> impl Iterator<Item = &str> {
+        self.0.messages.iter().map(String::as_str)
+    }
+}
+
+wraps!(Check, CheckRecord);
