@@ -242,6 +242,7 @@ impl Value {
     pub fn size(&self) -> u64 {
         VALUE_SIZE.saturating_add(match &self.data {
             Data::String(text) => text.len() as u64,
+            Data::Number(number) => number.text_size(),
             Data::Collection(collection) => collection.inside.size,
             Data::Null(Some(ty)) => ty.size(),
             Data::Unknown(Some(unknown)) => unknown.0.size(),

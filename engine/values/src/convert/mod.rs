@@ -12,9 +12,6 @@ pub use unify::{can_convert, unify};
 
 use crate::{Flags, Number, ObjectType, PathStep, Type, Value, View, quote};
 
-/// A number with more digits than this is not written out as a string.
-const MOST_DIGITS: u64 = 10_000_000;
-
 /// Why a value does not convert. It reveals no value, and no key of a sensitive one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ConversionError {
@@ -100,7 +97,7 @@ fn convert_data(value: &Value, wanted: &Type) -> Converted {
         (View::Bool(truth), Type::String) => {
             Ok(Value::string(if truth { arcstr::literal!("true") } else { arcstr::literal!("false") }))
         }
-        (View::Number(number), Type::String) if number.digits() > MOST_DIGITS => {
+        (View::Number(number), Type::String) if number.digits() > Number::MOST_DIGITS => {
             Err(ConversionError::new("the number has too many digits to write as a string"))
         }
         (View::Number(number), Type::String) => Ok(Value::string(number.to_string())),

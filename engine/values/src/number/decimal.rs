@@ -30,6 +30,9 @@ pub struct Decimal {
 }
 
 impl Number {
+    /// A number with more digits than this does not convert to a string.
+    pub(crate) const MOST_DIGITS: u64 = 10_000_000;
+
     pub fn decimal(&self, rounding: Rounding) -> Decimal {
         let float = self.float();
         let Magnitude::Finite(finite) = &float.magnitude else {
@@ -67,6 +70,13 @@ impl Number {
                 _ => 1,
             },
         }
+    }
+
+    /// What it adds to a value's size, so that many long numbers cannot turn into unbounded text.
+    pub(crate) fn text_size(&self) -> u64 {
+        const USUAL_DIGITS: u64 = 200;
+        let is_short = matches!(self.0, Repr::Integer { .. });
+        if is_short { 0 } else { self.digits().min(Number::MOST_DIGITS).saturating_sub(USUAL_DIGITS) }
     }
 
     /// At most ten significant digits, with an exponent if it is large or small. Always short.

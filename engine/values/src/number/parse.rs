@@ -1,6 +1,6 @@
 //! Reading a number from text.
 
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint, Sign};
 
 use super::float::{Float, Magnitude};
 use super::{LITERAL_PRECISION, Number, Repr};
@@ -9,6 +9,23 @@ use super::{LITERAL_PRECISION, Number, Repr};
 const MOST_DIGITS: usize = 4096;
 
 impl Number {
+    /// Reads a whole number exactly. Up to base 36 a letter's case is free; above it capitals come last.
+    pub fn parse_whole(text: &str, base: u8) -> Option<Number> {
+        let digit = |character: u8| match character {
+            b'0'..=b'9' => Some(character - b'0'),
+            b'a'..=b'z' => Some(character - b'a' + 10),
+            b'A'..=b'Z' => Some(character - b'A' + if base > 36 { 36 } else { 10 }),
+            _ => None,
+        };
+        let digits: Vec<u8> =
+            text.strip_prefix(['+', '-']).unwrap_or(text).bytes().map(digit).collect::<Option<_>>()?;
+        if digits.is_empty() || base < 2 {
+            return None;
+        }
+        let sign = if text.starts_with('-') { Sign::Minus } else { Sign::Plus };
+        BigInt::from_radix_be(sign, &digits, base.into()).as_ref().map(Number::from_bigint)
+    }
+
     /// Reads a literal, or what `tonumber` accepts, to 512 bits.
     pub fn parse(text: &str) -> Option<Number> {
         let precision = LITERAL_PRECISION;

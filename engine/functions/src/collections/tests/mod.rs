@@ -1,0 +1,4 @@
+mod language;
+mod open;
+mod properties;
+mod tracking;
