@@ -2,7 +2,6 @@
 //!
 //! What is exported here is the public API of `nigari`, which re-exports it. The engine's own types
 //! stay behind wrappers, and the other packages reach them through [`internal`].
-#![warn(missing_docs)]
 
 /// Lets nigari's other packages make a public type from its record.
 macro_rules! wraps {
@@ -25,6 +24,7 @@ mod explanation;
 mod files;
 mod glue;
 mod instance;
+mod json;
 mod lifecycle;
 mod location;
 mod module_instance;
@@ -61,7 +61,6 @@ pub use types::Type;
 pub use value::{Kind, Value};
 
 /// For nigari's other packages, which fill in the records behind the public types.
-#[allow(missing_docs)]
 pub mod internal {
     pub use crate::backend::Backend;
     pub use crate::built_in::{built_in_schema, default_result};
