@@ -1,1 +1,29 @@
 //! Expressions and bodies: their compilation and evaluation.
+//!
+//! A [`Compiler`] turns syntax into an [`Expr`] or a [`Body`], asking a [`Resolver`] what each name means.
+//! An [`Evaluator`] runs them over a scope. It knows nothing of modules, nodes or requests.
+//!
+//! An evaluation always gives a value. Where it fails, that is an unknown which stands for the error, with
+//! the type that the result would have had if that is certain, since an untaken arm still lends its type.
+
+mod body;
+mod compile;
+mod constant;
+mod conversion;
+mod evaluate;
+mod expr;
+mod resolver;
+mod sharing;
+mod type_constraint;
+mod uses;
+
+pub use body::Body;
+pub use compile::Compiler;
+pub use constant::constant;
+pub use conversion::{Refusal, convert_within};
+pub use evaluate::Evaluator;
+pub use expr::Expr;
+pub use resolver::{Resolver, Target};
+pub use sharing::Slots;
+pub use type_constraint::type_constraint;
+pub use uses::Uses;

@@ -1,0 +1,136 @@
+//! `condition ? a : b`.
+
+use std::cmp::Ordering;
+
+use nigari_model::{Problem, Span};
+use nigari_values::{Bound, Flags, Marks, Refinement, Type, Value, convert, unify};
+
+use super::{Arm, is_untyped, tracking, typed};
+use crate::{Evaluator, Expr};
+
+impl Evaluator<'_> {
+    pub(super) fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3]) -> Value {
+        let choice = self.whole(condition);
+        if choice.has(Flags::PENDING) {
+            self.unused(then, Arm::Pending);
+            self.unused(otherwise, Arm::Pending);
+            return Value::STAND_IN;
+        }
+        let truth = choice.as_bool().or_else(|| convert(&choice, &Type::Bool).ok()?.as_bool());
+        let (first, second) = match truth {
+            Some(true) => (self.whole(then), self.unused(otherwise, Arm::Untaken)),
+            Some(false) => (self.unused(then, Arm::Untaken), self.whole(otherwise)),
+            None => {
+                let is_broken = choice.is_known() || choice.has(Flags::ERROR);
+                let arm = if is_broken { Arm::Untaken } else { Arm::Taken };
+                (self.unused(then, arm), self.unused(otherwise, arm))
+            }
+        };
+        let inside = first.deep_flags() | second.deep_flags();
+        if inside.has(Flags::PENDING) {
+            return Value::STAND_IN;
+        }
+        let mut marks = choice.marks().clone();
+        marks.flags |= (first.marks().flags | second.marks().flags) & Flags::LANGUAGE;
+        let with_arms = |mut marks: Marks| {
+            marks.add(&tracking(&first));
+            marks.add(&tracking(&second));
+            marks
+        };
+        let ty = match result_type(&first, &second) {
+            Some(ty) => ty,
+            None if inside.has(Flags::OPEN) => Type::Dynamic,
+            None => {
+                return self.mismatch([&first, &second], Span { end: otherwise.span.end, ..then.span }, marks);
+            }
+        };
+        match truth {
+            Some(true) => self.chosen(first, &second, &ty, then.span).marked(&marks),
+            Some(false) => self.chosen(second, &first, &ty, otherwise.span).marked(&marks),
+            None if choice.is_known() => {
+                let need = ("Invalid condition", &"A condition must be true or false" as _);
+                let (Ok(failure) | Err(failure)) = self.required(choice, &Type::Bool, condition.span, need);
+                typed(&failure, ty).marked(&with_arms(marks))
+            }
+            // What a provider may still convert says nothing certain about the type.
+            None if inside.has(Flags::OPEN) => Value::UNKNOWN.marked(&with_arms(marks)),
+            None if choice.has(Flags::ERROR) => Value::unknown(ty).marked(&with_arms(marks)),
+            None => either(&first, &second, ty).marked(&with_arms(marks)),
+        }
+    }
+
+    /// The taken arm as a value of the type that both arms share.
+    fn chosen(&mut self, taken: Value, untaken: &Value, ty: &Type, span: Span) -> Value {
+        let untaken_reads = Marks::from(untaken.deep_provenance());
+        if ty.is_dynamic() || taken.has_open_collection() || taken.ty() == *ty {
+            return taken.marked(&untaken_reads);
+        }
+        let has_open_part = (taken.deep_flags() | untaken.deep_flags()).has(Flags::OPEN);
+        let need = ("Mismatched results", &"This result must fit the type of the other one" as _);
+        let converted = if has_open_part {
+            let (converted, _) = self.discarding(|it| it.converted(taken.clone(), ty, span, need));
+            let converted = converted.unwrap_or(taken);
+            // The conversion rests on a type that the provider may change.
+            let is_scalar = converted.is_known() && !converted.is_null() && ty.is_primitive();
+            if is_scalar { converted.flagged(Flags::OPEN) } else { converted }
+        } else {
+            self.converted(taken, ty, span, need).unwrap_or_else(|failure| typed(&failure, ty.clone()))
+        };
+        converted.marked(&untaken_reads)
+    }
+
+    fn mismatch(&mut self, arms: [&Value; 2], span: Span, mut cause: Marks) -> Value {
+        arms.iter().for_each(|arm| cause.add(&arm.deep_marks()));
+        let is_secret = self.is_secret(&cause);
+        self.fail(span, &cause, || {
+            let [first, second] = arms.map(Value::ty);
+            let mut detail = "Both results of a conditional must convert to one type".to_owned();
+            // A type's attribute names are the keys of its value.
+            if is_secret || first.size() + second.size() > 24 {
+                detail += &format!(", but this {} and this {} do not.", first.describe(), second.describe());
+            } else {
+                detail += &format!(", but the first is {first} and the second is {second}.");
+            }
+            Problem::error("Mismatched results", detail)
+        })
+    }
+}
+
+fn result_type(first: &Value, second: &Value) -> Option<Type> {
+    let is_plain_null = |value: &Value| value.is_null() && is_untyped(value) && !value.has(Flags::LANGUAGE);
+    let (first_type, second_type) = (first.ty(), second.ty());
+    if is_plain_null(first) {
+        Some(second_type)
+    } else if is_plain_null(second) || first_type == second_type {
+        Some(first_type)
+    } else if first_type.is_dynamic() || second_type.is_dynamic() {
+        Some(Type::Dynamic)
+    } else {
+        unify(&[first_type, second_type])
+    }
+}
+
+/// What is certain of a value that is one of two.
+fn either(first: &Value, second: &Value, ty: Type) -> Value {
+    if first.is_null() && second.is_null() {
+        return Value::null(ty);
+    }
+    let (one, other) = (first.range(), second.range());
+    let mut both = Refinement { not_null: one.not_null && other.not_null, ..Refinement::default() };
+    if first.ty() == second.ty() {
+        both.lower = looser(one.lower, other.lower, Ordering::Less);
+        both.upper = looser(one.upper, other.upper, Ordering::Greater);
+        both.min_length = one.min_length.min(other.min_length);
+        both.max_length = one.max_length.zip(other.max_length).map(|(one, other)| one.max(other));
+    }
+    Value::unknown(ty).refined(both)
+}
+
+fn looser(one: Option<Bound>, other: Option<Bound>, outward: Ordering) -> Option<Bound> {
+    let (one, other) = one.zip(other)?;
+    Some(match one.number.cmp(&other.number) {
+        Ordering::Equal => Bound { inclusive: one.inclusive || other.inclusive, ..one },
+        order if order == outward => one,
+        _ => other,
+    })
+}

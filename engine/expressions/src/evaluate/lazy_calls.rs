@@ -1,0 +1,96 @@
+//! The functions that leave handles unresolved. Any unusual case goes to the ordinary function.
+
+use nigari_model::Span;
+use nigari_values::{Flags, Keys, Marks, Type, Value, convert};
+
+use super::handles::{shape, shape_marks};
+use crate::Evaluator;
+use crate::expr::{Call, Kind, LazyFunction};
+
+impl Evaluator<'_> {
+    /// The first of `arguments` is or holds a handle, and the others are resolved.
+    pub(super) fn lazy_call(
+        &mut self,
+        function: LazyFunction,
+        call: &Call,
+        arguments: &[Value],
+    ) -> Option<Value> {
+        let (collection, others) = arguments.split_first()?;
+        if arguments.iter().any(|argument| argument.has(Flags::PENDING)) {
+            return Some(Value::STAND_IN);
+        }
+        let span = call.arguments.first()?.span;
+        let (length, keys, marks): (usize, Option<&Keys>, Marks) = match collection.as_handle() {
+            Some(handle) => {
+                shape(handle).map(|(length, keys)| (length, keys, shape_marks(handle, collection.marks())))?
+            }
+            None => (
+                collection.elements()?.len(),
+                collection.as_entries().map(|it| it.keys),
+                collection.marks().clone(),
+            ),
+        };
+        let result = match (function, keys, others) {
+            (LazyFunction::Length, _, []) => Value::number(length),
+            (LazyFunction::Keys, Some(keys), []) => {
+                Value::tuple(keys.iter().cloned().map(Value::string).collect())
+            }
+            (LazyFunction::Values, Some(_), []) => {
+                Value::tuple((0..length).map(|at| self.lazy_part(collection, at, span)).collect())
+            }
+            (LazyFunction::Element, None, [index]) if length > 0 => {
+                let index = convert(index, &Type::Number).ok()?;
+                if !index.is_known() {
+                    return self.unknown_choice(call, collection, &index, span);
+                }
+                let at = index.as_number()?.to_i64()?.rem_euclid(length as i64) as usize;
+                return Some(
+                    self.lazy_part(collection, at, span).marked(collection.marks()).marked(index.marks()),
+                );
+            }
+            (LazyFunction::Lookup, Some(keys), [key, default @ ..]) if default.len() < 2 => {
+                let key = key.as_string().is_some().then_some(key)?;
+                match keys.position(key.as_str()?) {
+                    Some(at) => {
+                        return Some(
+                            self.lazy_part(collection, at, span)
+                                .marked(collection.marks())
+                                .marked(key.marks()),
+                        );
+                    }
+                    None => default.first()?.clone().marked(key.marks()),
+                }
+            }
+            _ => return None,
+        };
+        Some(result.marked(&marks))
+    }
+
+    fn lazy_part(&mut self, collection: &Value, at: usize, span: Span) -> Value {
+        match collection.as_handle() {
+            Some(handle) => self.part(handle, at, span),
+            None => {
+                collection.elements().and_then(|elements| elements.get(at)).cloned().unwrap_or(Value::UNKNOWN)
+            }
+        }
+    }
+
+    /// `element` with an unknown index, which like `block[unknown]` must not wait for the asking block.
+    fn unknown_choice(
+        &mut self,
+        call: &Call,
+        collection: &Value,
+        index: &Value,
+        span: Span,
+    ) -> Option<Value> {
+        let mut source = call.arguments.first()?;
+        if let Kind::Traversal(root, _) = &source.kind {
+            source = root;
+        }
+        let (handle, reference) = (collection.as_handle()?, source.as_reference());
+        Some(
+            self.any_part(handle, collection.marks(), index, span, &mut &[][..], reference)
+                .marked(index.marks()),
+        )
+    }
+}

@@ -1,0 +1,229 @@
+//! The evaluator: its state, its entry points, and the dispatch to each kind of expression.
+
+mod calls;
+mod catching;
+mod collections;
+mod conditional;
+mod describing;
+mod failures;
+mod handles;
+mod lazy_calls;
+mod loops;
+mod operators;
+mod reads;
+mod rendering;
+mod splat;
+mod template;
+mod traversal;
+
+use std::sync::Arc;
+
+use nigari_functions::check_digits;
+use nigari_model::{Limits, Problem, Scope, Span, Symbol};
+use nigari_values::{Flags, Marks, Provenance, Referent, Value};
+
+use self::{failures::Failures, rendering::Rendering};
+pub(crate) use self::{failures::typed, loops::element_key};
+use crate::Expr;
+use crate::expr::Kind;
+
+type Names<'a> = &'a dyn Fn(&str) -> Option<Value>;
+
+/// Evaluates the expressions of one pass of one node.
+pub struct Evaluator<'a> {
+    scope: &'a mut dyn Scope,
+    pub(crate) limits: Limits,
+    leads_back: Option<&'a dyn Fn(Symbol) -> bool>,
+    names: Option<Names<'a>>,
+    this: Value,
+    overridden: Option<(Symbol, Value)>,
+    pub(crate) variables: Vec<Value>,
+    pub(crate) failures: Failures,
+    arm: Arm,
+    /// The blocks that lead back and whose instances the enclosing loops go over.
+    returning: Vec<Arc<dyn Referent>>,
+    /// Inside `try` or `can`: what the success of the argument depends on so far.
+    witnesses: Option<Provenance>,
+    /// How many enclosing loops go over a sensitive or ephemeral collection, whose elements bear no mark.
+    pub(crate) secret_loops: u32,
+    stand_ins: usize,
+    iterations: u64,
+    /// A number past the digits limit may have been made, so results must be searched for one.
+    may_hold_long_number: bool,
+    rendering: Option<Rendering>,
+}
+
+/// Whether the value being computed is the one that will be used. Later variants prevail.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Arm {
+    /// It is, or it may be.
+    Taken,
+    /// The next pass decides.
+    Pending,
+    Untaken,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(scope: &'a mut dyn Scope) -> Evaluator<'a> {
+        Evaluator {
+            limits: scope.environment().limits,
+            scope,
+            leads_back: None,
+            names: None,
+            this: Value::UNKNOWN,
+            overridden: None,
+            variables: Vec::new(),
+            failures: Failures::default(),
+            arm: Arm::Taken,
+            returning: Vec::new(),
+            witnesses: None,
+            secret_loops: 0,
+            stand_ins: 0,
+            iterations: 0,
+            may_hold_long_number: false,
+            rendering: None,
+        }
+    }
+
+    /// Names the symbols that depend on the block being evaluated. An untaken arm does not request those.
+    pub fn with_leads_back(self, leads_back: &'a dyn Fn(Symbol) -> bool) -> Self {
+        Evaluator { leads_back: Some(leads_back), ..self }
+    }
+
+    pub fn with_self(self, this: Value) -> Self {
+        Evaluator { this, ..self }
+    }
+
+    /// Reads `symbol` as `value`, without asking the scope.
+    pub fn with_override(self, symbol: Symbol, value: Value) -> Self {
+        Evaluator { overridden: Some((symbol, value)), ..self }
+    }
+
+    /// Gives the values of [`Target::Named`](crate::Target::Named) references.
+    pub fn with_names(self, names: &'a dyn Fn(&str) -> Option<Value>) -> Self {
+        Evaluator { names: Some(names), ..self }
+    }
+
+    pub fn scope(&mut self) -> &mut dyn Scope {
+        self.scope
+    }
+
+    /// The result holds no handle.
+    pub fn evaluate(&mut self, expr: &Expr) -> Value {
+        let value = self.result(expr.span, |it| it.whole(expr));
+        self.flush();
+        value
+    }
+
+    /// For `for_each`: the result is no handle itself, but its elements may be or hold handles.
+    pub fn evaluate_lazily(&mut self, expr: &Expr) -> Value {
+        let value = self.result(expr.span, |it| {
+            let value = it.lazy(expr);
+            it.opened(value, expr.span)
+        });
+        self.flush();
+        value
+    }
+
+    /// Resolves every handle in a value.
+    pub fn force(&mut self, value: Value, span: Span) -> Value {
+        let value = self.resolved(value, span);
+        self.flush();
+        value
+    }
+
+    /// Computes a value that leaves its expression: it shows any failure, and its numbers can be written out.
+    pub(crate) fn result(&mut self, span: Span, compute: impl FnOnce(&mut Self) -> Value) -> Value {
+        let errors = self.error_count();
+        let value = compute(self);
+        if self.may_hold_long_number
+            && let Err(problem) = check_digits(&value, &self.limits)
+        {
+            self.halt(problem, span);
+        }
+        let hides_failure = self.error_count() > errors && !value.deep_flags().has(Flags::ERROR);
+        if hides_failure || self.is_halted() { Value::ERROR.marked(&tracking(&value)) } else { value }
+    }
+
+    /// The value of an expression, with its handles resolved.
+    pub(crate) fn whole(&mut self, expr: &Expr) -> Value {
+        let value = self.lazy(expr);
+        if value.has_handle() { self.resolved(value, expr.span) } else { value }
+    }
+
+    /// The value of an expression, which may be or hold handles.
+    pub(crate) fn lazy(&mut self, expr: &Expr) -> Value {
+        if self.is_halted() {
+            return Value::ERROR;
+        }
+        let earlier = self.failures.len();
+        let value = self.dispatch(expr);
+        if self.failures.len() > earlier {
+            self.describe_failures(earlier, expr);
+        }
+        value
+    }
+
+    fn dispatch(&mut self, expr: &Expr) -> Value {
+        let span = expr.span;
+        let computed = match &expr.kind {
+            Kind::Constant(value) => return value.clone(),
+            Kind::Reference(reference) => return self.read(reference),
+            Kind::Variable(position) => {
+                return self.variables.get(*position).cloned().unwrap_or(Value::UNKNOWN);
+            }
+            Kind::Tuple(elements) => return self.collection(elements, span, Value::tuple),
+            Kind::Record(keys, values) => {
+                return self.collection(values, span, |values| Value::object_of(keys.clone(), values));
+            }
+            Kind::Traversal(source, steps) => return self.traversal(source, steps),
+            Kind::Linked(inner) => return self.lazy(inner),
+            Kind::Blocks(body) => return self.nested_json_body(body, span),
+            Kind::LongNumber(value) => self.noted(value.clone()),
+            Kind::Object(items) => self.object(items, span),
+            Kind::Template(parts) => self.template(parts, span),
+            Kind::Join(strings) => self.join(strings),
+            Kind::Call(call) => self.call(call),
+            Kind::Unary(operator, operand) => self.unary(*operator, operand),
+            Kind::Binary(operator, operands) => self.binary(*operator, operands, span),
+            Kind::Conditional(parts) => self.conditional(parts),
+            Kind::For(it) => self.for_expression(it, span),
+            Kind::Shared(slot) => self.fetch(slot),
+            Kind::Failure(problem) => self.fail(span, &Marks::NONE, || Problem::clone(problem)),
+        };
+        self.witness(computed.marks());
+        computed
+    }
+
+    pub(crate) fn in_arm<T>(&mut self, arm: Arm, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.arm;
+        self.arm = outer.max(arm);
+        let result = work(self);
+        self.arm = outer;
+        result
+    }
+
+    /// Evaluates what is not, or may not be, used. Its errors are dropped, and leave no flag.
+    pub(crate) fn unused(&mut self, expr: &Expr, arm: Arm) -> Value {
+        if let Some(value) = expr.as_constant() {
+            return value.clone();
+        }
+        let (value, has_failed) = self.in_arm(arm, |it| it.discarding(|it| it.whole(expr)));
+        if has_failed { value.deep_unflagged(Flags::ERROR) } else { value }
+    }
+}
+
+/// The tracking marks of a value and of all its parts.
+pub(crate) fn tracking(value: &Value) -> Marks {
+    Marks { flags: value.deep_flags() & Flags::TRACKING, provenance: value.deep_provenance() }
+}
+
+/// Whether it is an unknown, or a null, of no particular type.
+fn is_untyped(value: &Value) -> bool {
+    (value.is_null() || !value.is_known()) && value.written_type().is_dynamic()
+}
+
+/// An unknown of any type that stands for whichever part of `value`.
+fn unknown_part_of(value: &Value) -> Value {
+    Value::UNKNOWN.marked(value.marks()).marked(&tracking(value))
+}

@@ -1,0 +1,162 @@
+//! Unary and binary operators.
+
+use nigari_hcl_parser::{BinaryOperator, UnaryOperator};
+use nigari_model::{Problem, Span};
+use nigari_values::{Comparison, Flags, Number, Type, Value, View};
+
+use super::{Arm, typed};
+use crate::{Evaluator, Expr};
+
+const INVALID_OPERAND: &str = "Invalid operand";
+const NEEDS_NUMBER: &str = "This operator works on numbers";
+const NEEDS_BOOL: &str = "This operator works on true and false";
+
+type Arithmetic = fn(&Number, &Number) -> Option<Number>;
+
+impl Evaluator<'_> {
+    pub(super) fn unary(&mut self, operator: UnaryOperator, operand: &Expr) -> Value {
+        let value = self.whole(operand);
+        if value.has(Flags::PENDING) {
+            return Value::STAND_IN;
+        }
+        let (ty, need) = match operator {
+            UnaryOperator::Negate => (Type::Number, NEEDS_NUMBER),
+            UnaryOperator::Not => (Type::Bool, NEEDS_BOOL),
+        };
+        match self.required(value, &ty, operand.span, (INVALID_OPERAND, &need)) {
+            Err(failure) => typed(&failure, ty),
+            Ok(value) => match value.view() {
+                View::Number(number) => Value::number(number.neg()).marked(value.marks()),
+                View::Bool(truth) => Value::bool(!truth).marked(value.marks()),
+                _ => Value::unknown(ty).not_null().marked(&value.marks().tracking()),
+            },
+        }
+    }
+
+    pub(super) fn binary(&mut self, operator: BinaryOperator, operands: &[Expr; 2], span: Span) -> Value {
+        match operator {
+            BinaryOperator::Or => self.logical(true, operands),
+            BinaryOperator::And => self.logical(false, operands),
+            BinaryOperator::Equal => self.equality(true, operands),
+            BinaryOperator::NotEqual => self.equality(false, operands),
+            BinaryOperator::Less => self.comparison(Comparison::Less, operands),
+            BinaryOperator::LessOrEqual => self.comparison(Comparison::LessOrEqual, operands),
+            BinaryOperator::Greater => self.comparison(Comparison::Greater, operands),
+            BinaryOperator::GreaterOrEqual => self.comparison(Comparison::GreaterOrEqual, operands),
+            BinaryOperator::Add => self.arithmetic(Number::add, operands, span),
+            BinaryOperator::Subtract => self.arithmetic(Number::sub, operands, span),
+            BinaryOperator::Multiply => self.arithmetic(Number::mul, operands, span),
+            BinaryOperator::Divide => self.arithmetic(Number::div, operands, span),
+            BinaryOperator::Remainder => self.arithmetic(Number::rem, operands, span),
+        }
+    }
+
+    fn equality(&mut self, when_equal: bool, [left, right]: &[Expr; 2]) -> Value {
+        let errors = self.error_count();
+        let (left, right) = (self.whole(left), self.whole(right));
+        if (left.deep_flags() | right.deep_flags()).has(Flags::PENDING) {
+            return Value::STAND_IN;
+        }
+        let verdict = left.equals(&right);
+        match verdict.as_bool() {
+            _ if self.error_count() > errors => typed(&verdict, Type::Bool).flagged(Flags::ERROR),
+            Some(is_equal) if !when_equal => Value::bool(!is_equal).marked(verdict.marks()),
+            _ => verdict.not_null(),
+        }
+    }
+
+    /// Both operands as numbers, or else the operator's result, of type `result`.
+    fn numbers(&mut self, [left, right]: &[Expr; 2], result: Type) -> Result<[Value; 2], Value> {
+        let (first, second) = (self.whole(left), self.whole(right));
+        if first.has(Flags::PENDING) || second.has(Flags::PENDING) {
+            return Err(Value::STAND_IN);
+        }
+        if first.as_number().is_some() && second.as_number().is_some() {
+            return Ok([first, second]);
+        }
+        let first = self.required(first, &Type::Number, left.span, (INVALID_OPERAND, &NEEDS_NUMBER));
+        let second = self.required(second, &Type::Number, right.span, (INVALID_OPERAND, &NEEDS_NUMBER));
+        match (first, second) {
+            (Ok(first), Ok(second)) => Ok([first, second]),
+            (Ok(first) | Err(first), Ok(second) | Err(second)) => {
+                Err(typed(&first, result).marked(second.marks()))
+            }
+        }
+    }
+
+    fn comparison(&mut self, comparison: Comparison, operands: &[Expr; 2]) -> Value {
+        match self.numbers(operands, Type::Bool) {
+            Ok([left, right]) => left.compare(&right, comparison).not_null(),
+            Err(result) => result,
+        }
+    }
+
+    fn arithmetic(&mut self, operation: Arithmetic, operands: &[Expr; 2], span: Span) -> Value {
+        let [left, right] = match self.numbers(operands, Type::Number) {
+            Ok(numbers) => numbers,
+            Err(result) => return result,
+        };
+        let with_marks = |value: Value| value.marked(left.marks()).marked(right.marks());
+        let Some((first, second)) = left.as_number().zip(right.as_number()) else {
+            return with_marks(Value::unknown(Type::Number).not_null());
+        };
+        if let Some(number) = operation(first, second) {
+            return self.noted(with_marks(Value::number(number)));
+        }
+        let detail =
+            "No number is the result of this, just as none is for 0 / 0 or for infinity minus itself.";
+        let problem = || Problem::error("Undefined arithmetic", detail);
+        typed(&self.fail(span, with_marks(Value::NULL).marks(), problem), Type::Number)
+    }
+
+    /// An operand that equals `decisive` settles the result, and excuses errors in the other one.
+    fn logical(&mut self, decisive: bool, [left, right]: &[Expr; 2]) -> Value {
+        let (errors, start) = (self.error_count(), self.failures.checkpoint());
+        let first = self.whole(left);
+        let (first_failed, middle) = (self.error_count() > errors, self.failures.checkpoint());
+        if first.has(Flags::PENDING) {
+            self.unused(right, Arm::Pending);
+            return Value::STAND_IN;
+        }
+        let first = self.converted(first, &Type::Bool, left.span, (INVALID_OPERAND, &NEEDS_BOOL));
+        let second = match first.as_ref().map(truth) {
+            Ok(Some(truth)) if truth == decisive => self.unused(right, Arm::Untaken),
+            Ok(None) if !first_failed => self.unused(right, Arm::Taken),
+            _ => self.whole(right),
+        };
+        if second.has(Flags::PENDING) {
+            return Value::STAND_IN;
+        }
+        let second = self.converted(second, &Type::Bool, right.span, (INVALID_OPERAND, &NEEDS_BOOL));
+        let (first, second) = match (first, second) {
+            (Ok(first), Ok(second)) => (first, second),
+            (Ok(first) | Err(first), Ok(second) | Err(second)) => {
+                return typed(&first, Type::Bool).marked(second.marks());
+            }
+        };
+        let (result, first, second) = match (truth(&first), truth(&second)) {
+            (Some(truth), _) if truth == decisive => {
+                (Value::bool(decisive), first, second.unflagged(Flags::ERROR))
+            }
+            (_, Some(truth)) if truth == decisive => {
+                self.failures.withdraw(start, middle);
+                (Value::bool(decisive), first.unflagged(Flags::ERROR), second)
+            }
+            (Some(_), Some(_)) => {
+                let null = [(&first, left), (&second, right)].into_iter().find(|(value, _)| value.is_null());
+                let failure = null.and_then(|(value, operand)| {
+                    self.required(value.clone(), &Type::Bool, operand.span, (INVALID_OPERAND, &NEEDS_BOOL))
+                        .err()
+                });
+                (failure.map_or(Value::bool(!decisive), |failure| typed(&failure, Type::Bool)), first, second)
+            }
+            _ => (Value::unknown(Type::Bool).not_null(), first, second),
+        };
+        result.marked(first.marks()).marked(second.marks())
+    }
+}
+
+/// Null counts as false until neither operand settles the result.
+fn truth(operand: &Value) -> Option<bool> {
+    operand.is_known().then(|| operand.as_bool() == Some(true))
+}

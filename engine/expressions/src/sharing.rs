@@ -1,0 +1,184 @@
+//! Finding the expressions that are the same for all instances of a block.
+
+use std::sync::Arc;
+
+use nigari_model::Symbol;
+use nigari_values::Value;
+
+use crate::expr::{Callee, Kind, LazyFunction, Step, StepKind};
+use crate::{Expr, Target};
+
+/// The shared expressions of one repeated block.
+#[derive(Default)]
+pub struct Slots(Vec<Arc<Slot>>);
+
+pub(crate) struct Slot {
+    pub index: u32,
+    pub expr: Expr,
+    pub position: Position,
+    pub symbols: Box<[Symbol]>,
+    pub renders_template: bool,
+}
+
+/// Where an expression stands.
+#[derive(Clone, Copy)]
+pub(crate) struct Position {
+    /// How many loop and iterator variables are in scope.
+    pub variables: usize,
+    /// Its reader may need only a part of it, so its handles stay unresolved.
+    pub is_lazy: bool,
+    /// It is inside `try` or `can`.
+    pub is_caught: bool,
+}
+
+/// What is true of an expression or of any part of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Facts {
+    /// The position of the outermost variable that it uses.
+    outermost_variable: u32,
+    /// It can differ from one instance to the next.
+    varies: bool,
+    has_reference: bool,
+    /// Its cost can grow with its inputs.
+    does_work: bool,
+    renders_template: bool,
+}
+
+impl Facts {
+    pub const NONE: Facts = Facts {
+        outermost_variable: u32::MAX,
+        varies: false,
+        has_reference: false,
+        does_work: false,
+        renders_template: false,
+    };
+
+    pub fn of(expr: &Expr) -> Facts {
+        let mut facts = Facts::NONE;
+        match &expr.kind {
+            Kind::Reference(reference) => {
+                facts.has_reference = true;
+                facts.varies =
+                    matches!(reference.target, Target::Repetition(_) | Target::This | Target::Named(_));
+            }
+            Kind::Variable(position) => facts.outermost_variable = *position as u32,
+            Kind::For(_) => facts.does_work = true,
+            Kind::Traversal(source, steps) => facts.does_work = has_general_splat(source, steps),
+            Kind::Call(call) => {
+                use LazyFunction::{Element, Length, Lookup};
+                facts.varies = matches!(call.callee, Callee::BuiltIn(function, _) if function.is_impure());
+                facts.renders_template = call.renders_template();
+                facts.does_work = !matches!(
+                    call.callee,
+                    Callee::Try | Callee::Can | Callee::BuiltIn(_, Some(Length | Element | Lookup))
+                );
+            }
+            Kind::Blocks(_) => facts.varies = true,
+            _ => {}
+        }
+        expr.each_child(&mut |child| {
+            facts.outermost_variable = facts.outermost_variable.min(child.facts.outermost_variable);
+            facts.varies |= child.facts.varies;
+            facts.has_reference |= child.facts.has_reference;
+            facts.does_work |= child.facts.does_work;
+            facts.renders_template |= child.facts.renders_template;
+        });
+        facts
+    }
+}
+
+/// `block[*].attribute` is not one: it only makes a handle.
+fn has_general_splat(source: &Expr, steps: &[Step]) -> bool {
+    let Some(StepKind::Splat(each)) = steps.last().map(|step| &step.kind) else { return false };
+    let is_on_block = steps.len() == 1 && source.as_reference().is_some_and(|it| it.block().is_some());
+    !(is_on_block && matches!(**each, [] | [Step { kind: StepKind::Attribute(_), .. }]))
+}
+
+impl Slots {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn get(&self, index: u32) -> Option<&Slot> {
+        self.0.get(index as usize).map(Arc::as_ref)
+    }
+
+    /// Gives a slot to each largest part of `expr` that is worth computing once.
+    pub(crate) fn share(&mut self, expr: &mut Expr, position: Position) {
+        let facts = expr.facts;
+        if !facts.has_reference || !facts.does_work {
+            return;
+        }
+        if facts.varies || (facts.outermost_variable as usize) < position.variables {
+            return self.share_parts(&mut expr.kind, position);
+        }
+        let mut symbols = Vec::new();
+        expr.each_symbol(&mut |symbol, _| symbols.push(symbol));
+        symbols.sort_unstable();
+        symbols.dedup();
+        let kind = std::mem::replace(&mut expr.kind, Kind::Constant(Value::NULL));
+        let slot = Arc::new(Slot {
+            index: self.0.len() as u32,
+            expr: Expr { kind, span: expr.span, facts },
+            position,
+            symbols: symbols.into(),
+            renders_template: facts.renders_template,
+        });
+        expr.kind = Kind::Shared(slot.clone());
+        self.0.push(slot);
+    }
+
+    fn share_parts(&mut self, kind: &mut Kind, position: Position) {
+        let (whole, lazy) = (Position { is_lazy: false, ..position }, Position { is_lazy: true, ..position });
+        match kind {
+            Kind::Tuple(parts) | Kind::Record(_, parts) => self.share_each(parts, position),
+            Kind::Object(items) => {
+                for [key, value] in items {
+                    self.share(key, whole);
+                    self.share(value, position);
+                }
+            }
+            Kind::Template(parts) => self.share_each(parts, whole),
+            Kind::Join(inner) | Kind::Unary(_, inner) => self.share(inner, whole),
+            Kind::Binary(_, operands) => self.share_each(&mut **operands, whole),
+            Kind::Conditional(parts) => self.share_each(&mut **parts, whole),
+            Kind::Traversal(source, steps) => {
+                self.share(source, lazy);
+                self.share_keys(steps, whole);
+            }
+            Kind::Call(call) => {
+                let is_caught = position.is_caught || matches!(call.callee, Callee::Try | Callee::Can);
+                for (at, argument) in call.arguments.iter_mut().enumerate() {
+                    let is_lazy = at == 0 && matches!(call.callee, Callee::BuiltIn(_, Some(_)));
+                    self.share(argument, Position { is_lazy, is_caught, ..position });
+                }
+            }
+            Kind::For(it) => {
+                self.share(&mut it.collection, lazy);
+                let variables = position.variables + 1 + usize::from(it.binds_key);
+                self.share_each(it.key.as_mut_slice(), Position { variables, ..whole });
+                self.share(&mut it.value, Position { variables, ..position });
+                self.share_each(it.condition.as_mut_slice(), Position { variables, ..whole });
+            }
+            _ => {}
+        }
+    }
+
+    fn share_each(&mut self, parts: &mut [Expr], position: Position) {
+        parts.iter_mut().for_each(|part| self.share(part, position));
+    }
+
+    fn share_keys(&mut self, steps: &mut [Step], position: Position) {
+        for step in steps {
+            match &mut step.kind {
+                StepKind::Attribute(_) => {}
+                StepKind::Index(key) => self.share(key, position),
+                StepKind::Splat(each) => self.share_keys(each, position),
+            }
+        }
+    }
+}
