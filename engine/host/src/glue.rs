@@ -2,7 +2,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use nigari_model::{self as model, Phase, Places, ResourceAddress, Sources, Span};
+use nigari_model::{self as model, InstanceKey, Phase, Places, ResourceAddress, Sources, Span};
 use nigari_values::{self as values, ArcStr, PathStep, Provenance};
 
 use crate::built_in::default_result;
@@ -69,7 +69,10 @@ pub struct RequestRecord {
     pub provider: ProviderInstance,
     pub requires: Provenance,
     pub depends_on: Provenance,
-    pub references: Provenance,
+    /// Holds the instances that `references` gives, among others.
+    pub reads: Provenance,
+    /// The resources that the block names, with no key.
+    pub named: Vec<ResourceAddress>,
     pub lifecycle: Lifecycle,
     pub has_conditions: bool,
     pub is_in_check: bool,
@@ -107,7 +110,7 @@ impl Request {
 
     /// The resource instances that it requires directly, each once. They are found as they are asked for.
     pub fn requires(&self) -> impl Iterator<Item = &ResourceAddress> + Send {
-        self.0.requires.origins()
+        self.0.requires.origins().filter(|required| **required != self.0.address)
     }
 
     /// Those of [`requires`](Request::requires) that come from its own `depends_on` or a module's above it.
@@ -115,10 +118,12 @@ impl Request {
         self.0.depends_on.origins()
     }
 
-    /// The instances of the resources that its block names itself, rather than through a local, variable
-    /// or module. It may not read, and so require, all of them.
+    /// Those of [`requires`](Request::requires) that its block names itself, rather than through a local,
+    /// variable or module. A data source gets every instance of a resource that it names, read or not,
+    /// since that is what OpenTofu looks at before it puts a read off.
     pub fn references(&self) -> impl Iterator<Item = &ResourceAddress> + Send {
-        self.0.references.origins()
+        let is_named = |read: &&ResourceAddress| self.0.named.contains(&read.with_key(InstanceKey::None));
+        self.0.reads.origins().filter(is_named)
     }
 
     /// Its `lifecycle` block.
@@ -158,7 +163,14 @@ impl Request {
         let request = &*self.0;
         let is_built_in = request.provider.provider().is_built_in();
         let (config, schema) = (&request.config.0, request.schema.as_deref());
-        let value = default_result(&request.address, request.phase, config, &request.block_names, schema, is_built_in);
+        let value = default_result(
+            &request.address,
+            request.phase,
+            config,
+            &request.block_names,
+            schema,
+            is_built_in,
+        );
         Response::new(Value(value)).put_off()
     }
 }

@@ -20,11 +20,11 @@ pub use environment::{Environment, HostFunction, Phase, ReadError, Touched, clea
 pub use files::{FileKind, Files};
 pub use limits::{Limit, Limits};
 pub use module::{
-    Compiled, Config, Decoding, Dependency, Given, Import, InstanceKeys, Instances, Lifecycle, Module, Places,
-    Provisioner, ResourceConfig, Trigger, When,
+    Compiled, Config, Decoding, Dependency, Given, Import, InstanceKeys, Instances, Lifecycle, Module,
+    Places, Provisioner, ResourceConfig, Trigger, When,
 };
 pub use outline::{Outline, Owner, Reference, Repeat, Symbol};
-pub use problem::{Problem, Severity, suggestion};
+pub use problem::{BLOCK_CYCLE, Problem, Severity, suggestion};
 pub use provider_source::{DEFAULT_HOST, ProviderSource};
 pub use schema::{AttributeSchema, BlockSchema, Nesting, Schema};
 pub use scope::{CheckStatus, Repetition, Scope, Shared};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nigari_values::{ArcStr, Keys, Marks, PathStep, Value};
 
-use crate::{Outline, Owner, Problem, Reference, Schema, Scope, Shared, SourceFile, Span};
+use crate::{Outline, Owner, Problem, Reference, Schema, Scope, Shared, SourceFile, Span, Symbol};
 
 /// A compiled module, shared by all its instances and by evaluations.
 ///
@@ -17,6 +17,11 @@ pub trait Module: Send + Sync {
     /// The references that are written in a declaration.
     fn references(&self, _owner: Owner) -> &[Reference] {
         &[]
+    }
+
+    /// Whether `symbol` refers, directly or through others in this module, to the declaration that reads it.
+    fn leads_back(&self, _reader: Owner, _symbol: Symbol) -> bool {
+        false
     }
 
     /// Converts, marks and validates what a variable was given.
@@ -76,7 +81,13 @@ pub trait Module: Send + Sync {
     }
 
     /// The create or destroy provisioners of a resource or `removed` block, with `this` as `self`.
-    fn provisioners(&self, _owner: Owner, _when: When, _this: &Value, _scope: &mut dyn Scope) -> Vec<Provisioner> {
+    fn provisioners(
+        &self,
+        _owner: Owner,
+        _when: When,
+        _this: &Value,
+        _scope: &mut dyn Scope,
+    ) -> Vec<Provisioner> {
         Vec::new()
     }
 

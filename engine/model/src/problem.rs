@@ -4,6 +4,9 @@ use nigari_hcl_parser::SyntaxError;
 
 use crate::{FileId, Span};
 
+/// The summary of a strict check's error for a cycle that OpenTofu would see between blocks.
+pub const BLOCK_CYCLE: &str = "Cycle between blocks";
+
 /// How serious a diagnostic is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]

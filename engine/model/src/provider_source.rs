@@ -51,7 +51,9 @@ impl ProviderSource {
 }
 
 fn is_label(text: &str) -> bool {
-    !text.is_empty() && text.trim_matches('-') == text && text.chars().all(|it| it.is_alphanumeric() || it == '-')
+    !text.is_empty()
+        && text.trim_matches('-') == text
+        && text.chars().all(|it| it.is_alphanumeric() || it == '-')
 }
 
 impl fmt::Display for ProviderSource {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use nigari_values::{ArcStr, Keys, Type};
+use nigari_values::{ArcStr, Keys, Type, Value};
 
 /// How the blocks of one kind, or the objects of a nested attribute, are gathered into a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,9 +63,18 @@ impl Schema {
         &self.derive().1
     }
 
+    /// The value of a body with nothing in it.
+    pub fn empty_value(&self) -> Value {
+        let attributes = self.attributes.iter().map(|(name, it)| (name.clone(), Value::null(it.ty.clone())));
+        Value::object(
+            attributes.chain(self.blocks.iter().map(|(name, it)| (name.clone(), it.absent_value()))),
+        )
+    }
+
     fn derive(&self) -> &(Keys, Type) {
         self.derived.get_or_init(|| {
-            let attributes = self.attributes.iter().map(|(name, it)| (name.clone(), it.ty.without_optional()));
+            let attributes =
+                self.attributes.iter().map(|(name, it)| (name.clone(), it.ty.without_optional()));
             let blocks = self.blocks.iter().map(|(name, block)| (name.clone(), block.ty()));
             let (keys, types) = Keys::sort(attributes.chain(blocks));
             (keys.clone(), Type::object_of(keys, types, Vec::new()))
@@ -97,6 +106,20 @@ impl AttributeSchema {
 }
 
 impl BlockSchema {
+    /// The value when no block of this kind is written.
+    pub fn absent_value(&self) -> Value {
+        let object = self.body.ty().clone();
+        match self.nesting {
+            Nesting::Single => Value::null(object),
+            Nesting::Group => self.body.empty_value(),
+            Nesting::List if object.has_dynamic() => Value::tuple(Vec::new()),
+            Nesting::Map if object.has_dynamic() => Value::object([]),
+            Nesting::List => Value::list(object, Vec::new()),
+            Nesting::Set => Value::set(object, Vec::new()),
+            Nesting::Map => Value::map(object, []),
+        }
+    }
+
     /// Blocks that may differ in type are gathered in a tuple or object, which only a value can fix.
     pub fn ty(&self) -> Type {
         let body = self.body.ty();

@@ -37,8 +37,12 @@ pub trait Scope {
     fn shared(&mut self, slot: u32, span: Span) -> Option<Arc<Shared>>;
 
     /// Calls a provider's function. The arguments carry no marks.
-    fn call_provider(&mut self, provider: &ProviderSource, name: &ArcStr, arguments: Vec<Value>)
-    -> Result<Value, String>;
+    fn call_provider(
+        &mut self,
+        provider: &ProviderSource,
+        name: &ArcStr,
+        arguments: Vec<Value>,
+    ) -> Result<Value, String>;
 
     fn report(&mut self, problem: Problem);
 

@@ -54,10 +54,12 @@ impl SourceFile {
     pub fn shown(&self, start: u32, end: u32) -> String {
         let text = self.text.get(start as usize..end as usize).unwrap_or_default();
         let secrets = self.secrets.get().map_or(&[][..], Vec::as_slice);
-        let secrets: Vec<_> = secrets.iter().filter(|secret| secret.start < end && start < secret.end).collect();
+        let secrets: Vec<_> =
+            secrets.iter().filter(|secret| secret.start < end && start < secret.end).collect();
         let mut shown = String::with_capacity(text.len());
         for (at, character) in text.char_indices() {
-            let is_secret = secrets.iter().any(|secret| (secret.start..secret.end).contains(&(start + at as u32)));
+            let is_secret =
+                secrets.iter().any(|secret| (secret.start..secret.end).contains(&(start + at as u32)));
             if is_secret && !matches!(character, '\n' | '\r') {
                 shown.extend(std::iter::repeat_n('*', character.len_utf8()));
             } else {
@@ -81,7 +83,8 @@ impl SourceFile {
     /// Where the line of a byte starts and ends, without its line break.
     pub fn line_bounds(&self, byte: u32) -> (u32, u32) {
         let (starts, line) = (self.line_starts(), self.line(byte));
-        let (start, next) = (starts[line - 1], starts.get(line).map_or(self.text.len(), |next| *next as usize));
+        let (start, next) =
+            (starts[line - 1], starts.get(line).map_or(self.text.len(), |next| *next as usize));
         (start, start + self.text[start as usize..next].trim_end_matches(['\n', '\r']).len() as u32)
     }
 

@@ -64,5 +64,7 @@ pub enum KeyChoice {
     None,
     Resource,
     /// This entry of `providers`, in the call that leads out of the block's own module.
-    Call { entry: u32 },
+    Call {
+        entry: u32,
+    },
 }

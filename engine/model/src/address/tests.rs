@@ -36,7 +36,8 @@ fn a_placeholder_covers_only_the_instances_that_it_stands_for() {
 
 #[test]
 fn other_text_is_refused() {
-    for text in ["", "a", "a.b.c", "a[0].b", "a.b[x]", "a.b[0][1]", "module.m", "data.a", "a.b[1.5]", "1 + 1"] {
+    for text in ["", "a", "a.b.c", "a[0].b", "a.b[x]", "a.b[0][1]", "module.m", "data.a", "a.b[1.5]", "1 + 1"]
+    {
         assert!(text.parse::<ResourceAddress>().is_err(), "{text}");
     }
     assert!("".parse::<ModuleAddress>().unwrap().is_root());

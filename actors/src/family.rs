@@ -1,0 +1,172 @@
+//! The instances of one block.
+
+use std::ops::Range;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use nigari_model::{InstanceKey, InstanceKeys, ResourceAddress};
+use nigari_values::{Keys, Marks, Provenance, Referent, Type, Value, convert};
+use smallvec::{SmallVec, smallvec};
+
+use crate::frame::Frame;
+use crate::registry::NodeId;
+
+/// Fewer nodes than this cost more in messages between threads than they gain from a second one.
+const WORTH_SPREADING: usize = 2048;
+
+pub static ONE: LazyLock<Arc<InstanceKeys>> = LazyLock::new(|| Arc::new(InstanceKeys::One));
+
+#[derive(Clone)]
+pub struct Family {
+    pub block: NodeId,
+    pub keys: Arc<InstanceKeys>,
+    /// The tracking marks of what decided the keys.
+    pub marks: Marks,
+    pub kind: FamilyKind,
+    /// One for each key, or one placeholder; none if the block could not be expanded at all.
+    /// Set at once; the nodes need the family first.
+    pub nodes: OnceLock<SmallVec<[NodeId; 1]>>,
+}
+
+#[derive(Clone)]
+pub enum FamilyKind {
+    /// `all` is the union of `origins`, each of which holds one instance's address.
+    Resource {
+        address: ResourceAddress,
+        origins: SmallVec<[Provenance; 1]>,
+        all: Provenance,
+    },
+    Module {
+        frames: Vec<Arc<Frame>>,
+        outputs: Keys,
+    },
+    Other,
+}
+
+impl Family {
+    pub fn single(block: NodeId, address: ResourceAddress, node: NodeId) -> Family {
+        let all = Provenance::of(address.clone());
+        let kind = FamilyKind::Resource { address, origins: smallvec![all.clone()], all };
+        Family { block, keys: ONE.clone(), marks: Marks::NONE, kind, nodes: OnceLock::from(smallvec![node]) }
+    }
+
+    /// Stands for instances that could not be had, even as a placeholder.
+    pub fn failed(block: NodeId, marks: Marks) -> Family {
+        let keys = Arc::new(InstanceKeys::Unknown(Value::UNKNOWN));
+        Family { block, keys, marks, kind: FamilyKind::Other, nodes: OnceLock::from(SmallVec::new()) }
+    }
+
+    pub fn nodes(&self) -> &[NodeId] {
+        self.nodes.wait()
+    }
+
+    pub fn frames(&self) -> &[Arc<Frame>] {
+        if let FamilyKind::Module { frames, .. } = &self.kind { frames } else { &[] }
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(*self.keys, InstanceKeys::Unknown(_))
+    }
+
+    pub fn origin(&self, position: usize) -> Provenance {
+        match &self.kind {
+            FamilyKind::Resource { origins, .. } => origins[position].clone(),
+            _ => Provenance::NONE,
+        }
+    }
+
+    /// The instance that has a key, or the placeholder that covers it.
+    pub fn position(&self, key: &InstanceKey) -> Option<usize> {
+        let position = match (&*self.keys, key) {
+            (InstanceKeys::One, InstanceKey::None) | (InstanceKeys::Unknown(_), _) => 0,
+            (InstanceKeys::Count(_), InstanceKey::Index(index)) => *index,
+            (InstanceKeys::Each(keys, _), InstanceKey::Name(name)) => keys.position(name)?,
+            _ => return None,
+        };
+        (position < self.nodes().len()).then_some(position)
+    }
+
+    /// The key that a string or number stands for among these instances.
+    pub fn key_of(&self, value: &Value) -> InstanceKey {
+        let ty = if let InstanceKeys::Count(_) = *self.keys { Type::Number } else { Type::String };
+        convert(value, &ty).map_or(InstanceKey::Unknown, |key| instance_key(&key))
+    }
+
+    /// The instances' values as the one value that an expression sees.
+    pub fn assemble(&self, mut values: Vec<Value>) -> Value {
+        let whole = match &*self.keys {
+            InstanceKeys::One => values.pop().unwrap_or(Value::ERROR),
+            InstanceKeys::Disabled => Value::NULL,
+            InstanceKeys::Count(_) => Value::tuple(values),
+            InstanceKeys::Each(keys, _) => Value::object_of(keys.clone(), values),
+            InstanceKeys::Unknown(_) => Value::UNKNOWN.marked(&Value::tuple(values).deep_marks().tracking()),
+        };
+        whole.marked(&self.marks)
+    }
+}
+
+pub fn instance_key(value: &Value) -> InstanceKey {
+    let index = || value.as_number()?.to_usize().map(InstanceKey::Index);
+    value.as_str().map(InstanceKey::from).or_else(index).unwrap_or(InstanceKey::Unknown)
+}
+
+pub fn count(keys: &InstanceKeys) -> usize {
+    match keys {
+        InstanceKeys::One | InstanceKeys::Unknown(_) => 1,
+        InstanceKeys::Disabled => 0,
+        InstanceKeys::Count(count) => *count,
+        InstanceKeys::Each(keys, _) => keys.len(),
+    }
+}
+
+pub fn key_at(keys: &InstanceKeys, position: usize) -> InstanceKey {
+    match keys {
+        InstanceKeys::One | InstanceKeys::Disabled => InstanceKey::None,
+        InstanceKeys::Count(_) => InstanceKey::Index(position),
+        InstanceKeys::Each(keys, _) => keys[position].as_str().into(),
+        InstanceKeys::Unknown(_) => InstanceKey::Unknown,
+    }
+}
+
+/// Gives each thread a run of neighbouring instances, so that `b[i]` tends to sit with `a[i]`.
+pub fn placement(
+    count: usize,
+    nodes_each: usize,
+    home: u32,
+    threads: u32,
+) -> impl Iterator<Item = (u32, Range<usize>)> {
+    let runs = (count * nodes_each / WORTH_SPREADING).clamp(1, threads as usize);
+    (0..runs).map(move |run| ((home + run as u32) % threads, count * run / runs..count * (run + 1) / runs))
+}
+
+impl Referent for Family {
+    fn count(&self) -> usize {
+        self.nodes().len()
+    }
+
+    fn keys(&self) -> Option<&Keys> {
+        if let InstanceKeys::Each(keys, _) = &*self.keys { Some(keys) } else { None }
+    }
+
+    fn outputs(&self) -> Option<&Keys> {
+        if let FamilyKind::Module { outputs, .. } = &self.kind { Some(outputs) } else { None }
+    }
+
+    fn marks(&self) -> &Marks {
+        &self.marks
+    }
+
+    fn origins(&self) -> Provenance {
+        if let FamilyKind::Resource { all, .. } = &self.kind { all.clone() } else { Provenance::NONE }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::placement;
+
+    #[test]
+    fn only_a_large_block_is_spread() {
+        assert_eq!(placement(100, 1, 1, 2).collect::<Vec<_>>(), [(1, 0..100)]);
+        assert_eq!(placement(1001, 10, 1, 2).collect::<Vec<_>>(), [(1, 0..500), (0, 500..1001)]);
+    }
+}

@@ -1,0 +1,87 @@
+//! Turns what a host says about a block into problems, in their places and with no secret in them.
+
+use nigari_host::internal::{DiagnosticRecord, ProviderRecord, validation_request};
+use nigari_host::{Diagnostic, SchemaRequest};
+use nigari_model::{Places, Problem, Span};
+use nigari_values::{Flags, Value, View};
+
+use crate::host::HostReply;
+use crate::pass::Pass;
+
+/// The block that a host was asked about.
+pub struct Whereabouts<'a> {
+    pub span: Option<Span>,
+    pub places: &'a Places,
+    pub config: &'a Value,
+    pub provider: Option<&'a ProviderRecord>,
+}
+
+/// Has the host validate a configuration, if there is one to do it, and reports what it finds.
+pub fn validate(block: SchemaRequest, at: &Whereabouts<'_>, pass: &mut Pass<'_>) -> Option<()> {
+    let Some(providers) = pass.run.host.providers.clone().filter(|_| !block.provider().is_built_in()) else {
+        return Some(());
+    };
+    let reply = pass.host("validate", |_| {
+        let request = validation_request(block, at.config.clone().into());
+        Box::pin(async move { HostReply::Checked(providers.validate(request).await, None) })
+    })?;
+    pass.effects.problems.extend(reply.iter().flat_map(|reply| at.problems(reply)));
+    Some(())
+}
+
+impl Whereabouts<'_> {
+    pub fn problems(&self, reply: &HostReply) -> Vec<Problem> {
+        let diagnostics = match reply {
+            HostReply::Failed(reason) => vec![Diagnostic::error("Host failed", reason)],
+            HostReply::Checked(found, response) => found
+                .iter()
+                .chain(response.iter().flat_map(|response| &response.diagnostics))
+                .cloned()
+                .collect(),
+            HostReply::Schema(_) | HostReply::Value(_) => Vec::new(),
+        };
+        diagnostics.into_iter().map(|diagnostic| self.problem(diagnostic.into())).collect()
+    }
+
+    fn problem(&self, diagnostic: DiagnosticRecord) -> Problem {
+        let (places, header) = match self.provider {
+            Some(provider) if diagnostic.is_about_provider => (&provider.places, provider.span),
+            _ => (self.places, self.span),
+        };
+        let mut secrets = Vec::new();
+        let provider_config = self.provider.and_then(|provider| provider.config.clone()).map(Value::from);
+        provider_config
+            .iter()
+            .chain([self.config])
+            .for_each(|value| find_secrets(value, false, &mut secrets));
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        let hide =
+            |text: String| secrets.iter().fold(text, |text, secret| text.replace(secret, "(sensitive)"));
+        Problem {
+            severity: diagnostic.severity,
+            summary: hide(diagnostic.summary),
+            detail: hide(diagnostic.detail),
+            span: places.find(&diagnostic.path).or(header),
+            values: Vec::new(),
+        }
+    }
+}
+
+/// Providers quote the values that they refuse, as they are or escaped.
+fn find_secrets(value: &Value, is_inside_secret: bool, secrets: &mut Vec<String>) {
+    let is_secret = is_inside_secret || value.has(Flags::LANGUAGE);
+    match value.view() {
+        View::String(text) if is_secret && !text.is_empty() => {
+            secrets.extend([text.to_string(), text.escape_debug().to_string()]);
+        }
+        View::Number(number) if is_secret => secrets.push(number.to_string()),
+        _ if is_secret || value.deep_flags().has(Flags::LANGUAGE) => {
+            value
+                .elements()
+                .unwrap_or_default()
+                .iter()
+                .for_each(|part| find_secrets(part, is_secret, secrets));
+        }
+        _ => {}
+    }
+}

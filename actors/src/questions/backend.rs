@@ -1,0 +1,248 @@
+//! Each question of the public API.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use nigari_host::internal::{Backend, locate, pending, refactoring, stream, waiting};
+use nigari_host::{
+    Error, Evaluated, Event, Explanation, Pending, Plan, Progress, ProviderInstance, Provisioner,
+    Refactoring, ResourceInstance, Stream, Value, Waiting,
+};
+use nigari_model::{InstanceKey, ModuleAddress, Owner, ResourceAddress, SourceFile, Span, Touched, When};
+use nigari_values::Flags;
+use tokio::sync::oneshot;
+
+use super::navigate::{self, not_found, resource_name};
+use super::{Attempt, Halt, Handle, awaited, lifecycle, why, with_problems};
+use crate::family::{Family, FamilyKind, key_at};
+use crate::frame::Frame;
+use crate::pass::Pass;
+use crate::protocol::{Answer, Question};
+use crate::run::{Ending, Run};
+use crate::supervisor::survey::{OpenRequest, open_requests};
+use crate::supervisor::{Report, abandoned};
+
+/// The file name under which a host's own expression shows in diagnostics.
+const EXPRESSION_FILE: &str = "<expression>";
+
+impl Handle {
+    fn in_module<T: Send + 'static>(
+        &self,
+        module: &ModuleAddress,
+        attempt: impl Fn(&Frame, &mut Pass<'_>) -> Attempt<T> + Send + Sync + 'static,
+    ) -> Pending<T> {
+        let module = module.clone();
+        self.0.ask(move |pass| attempt(&*navigate::frame(&module, pass)?, pass))
+    }
+}
+
+impl Backend for Handle {
+    fn plan(&self) -> Pending<Plan> {
+        if self.0.glue_call.is_some() {
+            return pending(async { Err(Error::Cycle) });
+        }
+        let ((sender, receiver), run) = (oneshot::channel(), self.0.run.clone());
+        run.when_loaded(|run, _| run.tell_supervisor(Report::WantsPlan(sender)));
+        pending(async move {
+            receiver.await.or_else(|_| match run.ending() {
+                Some(Ending::Abandoned(problems, sources)) => Ok(abandoned(problems, sources)),
+                _ => Err(Error::Cancelled),
+            })
+        })
+    }
+
+    fn outputs(&self, module: &ModuleAddress) -> Pending<BTreeMap<String, Value>> {
+        self.in_module(module, |frame, pass| {
+            let values = awaited(pass.gather(frame.nodes(Owner::Output).iter().copied(), Question::Value))?;
+            let names = frame.outline().output_names.iter().map(ToString::to_string);
+            Ok(names.zip(values.into_iter().map(Value::from)).collect())
+        })
+    }
+
+    fn children(
+        &self,
+        module: &ModuleAddress,
+        call: Option<&str>,
+        key: Option<InstanceKey>,
+    ) -> Pending<Vec<ModuleAddress>> {
+        let name = call.map(|call| format!("module.{call}"));
+        self.in_module(module, move |frame, pass| {
+            let mut addresses = Vec::new();
+            for family in families(frame, name.as_deref(), Owner::Call, pass)? {
+                let frames = match &key {
+                    Some(key) => family.position(key).map_or(&[][..], |at| &family.frames()[at..=at]),
+                    None => family.frames(),
+                };
+                addresses.extend(frames.iter().map(|child| child.address.clone()));
+            }
+            addresses.sort();
+            Ok(addresses)
+        })
+    }
+
+    fn resources(&self, module: &ModuleAddress, resource: Option<&str>) -> Pending<Vec<ResourceAddress>> {
+        let name = resource.map(String::from);
+        self.in_module(module, move |frame, pass| {
+            let mut addresses = Vec::new();
+            for family in families(frame, name.as_deref(), Owner::Resource, pass)? {
+                if let FamilyKind::Resource { address, origins, .. } = &family.kind {
+                    addresses.extend((0..origins.len()).map(|at| address.with_key(key_at(&family.keys, at))));
+                }
+            }
+            addresses.sort();
+            Ok(addresses)
+        })
+    }
+
+    fn names(&self, module: &ModuleAddress) -> Pending<Vec<String>> {
+        self.in_module(module, |frame, pass| {
+            let names = pass.loaded.modules[&frame.tree.id].names().iter();
+            let readable = names.filter(|(_, owner)| !matches!(owner, Owner::Output(_) | Owner::Provider(_)));
+            Ok(readable.map(|(name, _)| name.clone()).collect())
+        })
+    }
+
+    fn resource(&self, address: &ResourceAddress) -> Pending<ResourceInstance> {
+        let (name, key) = (resource_name(address), address.key().clone());
+        self.in_module(address.module(), move |frame, pass| match instance(frame, &name, &key, pass)? {
+            Answer::Instance(instance) => Ok(instance),
+            _ => Err(not_found(format!("{name} is not a resource that could be evaluated."))),
+        })
+    }
+
+    fn provider(&self, module: &ModuleAddress, name: &str, key: InstanceKey) -> Pending<ProviderInstance> {
+        let (local_name, name) = (name.to_owned(), format!("provider.{name}"));
+        self.in_module(module, move |frame, pass| {
+            let source = frame.outline().provider_source(&local_name);
+            let implied =
+                pass.loaded.implied.iter().find(|it| it.record.provider.source() == source.as_str());
+            let answer = match (instance(frame, &name, &key, pass), implied) {
+                (Err(Halt::Error(_)), Some(implied))
+                    if frame.address.is_root() && key == InstanceKey::None =>
+                {
+                    if pass.run.host.providers.is_none() || source.is_built_in() {
+                        return Ok(implied.record.clone().into());
+                    }
+                    awaited(pass.ask(implied.node, Question::Value, Span::default()))?.clone()
+                }
+                (found, _) => found?,
+            };
+            let Answer::Provider(record) = answer else { return Err(not_found(format!("{name} failed."))) };
+            Ok(record.into())
+        })
+    }
+
+    fn evaluate(&self, module: &ModuleAddress, expression: &str) -> Pending<Evaluated<Value>> {
+        let (file, run) = (Arc::new(SourceFile::new(expression.into())), self.0.run.clone());
+        let evaluated = self.in_module(module, move |frame, pass| {
+            let value = frame.module().evaluate(&file, &mut pass.bare_scope(frame));
+            let mut sources = nigari_model::Sources::default();
+            sources.add(EXPRESSION_FILE.into(), file.clone());
+            let reads_failure = value.deep_flags().has(Flags::ERROR) && !pass.has_failed();
+            Ok((with_problems(Value::from(value), pass, &sources), reads_failure))
+        });
+        pending(async move {
+            let (mut evaluated, reads_failure) = evaluated.await?;
+            if reads_failure {
+                let (sender, receiver) = oneshot::channel();
+                run.tell_supervisor(Report::WantsDiagnostics(sender));
+                let so_far = receiver.await.map_err(|_| run.error())?;
+                evaluated.diagnostics.extend(so_far.into_iter().filter(|diagnostic| diagnostic.is_error()));
+            }
+            Ok(evaluated)
+        })
+    }
+
+    fn prevent_destroy(&self, address: &ResourceAddress) -> Pending<Evaluated<Option<bool>>> {
+        let address = address.clone();
+        self.0.ask(move |pass| lifecycle::prevent_destroy(&address, pass))
+    }
+
+    fn provisioners(
+        &self,
+        address: &ResourceAddress,
+        when: When,
+        this: Value,
+    ) -> Pending<Evaluated<Vec<Provisioner>>> {
+        let (address, this) = (address.clone(), this.into());
+        self.0.ask(move |pass| lifecycle::provisioners(&address, when, &this, pass))
+    }
+
+    fn refactoring(&self, module: &ModuleAddress) -> Pending<Evaluated<Refactoring>> {
+        self.in_module(module, |frame, pass| {
+            let blocks = 0..frame.outline().imports.len() as u32;
+            let imports =
+                blocks.flat_map(|at| frame.module().import(at, &mut pass.scope(frame, Owner::Import(at))));
+            let (imports, sources) = (imports.collect(), &pass.loaded.sources);
+            Ok(with_problems(refactoring(frame.outline(), imports, sources), pass, sources))
+        })
+    }
+
+    fn why(&self, address: &str) -> Pending<Explanation> {
+        pending(why::explain(self.0.clone(), address.into()))
+    }
+
+    fn waiting(&self) -> Pending<Vec<Waiting>> {
+        let run = self.0.run.clone();
+        pending(async move {
+            let requests = open_requests(&run).await.ok_or_else(|| run.error())?;
+            let mut named: Vec<_> = requests.iter().map(|it| (it.node.name(), described(it, &run))).collect();
+            named.sort_by(|a, b| a.0.cmp(&b.0));
+            Ok(named.into_iter().map(|(_, waiting)| waiting).collect())
+        })
+    }
+
+    fn events(&self) -> Stream<Event> {
+        let mut events = self.0.run.host.listen();
+        stream(futures_util::stream::poll_fn(move |context| events.poll_recv(context)))
+    }
+
+    fn progress(&self) -> Progress {
+        self.0.run.progress()
+    }
+
+    fn touched(&self) -> Touched {
+        self.0.run.environment.touched()
+    }
+
+    fn cancel(&self) {
+        self.0.run.end(Ending::Cancelled);
+    }
+}
+
+/// The instances of the block with this name, or of all the blocks of a kind.
+fn families(
+    frame: &Frame,
+    name: Option<&str>,
+    kind: fn(u32) -> Owner,
+    pass: &mut Pass<'_>,
+) -> Attempt<Vec<Arc<Family>>> {
+    if let Some(name) = name {
+        return Ok(vec![navigate::instances(frame, name, pass)?.1]);
+    }
+    let blocks = (0..frame.nodes(kind).len() as u32).map(kind);
+    let families: Vec<_> = blocks.map(|block| pass.instances(frame, block, Span::default())).collect();
+    awaited(families.into_iter().collect())
+}
+
+fn instance(frame: &Frame, name: &str, key: &InstanceKey, pass: &mut Pass<'_>) -> Attempt<Answer> {
+    let (_, family) = navigate::instances(frame, name, pass)?;
+    let node = family.nodes()[navigate::position(&family, name, key)?];
+    awaited(pass.ask(node, Question::Value, Span::default())).cloned()
+}
+
+fn described(request: &OpenRequest, run: &Run) -> Waiting {
+    let (host, nodes): (Vec<_>, Vec<_>) =
+        request.waits.iter().partition(|it| matches!(it.question, Question::Host(_)));
+    let mut names: Vec<_> =
+        nodes.iter().filter_map(|wait| Some(run.registry.node(wait.node)?.name())).collect();
+    names.sort();
+    names.dedup();
+    let location = request.node.span().and_then(|span| locate(&run.loaded().sources, span));
+    waiting(
+        request.node.name().to_string(),
+        location,
+        names.iter().map(ToString::to_string).collect(),
+        !host.is_empty(),
+    )
+}

@@ -1,0 +1,67 @@
+//! From an address to the nodes that it names, expanding only the calls on the way.
+
+use std::sync::Arc;
+
+use nigari_host::Error;
+use nigari_model::{InstanceKey, ModuleAddress, ModuleTree, Owner, ResourceAddress, Span, suggestion};
+
+use super::{Attempt, Halt, awaited};
+use crate::family::Family;
+use crate::frame::Frame;
+use crate::pass::Pass;
+
+pub fn not_found(text: String) -> Halt {
+    Halt::Error(Error::NotFound(text))
+}
+
+/// The declaration that is called `name` inside its module.
+pub fn declared(tree: &ModuleTree, name: &str, pass: &Pass<'_>) -> Attempt<Owner> {
+    let module = &pass.loaded.modules[&tree.id];
+    module.names().get(name).copied().ok_or_else(|| {
+        let place =
+            if module.address.is_root() { "The root module".into() } else { module.address.to_string() };
+        let nearest = suggestion(name, module.names().keys().map(String::as_str));
+        not_found(format!("{place} declares no {}.{nearest}", name.escape_debug()))
+    })
+}
+
+pub fn instances(frame: &Frame, name: &str, pass: &mut Pass<'_>) -> Attempt<(Owner, Arc<Family>)> {
+    match declared(&frame.tree, name, pass)? {
+        block @ (Owner::Resource(_) | Owner::Call(_) | Owner::Provider(_)) => {
+            Ok((block, awaited(pass.instances(frame, block, Span::default()))?))
+        }
+        _ => Err(not_found(format!("{name} has no instances."))),
+    }
+}
+
+/// The position of the instance with `key`, or of the placeholder that covers it.
+pub fn position(family: &Family, name: &str, key: &InstanceKey) -> Attempt<usize> {
+    family.position(key).ok_or_else(|| {
+        not_found(match (family.nodes().is_empty(), key) {
+            (true, _) => format!("{name} has no instances."),
+            (_, InstanceKey::None) => {
+                format!(
+                    "{name} needs an instance key, as in {name}{}.",
+                    crate::family::key_at(&family.keys, 0)
+                )
+            }
+            _ => format!("{name} has no instance {key}."),
+        })
+    })
+}
+
+pub fn frame(address: &ModuleAddress, pass: &mut Pass<'_>) -> Attempt<Arc<Frame>> {
+    address.steps().try_fold(pass.loaded.root.clone(), |frame, (call, key)| child(&frame, call, key, pass))
+}
+
+pub fn child(frame: &Frame, call: &str, key: &InstanceKey, pass: &mut Pass<'_>) -> Attempt<Arc<Frame>> {
+    let name = format!("module.{call}");
+    let (_, family) = instances(frame, &name, pass)?;
+    Ok(family.frames()[position(&family, &name, key)?].clone())
+}
+
+/// What a resource is called inside its module.
+pub fn resource_name(address: &ResourceAddress) -> String {
+    ResourceAddress::new(ModuleAddress::root(), address.mode(), address.type_name(), address.name())
+        .to_string()
+}

@@ -1,0 +1,269 @@
+//! What an expression sees of the nodes around it.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use nigari_host::internal::function_call;
+use nigari_model::{
+    BoundCall, CheckStatus, Environment, InstanceKeys, Owner, Problem, ProviderSource, Repeat, Repetition,
+    Scope, Shared, Span, Symbol,
+};
+use nigari_values::{ArcStr, Handle, Marks, Referent, Type, Value};
+
+use crate::family::Family;
+use crate::frame::{Frame, Origin};
+use crate::host::HostReply;
+use crate::pass::Pass;
+use crate::protocol::{Answer, Question};
+use crate::questions::labels::Labeller;
+use crate::registry::NodeId;
+
+/// For fewer instances than this, evaluating an expression in each costs less than asking the block.
+const WORTH_SHARING: usize = 4;
+
+pub struct NodeScope<'a, 'p> {
+    pub pass: &'a mut Pass<'p>,
+    pub frame: &'a Frame,
+    /// The declaration whose expressions are evaluated, if it is not a host's.
+    pub owner: Option<Owner>,
+    /// The keys of the owner's instances, and which one this is.
+    pub instance: Option<(&'a InstanceKeys, usize)>,
+}
+
+impl<'p> Pass<'p> {
+    pub fn scope<'a>(&'a mut self, frame: &'a Frame, owner: Owner) -> NodeScope<'a, 'p> {
+        NodeScope { owner: Some(owner), ..self.bare_scope(frame) }
+    }
+
+    pub fn bare_scope<'a>(&'a mut self, frame: &'a Frame) -> NodeScope<'a, 'p> {
+        NodeScope { pass: self, frame, owner: None, instance: None }
+    }
+
+    /// The instances of a block. A resource that is not repeated has its one without being asked.
+    pub fn instances(&mut self, frame: &Frame, block: Owner, span: Span) -> Option<Arc<Family>> {
+        match block {
+            Owner::Resource(index) if let Some(single) = frame.single(index) => Some(single.clone()),
+            _ => self.family(frame.node(block), span),
+        }
+    }
+}
+
+impl<'a> NodeScope<'a, '_> {
+    pub fn of_instance(self, keys: &'a InstanceKeys, position: usize) -> Self {
+        NodeScope { instance: Some((keys, position)), ..self }
+    }
+
+    fn read_block(&mut self, symbol: Symbol, span: Span) -> Value {
+        if self.frame.is_hypothetical() {
+            return self.any_instances(symbol);
+        }
+        let Some(family) = self.pass.instances(self.frame, symbol.into(), span) else {
+            return Value::STAND_IN;
+        };
+        let family = match &mut self.pass.labeller {
+            Some(labeller) => labeller.family(&family, span),
+            None => family,
+        };
+        let instance = match *family.keys {
+            InstanceKeys::One => Some(0),
+            InstanceKeys::Count(_) | InstanceKeys::Each(..) => None,
+            InstanceKeys::Disabled => return Value::NULL.marked(&family.marks),
+            InstanceKeys::Unknown(_) => return self.read_placeholder(symbol, &family, span),
+        };
+        Value::handle(Handle { referent: family, instance, attribute: None })
+    }
+
+    /// Unknown, but it derives from the placeholder, or from those of its outputs that may be read.
+    fn read_placeholder(&mut self, symbol: Symbol, family: &Family, span: Span) -> Value {
+        let mut value = Value::UNKNOWN.marked(&family.marks).marked(&family.origins().into());
+        let module = self.frame.module();
+        if let [child] = family.frames()
+            && let Some(owner) = self.owner.filter(|owner| !module.leads_back(*owner, symbol))
+        {
+            let here =
+                module.references(owner).iter().find(|it| it.symbol == symbol && it.span.start == span.start);
+            let only = here.and_then(|it| child.outline().output_names.position(it.attribute.as_ref()?));
+            let outputs = child.nodes(Owner::Output);
+            for output in only.map_or(outputs, |position| &outputs[position..=position]) {
+                value =
+                    value.marked(&self.pass.value(*output, Question::Value, span).deep_marks().tracking());
+            }
+        }
+        value
+    }
+
+    /// What is known of a block in code with no instances: the names of a module's outputs, and no more.
+    fn any_instances(&self, symbol: Symbol) -> Value {
+        let Symbol::Call(index) = symbol else { return Value::UNKNOWN };
+        let BoundCall::Loaded { child, .. } = &self.frame.tree.calls[index as usize] else {
+            return Value::UNKNOWN;
+        };
+        let outline = child.module.outline();
+        let object = Type::object(outline.output_names.iter().map(|name| (name.clone(), Type::Dynamic)));
+        match self.frame.repeat(symbol.into()) {
+            _ if !outline.skipped.is_empty() => Value::UNKNOWN,
+            Repeat::Count(_) => Value::unknown(Type::list(object)),
+            Repeat::ForEach(_) => Value::unknown(Type::map(object)),
+            Repeat::Once | Repeat::Enabled(_) => Value::unknown(object),
+        }
+    }
+
+    fn read_node(&mut self, node: NodeId, span: Span) -> Value {
+        let value = self.pass.value(node, Question::Value, span);
+        match &mut self.pass.labeller {
+            Some(labeller) => labeller.value(&value, node, span),
+            None => value,
+        }
+    }
+
+    fn read_instance(
+        &mut self,
+        family: &Family,
+        position: usize,
+        output: Option<&str>,
+        span: Span,
+    ) -> Option<Value> {
+        let Some(child) = family.frames().get(position) else {
+            return Some(self.read_node(family.nodes()[position], span));
+        };
+        let (names, outputs) = (&child.outline().output_names, child.nodes(Owner::Output));
+        let value = match output {
+            Some(name) => self.read_node(outputs[names.position(name)?], span),
+            None if self.pass.labeller.is_none() => self.pass.value(child.id(), Question::Value, span),
+            None => Value::object_of(
+                names.clone(),
+                outputs.iter().map(|node| self.read_node(*node, span)).collect(),
+            ),
+        };
+        Some(value.marked(&family.marks))
+    }
+
+    /// Reads instance by instance what the block would gather, so that each part gets its own label.
+    fn read_each(&mut self, family: &Family, attribute: Option<&str>, span: Span) -> Option<Value> {
+        if attribute.is_some() && family.outputs().is_none() {
+            return None;
+        }
+        let values =
+            (0..family.count()).map(|position| self.read_instance(family, position, attribute, span));
+        Some(family.assemble(values.collect::<Option<_>>()?))
+    }
+}
+
+impl Scope for NodeScope<'_, '_> {
+    fn environment(&self) -> &Arc<Environment> {
+        &self.pass.run.environment
+    }
+
+    fn directory(&self) -> &ArcStr {
+        &self.frame.tree.directory
+    }
+
+    fn is_root(&self) -> bool {
+        self.frame.address.is_root()
+    }
+
+    fn is_hypothetical(&self) -> bool {
+        matches!(self.frame.origin, Origin::Hypothetical)
+    }
+
+    fn read(&mut self, symbol: Symbol, span: Span) -> Value {
+        match symbol {
+            Symbol::Variable(_) | Symbol::Local(_) => self.read_node(self.frame.node(symbol.into()), span),
+            Symbol::Resource(_) | Symbol::Call(_) => self.read_block(symbol, span),
+        }
+    }
+
+    fn resolve(&mut self, handle: &Handle, span: Span) -> Option<Value> {
+        let family: &Family = (&*handle.referent as &dyn Any).downcast_ref()?;
+        let question = match (handle.instance, &handle.attribute) {
+            (Some(position), output) => return self.read_instance(family, position, output.as_deref(), span),
+            (None, attribute) if self.pass.labeller.is_some() => {
+                return self.read_each(family, attribute.as_deref(), span);
+            }
+            (None, Some(attribute)) => Question::Column(attribute.clone()),
+            (None, None) => Question::Value,
+        };
+        match self.pass.ask(family.block, question, span) {
+            Some(Answer::Nothing) => None,
+            answer => Some(answer.map_or(Value::STAND_IN, Answer::value)),
+        }
+    }
+
+    fn repetition(&mut self, part: Repetition, span: Span) -> Value {
+        let value = match (part, self.instance) {
+            (Repetition::CountIndex, Some((InstanceKeys::Count(_), position))) => Value::number(position),
+            (Repetition::EachKey, Some((InstanceKeys::Each(keys, _), position))) => {
+                Value::string(keys[position].clone())
+            }
+            (Repetition::EachValue, Some((InstanceKeys::Each(_, values), position))) => {
+                values[position].clone()
+            }
+            (Repetition::EachValue, Some((InstanceKeys::Unknown(value), _))) => value.clone(),
+            (Repetition::CountIndex, _) => Value::unknown(Type::Number).not_null(),
+            (Repetition::EachKey, _) => Value::unknown(Type::String).not_null(),
+            (Repetition::EachValue, _) => Value::UNKNOWN,
+        };
+        match (self.owner, self.instance) {
+            (Some(owner), Some((keys, position))) if self.pass.labeller.is_some() => {
+                let key =
+                    if let InstanceKeys::Each(keys, _) = keys { Some(keys[position].as_str()) } else { None };
+                Labeller::repetition(&value, part, self.frame.node(owner), key, span)
+            }
+            _ => value,
+        }
+    }
+
+    fn shared(&mut self, slot: u32, span: Span) -> Option<Arc<Shared>> {
+        let (keys, _) = self.instance?;
+        if crate::family::count(keys) < WORTH_SHARING || self.pass.labeller.is_some() {
+            return None;
+        }
+        Some(match self.pass.ask(self.frame.node(self.owner?), Question::Shared(slot), span) {
+            Some(Answer::Shared(shared)) => shared.clone(),
+            other => {
+                Arc::new(Shared { value: other.map_or(Value::STAND_IN, Answer::value), problems: Vec::new() })
+            }
+        })
+    }
+
+    fn call_provider(
+        &mut self,
+        source: &ProviderSource,
+        name: &ArcStr,
+        arguments: Vec<Value>,
+    ) -> Result<Value, String> {
+        let Some(providers) = self.pass.run.host.providers.clone() else { return Ok(Value::UNKNOWN) };
+        let whole = Value::tuple(arguments.clone());
+        let reply = self.pass.host(&format!("{source} {name} {} {whole}", whole.ty()), |pass| {
+            let arguments = arguments.into_iter().map(Into::into).collect();
+            let call = function_call(pass.loaded.provider(source), name.to_string(), arguments);
+            Box::pin(async move {
+                let result = providers.call(call).await;
+                result.map_or_else(
+                    |error| HostReply::Failed(error.to_string()),
+                    |it| HostReply::Value(it.into()),
+                )
+            })
+        });
+        match reply.as_ref().map(Option::as_deref) {
+            None => Ok(Value::STAND_IN),
+            Some(Some(HostReply::Value(value))) => Ok(value.untracked()),
+            Some(Some(HostReply::Failed(message))) => Err(message.clone()),
+            Some(_) => Ok(Value::ERROR),
+        }
+    }
+
+    fn report(&mut self, problem: Problem) {
+        self.pass.report(problem);
+    }
+
+    fn record_check(&mut self, status: CheckStatus, message: Option<String>) {
+        self.pass.effects.checks.push((status, message));
+    }
+}
+
+/// The marks of several values together, as the answer to a question about dependencies.
+pub fn requirements(values: &[Value]) -> Marks {
+    let flags = values.iter().fold(Marks::NONE.flags, |flags, value| flags | value.deep_flags());
+    Marks { flags, provenance: values.iter().map(Value::deep_provenance).collect() }.tracking()
+}
