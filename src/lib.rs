@@ -1,1 +1,36 @@
-//! nigari
+//! Evaluates OpenTofu and Terraform configurations: exactly, concurrently, and with no providers or
+//! credentials unless you supply them.
+//!
+//! ```
+//! use nigari::{Engine, Options};
+//!
+//! let engine = Engine::new()?;
+//! let plan = engine.evaluate(Options::new("examples/platform")).plan().wait()?;
+//! for instance in plan.resources() {
+//!     println!("{} = {}", instance.address(), instance.planned());
+//! }
+//! # assert!(plan.instance_count() > 0 && !plan.has_errors());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Start at [`Engine`] and [`Options`]. An [`Evaluation`] answers questions, and [`Glue`] lets a host give
+//! each resource instance its result. In async code, `.await` an answer instead of calling `wait`.
+#![warn(missing_docs)]
+
+mod engine;
+mod options;
+
+pub use engine::Engine;
+pub use nigari_host::{
+    Cause, Check, ConfinedFiles, CycleEdge, Diagnostic, DiskFiles, Error, Evaluated, Evaluation, Event,
+    Explanation, FunctionCall, Glue, HostError, Import, Kind, Lifecycle, Location, MemoryFiles, ModuleInstance,
+    ModuleSources, Moved, Outcome, Pending, Plan, Position, Progress, Provider, ProviderInstance, Providers,
+    Provisioner, Reason, Refactoring, Removed, Request, ResourceInstance, Response, Schema, SchemaRequest,
+    SourceRequest, Stream, Trigger, Type, ValidationRequest, Value, Waiting,
+};
+pub use nigari_model::{
+    AddressError, CheckStatus, FileKind, Files, InstanceKey, Limit, ModuleAddress, Nesting, Phase,
+    ResourceAddress, ResourceMode, Severity, When,
+};
+pub use nigari_values::PathStep;
+pub use options::Options;

@@ -59,8 +59,8 @@ pub fn declared_at(outline: &Outline, owner: Owner) -> Span {
 
 /// Every declaration that has a name.
 pub fn declarations(outline: &Outline) -> impl Iterator<Item = Owner> {
-    let kinds: [(fn(u32) -> Owner, usize); 6] = [
-        (Owner::Variable, outline.variables.len()),
+    let kinds = [
+        (Owner::Variable as fn(u32) -> Owner, outline.variables.len()),
         (Owner::Local, outline.locals.len()),
         (Owner::Output, outline.outputs.len()),
         (Owner::Resource, outline.resources.len()),

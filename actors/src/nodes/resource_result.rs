@@ -21,12 +21,12 @@ fn with_sensitive_paths(result: &Value, config: &Value) -> Value {
         return result.clone();
     }
     // A secret that cannot be followed to its own place makes the nearest whole sensitive.
-    let is_traceable = match (result.view(), config.view()) {
-        (View::Unknown | View::Null, _) => true,
-        (View::List(_) | View::Tuple(_), View::List(_) | View::Tuple(_)) => true,
-        (View::Map(_) | View::Object(_), View::Map(_) | View::Object(_)) => true,
-        _ => false,
-    };
+    let is_traceable = matches!(
+        (result.view(), config.view()),
+        (View::Unknown | View::Null, _)
+            | (View::List(_) | View::Tuple(_), View::List(_) | View::Tuple(_))
+            | (View::Map(_) | View::Object(_), View::Map(_) | View::Object(_))
+    );
     if config.has(Flags::SENSITIVE) || !is_traceable {
         return result.clone().flagged(Flags::SENSITIVE);
     }

@@ -12,8 +12,12 @@ pub trait Backend: Send + Sync {
     fn plan(&self) -> Pending<Plan>;
     fn outputs(&self, module: &ModuleAddress) -> Pending<BTreeMap<String, Value>>;
     /// The instances of one call or all; with a key, only the one that has or covers it.
-    fn children(&self, module: &ModuleAddress, call: Option<&str>, key: Option<InstanceKey>)
-    -> Pending<Vec<ModuleAddress>>;
+    fn children(
+        &self,
+        module: &ModuleAddress,
+        call: Option<&str>,
+        key: Option<InstanceKey>,
+    ) -> Pending<Vec<ModuleAddress>>;
     /// The instances of one resource (`data.a.b`) or all.
     fn resources(&self, module: &ModuleAddress, resource: Option<&str>) -> Pending<Vec<ResourceAddress>>;
     fn names(&self, module: &ModuleAddress) -> Pending<Vec<String>>;
@@ -21,8 +25,12 @@ pub trait Backend: Send + Sync {
     fn provider(&self, module: &ModuleAddress, name: &str, key: InstanceKey) -> Pending<ProviderInstance>;
     fn evaluate(&self, module: &ModuleAddress, expression: &str) -> Pending<Evaluated<Value>>;
     fn prevent_destroy(&self, address: &ResourceAddress) -> Pending<Evaluated<Option<bool>>>;
-    fn provisioners(&self, address: &ResourceAddress, when: When, this: Value)
-    -> Pending<Evaluated<Vec<Provisioner>>>;
+    fn provisioners(
+        &self,
+        address: &ResourceAddress,
+        when: When,
+        this: Value,
+    ) -> Pending<Evaluated<Vec<Provisioner>>>;
     fn refactoring(&self, module: &ModuleAddress) -> Pending<Evaluated<Refactoring>>;
     fn why(&self, address: &str) -> Pending<Explanation>;
     fn waiting(&self) -> Pending<Vec<Waiting>>;

@@ -17,7 +17,11 @@ pub fn built_in_schema(mode: ResourceMode, type_name: &str) -> Option<&'static A
     });
     static REMOTE_STATE: LazyLock<Arc<model::Schema>> = LazyLock::new(|| {
         let arguments = Schema::new().required("backend", Type::STRING).optional("workspace", Type::STRING);
-        arguments.optional("config", Type::ANY).optional("defaults", Type::ANY).computed("outputs", Type::ANY).into()
+        arguments
+            .optional("config", Type::ANY)
+            .optional("defaults", Type::ANY)
+            .computed("outputs", Type::ANY)
+            .into()
     });
     match (mode, type_name) {
         (ResourceMode::Managed, "terraform_data") => Some(&DATA),
@@ -36,7 +40,9 @@ pub fn default_result(
     is_built_in: bool,
 ) -> Value {
     match schema {
-        Some(_) if is_built_in && address.mode() == ResourceMode::Managed => terraform_data(address, phase, config),
+        Some(_) if is_built_in && address.mode() == ResourceMode::Managed => {
+            terraform_data(address, phase, config)
+        }
         Some(schema) => with_computed_unknown(config, schema),
         None => open_object(config, block_names),
     }

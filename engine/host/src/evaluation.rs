@@ -7,8 +7,8 @@ use nigari_model::{ModuleAddress, ResourceAddress, When};
 
 use crate::backend::Backend;
 use crate::{
-    Error, Evaluated, Event, Explanation, ModuleInstance, Pending, Plan, Progress, Provisioner, ResourceInstance,
-    Stream, Value, Waiting, walk,
+    Error, Evaluated, Event, Explanation, ModuleInstance, Pending, Plan, Progress, Provisioner,
+    ResourceInstance, Stream, Value, Waiting, walk,
 };
 
 /// A configuration that is being evaluated, as far as it is asked about.

@@ -48,7 +48,8 @@ impl ConfinedFiles {
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
         let resolved = fs::canonicalize(path);
         // A missing path is judged by what exists of it, so that nothing is learnt about the outside.
-        let nearest = || path.ancestors().chain([Path::new(".")]).find_map(|start| fs::canonicalize(start).ok());
+        let nearest =
+            || path.ancestors().chain([Path::new(".")]).find_map(|start| fs::canonicalize(start).ok());
         match resolved.as_ref().ok().cloned().or_else(nearest) {
             Some(existing) if existing.starts_with(&self.folder) => resolved,
             _ => Err(io::Error::new(

@@ -15,7 +15,8 @@ use crate::HostError;
 pub trait ModuleSources: Send + Sync + 'static {
     /// The directory of the package, absolute or relative to the root module, to be read through the
     /// evaluation's [`Files`](nigari_model::Files). `None` leaves it to `modules.json`.
-    fn find(&self, request: SourceRequest) -> impl Future<Output = Result<Option<PathBuf>, HostError>> + Send;
+    fn find(&self, request: SourceRequest)
+    -> impl Future<Output = Result<Option<PathBuf>, HostError>> + Send;
 }
 
 pub trait DynModuleSources: Send + Sync {

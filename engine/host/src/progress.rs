@@ -41,7 +41,12 @@ pub struct Waiting {
     waits_for_host: bool,
 }
 
-pub fn waiting(name: String, location: Option<Location>, waits_for: Vec<String>, waits_for_host: bool) -> Waiting {
+pub fn waiting(
+    name: String,
+    location: Option<Location>,
+    waits_for: Vec<String>,
+    waits_for_host: bool,
+) -> Waiting {
     Waiting { name, location, waits_for, waits_for_host }
 }
 

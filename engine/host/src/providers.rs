@@ -18,7 +18,10 @@ pub trait Providers: Send + Sync + 'static {
     /// The schema of a provider's own configuration or of one of its resource types; `None` leaves it open.
     ///
     /// The provider's own is asked for first. If that fails, nothing more is asked about the provider.
-    fn schema(&self, request: SchemaRequest) -> impl Future<Output = Result<Option<Schema>, HostError>> + Send;
+    fn schema(
+        &self,
+        request: SchemaRequest,
+    ) -> impl Future<Output = Result<Option<Schema>, HostError>> + Send;
 
     /// Checks a configuration, which may hold unknowns, before it is used. Code with no instances is
     /// checked too.
@@ -35,7 +38,10 @@ pub trait Providers: Send + Sync + 'static {
 }
 
 impl<P: Providers> Providers for Arc<P> {
-    fn schema(&self, request: SchemaRequest) -> impl Future<Output = Result<Option<Schema>, HostError>> + Send {
+    fn schema(
+        &self,
+        request: SchemaRequest,
+    ) -> impl Future<Output = Result<Option<Schema>, HostError>> + Send {
         P::schema(self, request)
     }
 

@@ -53,11 +53,17 @@ pub struct Import {
 
 pub fn refactoring(outline: &Outline, imports: Vec<model::Import>, sources: &Sources) -> Refactoring {
     let at = |span| locate(sources, span);
-    let moved = outline.moves.iter().cloned().map(|it| Moved { from: it.from, to: it.to, location: at(it.span) });
+    let moved =
+        outline.moves.iter().cloned().map(|it| Moved { from: it.from, to: it.to, location: at(it.span) });
     let removed = outline.removals.iter().cloned();
     Refactoring {
         moved: moved.collect(),
-        removed: removed.map(|it| Removed { from: it.from, destroy: it.destroy, location: at(it.span) }).collect(),
-        imports: imports.into_iter().map(|it| Import { to: it.to, id: Value(it.id), location: at(it.span) }).collect(),
+        removed: removed
+            .map(|it| Removed { from: it.from, destroy: it.destroy, location: at(it.span) })
+            .collect(),
+        imports: imports
+            .into_iter()
+            .map(|it| Import { to: it.to, id: Value(it.id), location: at(it.span) })
+            .collect(),
     }
 }

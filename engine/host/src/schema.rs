@@ -54,7 +54,8 @@ impl Schema {
 
     fn add(self, name: &str, ty: Type, set: impl FnOnce(&mut AttributeSchema)) -> Schema {
         self.edit(|schema| {
-            let attribute = schema.attributes.entry(normalize(name)).or_insert(AttributeSchema::new(ty.0.clone()));
+            let attribute =
+                schema.attributes.entry(normalize(name)).or_insert(AttributeSchema::new(ty.0.clone()));
             attribute.ty = ty.0;
             set(attribute);
         })

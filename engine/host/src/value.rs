@@ -55,7 +55,8 @@ impl Value {
 
     /// An object; the last of a repeated name wins. [`convert`](Value::convert) makes a map of it.
     pub fn object<K: AsRef<str>, V: Into<Value>>(attributes: impl IntoIterator<Item = (K, V)>) -> Value {
-        let attributes = attributes.into_iter().map(|(name, value)| (normalize(name.as_ref()), value.into().0));
+        let attributes =
+            attributes.into_iter().map(|(name, value)| (normalize(name.as_ref()), value.into().0));
         Value(values::Value::object(attributes))
     }
 
@@ -160,7 +161,9 @@ impl Value {
     pub fn get(&self, step: impl Into<PathStep>) -> Option<Value> {
         match self.0.part(&step.into()) {
             Some(part) => Some(self.read(part)),
-            None if !self.is_known() || self.0.is_open_collection() => Some(self.read(&values::Value::UNKNOWN)),
+            None if !self.is_known() || self.0.is_open_collection() => {
+                Some(self.read(&values::Value::UNKNOWN))
+            }
             None => None,
         }
     }

@@ -20,7 +20,8 @@ impl Value {
         // serde quotes the value that did not fit.
         let may_quote = !self.0.deep_flags().has(values::Flags::LANGUAGE);
         let hidden = || format!("a value with sensitive parts does not fit {}", std::any::type_name::<T>());
-        T::deserialize(json).map_err(|error| Error::Conversion(if may_quote { error.to_string() } else { hidden() }))
+        T::deserialize(json)
+            .map_err(|error| Error::Conversion(if may_quote { error.to_string() } else { hidden() }))
     }
 }
 

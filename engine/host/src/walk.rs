@@ -58,6 +58,9 @@ fn follow(found: &Found, wants_resources: bool) -> Option<Pending<Vec<Found>>> {
     }
 }
 
-fn each<T: 'static>(listing: Pending<Vec<T>>, wrap: impl Fn(T) -> Found + Send + 'static) -> Pending<Vec<Found>> {
+fn each<T: 'static>(
+    listing: Pending<Vec<T>>,
+    wrap: impl Fn(T) -> Found + Send + 'static,
+) -> Pending<Vec<Found>> {
     pending(async move { Ok(listing.await?.into_iter().map(wrap).collect()) })
 }

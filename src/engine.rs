@@ -1,0 +1,78 @@
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::{fmt, io};
+
+use nigari_actors::{Pool, Setup};
+use nigari_host::internal::{DynModuleSources, source_request};
+use nigari_loader::{Loader, ModuleCache, SourceRequest};
+use tokio::runtime::Handle;
+
+use crate::{Evaluation, Options};
+
+/// The threads that evaluations run on, and the compiled modules that they share. Make one and keep it.
+///
+/// The threads end when the last clone, and the last evaluation, is dropped.
+#[derive(Clone)]
+pub struct Engine {
+    pool: Arc<Pool>,
+    cache: Arc<ModuleCache>,
+}
+
+impl Engine {
+    /// An engine with a thread for each core. It fails only if threads cannot be started.
+    pub fn new() -> io::Result<Engine> {
+        Engine::with_threads(std::thread::available_parallelism().map_or(1, NonZeroUsize::get))
+    }
+
+    /// An engine whose actors run on this many threads: at least 1, and at most 256.
+    pub fn with_threads(threads: usize) -> io::Result<Engine> {
+        Ok(Engine { pool: Arc::new(Pool::new(threads.clamp(1, 256))?), cache: Arc::default() })
+    }
+
+    /// Starts to load a configuration, and returns at once.
+    ///
+    /// The host's futures run on the tokio runtime that this is called from, or else on one of the engine's.
+    pub fn evaluate(&self, options: Options) -> Evaluation {
+        let runtime = Handle::try_current().unwrap_or_else(|_| self.pool.runtime());
+        let environment = Arc::new(options.environment());
+        let Options { inputs, glue, providers, module_sources, concurrency, .. } = options;
+        let load = {
+            let (environment, cache, runtime) = (environment.clone(), self.cache.clone(), runtime.clone());
+            move || {
+                let find_source = &|request: SourceRequest<'_>| match &module_sources {
+                    Some(sources) => ask_host(sources.clone(), &request, &runtime),
+                    None => Ok(None),
+                };
+                Loader { environment: &environment, cache: &cache, inputs: &inputs, find_source, foreign: &|_| None }
+                    .load()
+            }
+        };
+        self.pool.start(Setup { environment, glue, providers, concurrency, runtime }, load)
+    }
+
+    /// How many actors all its evaluations have now. It falls to zero soon after the last is cancelled.
+    pub fn live_actors(&self) -> usize {
+        self.pool.live_actors()
+    }
+}
+
+/// Blocks the loading thread while the host's runtime finds a module.
+fn ask_host(
+    sources: Arc<dyn DynModuleSources>,
+    request: &SourceRequest<'_>,
+    runtime: &Handle,
+) -> Result<Option<PathBuf>, String> {
+    let call = request.call.iter().map(ToString::to_string).collect();
+    let request = source_request(request.source.into(), request.version.map(String::from), call);
+    match runtime.block_on(runtime.spawn(async move { sources.find(request).await })) {
+        Ok(found) => found.map_err(|error| error.to_string()),
+        Err(_) => Err("the host panicked or shut down while looking for it".into()),
+    }
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Engine").field("live_actors", &self.live_actors()).finish_non_exhaustive()
+    }
+}

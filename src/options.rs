@@ -1,0 +1,201 @@
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use nigari_host::internal::{DynGlue, DynModuleSources, DynProviders};
+use nigari_loader::Input;
+use nigari_model::{Environment, HostFunction, Limits, clean_path};
+
+use crate::{DiskFiles, Files, Glue, HostError, Limit, ModuleSources, Phase, Providers, Type, Value};
+
+/// The inputs of one evaluation. Nothing else is: the library reads no environment variable, clock or
+/// working directory.
+///
+/// Variables apply in OpenTofu's order: [`environment_variable`](Options::environment_variable),
+/// `terraform.tfvars`, `*.auto.tfvars`, then the other kinds in the order that they were added.
+#[derive(Clone)]
+#[must_use]
+pub struct Options {
+    directory: PathBuf,
+    phase: Phase,
+    partial: bool,
+    strict: bool,
+    workspace: String,
+    working_directory: Option<PathBuf>,
+    home_directory: Option<PathBuf>,
+    clock: Option<SystemTime>,
+    limits: Limits,
+    functions: BTreeMap<String, HostFunction>,
+    files: Arc<dyn Files>,
+    pub(crate) inputs: Vec<Input>,
+    pub(crate) glue: Option<Arc<dyn DynGlue>>,
+    pub(crate) providers: Option<Arc<dyn DynProviders>>,
+    pub(crate) module_sources: Option<Arc<dyn DynModuleSources>>,
+    pub(crate) concurrency: usize,
+}
+
+impl Options {
+    /// Plans the root module in `directory`, from the disk, with no providers, network or child process.
+    pub fn new(directory: impl Into<PathBuf>) -> Options {
+        Options {
+            directory: directory.into(),
+            phase: Phase::Plan,
+            partial: false,
+            strict: false,
+            workspace: "default".into(),
+            working_directory: None,
+            home_directory: None,
+            clock: None,
+            limits: Limits::default(),
+            functions: BTreeMap::new(),
+            files: Arc::new(DiskFiles::default()),
+            inputs: Vec::new(),
+            glue: None,
+            providers: None,
+            module_sources: None,
+            concurrency: 10,
+        }
+    }
+
+    /// Validates, plans (the default) or applies.
+    pub fn phase(self, phase: Phase) -> Options {
+        Options { phase, ..self }
+    }
+
+    /// Makes each of these a warning and an unknown: an unset variable, a module that is not installed,
+    /// an unmet `required_version`, and a top-level block or function from a newer release.
+    pub fn partial(self, partial: bool) -> Options {
+        Options { partial, ..self }
+    }
+
+    /// Makes an error of what OpenTofu would refuse: a cycle between blocks, an unknown `count` or `for_each`.
+    pub fn strict(self, strict: bool) -> Options {
+        Options { strict, ..self }
+    }
+
+    /// Sets a root variable.
+    pub fn variable(self, name: impl Into<String>, value: impl Into<Value>) -> Options {
+        self.input(Input::Value { name: name.into(), value: value.into().into() })
+    }
+
+    /// Sets a root variable as `-var` does: the text is an expression if the variable's type calls for one.
+    pub fn variable_text(self, name: impl Into<String>, text: impl Into<String>) -> Options {
+        self.input(Input::Text { name: name.into(), text: text.into() })
+    }
+
+    /// Sets a root variable as `TF_VAR_name` does. Give `name` without the prefix.
+    pub fn environment_variable(self, name: impl Into<String>, text: impl Into<String>) -> Options {
+        self.input(Input::Environment { name: name.into(), text: text.into() })
+    }
+
+    /// Adds a variable file, by a path that is absolute or relative to the root module.
+    pub fn variable_file(self, path: impl Into<PathBuf>) -> Options {
+        self.input(Input::File(path.into()))
+    }
+
+    /// Sets `terraform.workspace`, which is otherwise `default`.
+    pub fn workspace(self, name: impl Into<String>) -> Options {
+        Options { workspace: name.into(), ..self }
+    }
+
+    /// Sets `path.cwd`, which a relative root module directory starts from. Without it `path.cwd` is
+    /// unknown, and so is `abspath` unless that directory is absolute.
+    pub fn working_directory(self, path: impl Into<PathBuf>) -> Options {
+        Options { working_directory: Some(path.into()), ..self }
+    }
+
+    /// Sets what `~` stands for in a path, which is otherwise unknown.
+    pub fn home_directory(self, path: impl Into<PathBuf>) -> Options {
+        Options { home_directory: Some(path.into()), ..self }
+    }
+
+    /// Sets the time that `plantimestamp` gives, and `timestamp` in apply. They are otherwise unknown.
+    pub fn clock(self, now: SystemTime) -> Options {
+        Options { clock: Some(now), ..self }
+    }
+
+    /// Raises or lowers a limit on the input.
+    pub fn limit(mut self, limit: Limit, value: u64) -> Options {
+        self.limits.set(limit, value);
+        self
+    }
+
+    /// Has `glue` give each resource instance its result.
+    pub fn glue(self, glue: impl Glue) -> Options {
+        Options { glue: Some(Arc::new(glue)), ..self }
+    }
+
+    /// Sets how many calls to [`Glue`] may run at once: at least 1, and by default 10.
+    pub fn concurrency(self, calls: usize) -> Options {
+        Options { concurrency: calls.max(1), ..self }
+    }
+
+    /// Supplies providers' schemas, validation and functions.
+    pub fn providers(self, providers: impl Providers) -> Options {
+        Options { providers: Some(Arc::new(providers)), ..self }
+    }
+
+    /// Supplies the modules whose source is not a local path.
+    pub fn module_sources(self, sources: impl ModuleSources) -> Options {
+        Options { module_sources: Some(Arc::new(sources)), ..self }
+    }
+
+    /// Reads all files through `files`, rather than from the whole disk.
+    pub fn files(self, files: impl Files) -> Options {
+        Options { files: Arc::new(files), ..self }
+    }
+
+    /// Adds a function. A built-in one of the same name wins, so use a namespace: `acme::slug`.
+    ///
+    /// `body` gets known, unmarked arguments of these types, and its result gets their marks. It must be pure
+    /// and quick: it runs on the engine's threads, on several at once, and perhaps more than once for one call.
+    pub fn function(
+        mut self,
+        name: impl Into<String>,
+        parameters: impl IntoIterator<Item = Type>,
+        result: Type,
+        body: impl Fn(&[Value]) -> Result<Value, HostError> + Send + Sync + 'static,
+    ) -> Options {
+        let body = Arc::new(move |arguments: &[nigari_values::Value]| {
+            let arguments: Vec<Value> = arguments.iter().cloned().map(Value::from).collect();
+            body(&arguments).map(|result| nigari_values::Value::from(result).untracked()).map_err(|e| e.to_string())
+        });
+        let parameters = parameters.into_iter().map(Into::into).collect();
+        self.functions.insert(name.into(), HostFunction { parameters, result: result.into(), body });
+        self
+    }
+
+    fn input(mut self, input: Input) -> Options {
+        self.inputs.push(input);
+        self
+    }
+
+    pub(crate) fn environment(&self) -> Environment {
+        let root = match &self.working_directory {
+            Some(working) if clean_path(&self.directory).as_os_str() == "." => working.clone(),
+            Some(working) => working.join(&self.directory),
+            None => self.directory.clone(),
+        };
+        let mut environment = Environment::new(root, self.files.clone());
+        environment.phase = self.phase;
+        environment.partial = self.partial;
+        environment.strict = self.strict;
+        environment.workspace = self.workspace.as_str().into();
+        environment.working_directory.clone_from(&self.working_directory);
+        environment.home_directory.clone_from(&self.home_directory);
+        environment.clock = self.clock;
+        environment.limits = self.limits;
+        environment.functions.clone_from(&self.functions);
+        environment
+    }
+}
+
+/// Leaves out the variables, which may be sensitive.
+impl fmt::Debug for Options {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = out.debug_struct("Options");
+        fields.field("directory", &self.directory).field("phase", &self.phase).finish_non_exhaustive()
+    }
+}
