@@ -32,7 +32,12 @@ fn operands(call: &Call) -> Result<(Type, Vec<Value>), CallError> {
     let element = element_type(&sets)?;
     let ty = Type::set(element.clone());
     let sets = sets.iter().enumerate().map(|(position, set)| converted(position, set, &ty));
-    Ok((element, sets.collect::<Result<_, _>>()?))
+    let sets = sets.collect::<Result<Vec<_>, _>>()?;
+    let is_open = sets.iter().any(Value::has_open_collection);
+    if !is_open && sets.iter().any(|set| set.ty() != sets[0].ty()) {
+        return Err(no_shared_type());
+    }
+    Ok((element, sets))
 }
 
 fn members(set: &Value) -> &[Value] {

@@ -28,7 +28,11 @@ pub(super) fn convert_absent(value: &Value, wanted: &Type) -> Value {
 
 /// `wanted`, with each `Dynamic` in it replaced by what `given` has there.
 pub(super) fn fill_dynamic(given: &Type, wanted: &Type) -> Type {
-    if given.is_dynamic() || !wanted.has_dynamic() {
+    let has_keys = |ty: &Type| matches!(ty, Type::Map(_) | Type::Object(_));
+    if given.is_dynamic()
+        || !wanted.has_dynamic()
+        || (!wanted.is_dynamic() && has_keys(given) != has_keys(wanted))
+    {
         return wanted.clone();
     }
     let fill = |given: Option<&Type>, wanted: &Type| fill_dynamic(given.unwrap_or(&Type::Dynamic), wanted);

@@ -70,7 +70,7 @@ fn convert_inferring(
         parts = convert_each(whole, &parts, &target, convert_leaving_open)?;
     }
     let second_pass = match wanted {
-        Type::List(_) if is_structural => Some(Leniency::Certain),
+        Type::List(_) if is_structural => Some(Leniency::MayFail),
         Type::Map(_) if target.element().is_some() || matches!(target, Type::Object(_)) => {
             Some(if is_structural { Leniency::MayFail } else { Leniency::Certain })
         }

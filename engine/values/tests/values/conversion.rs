@@ -39,6 +39,13 @@ fn an_unknown_keeps_what_is_known_of_its_length() {
 }
 
 #[test]
+fn a_null_takes_no_element_type_from_another_kind_of_collection() {
+    let null = Value::null(Type::map(Type::list(Type::Number)));
+    let wanted = ty(r#"["object", {"a": ["set", "dynamic"], "b": ["map", "dynamic"]}, ["b"]]"#);
+    assert_eq!(typed(&convert(&null, &wanted).unwrap()), "null: object({ a = set(number), b = map(any) })");
+}
+
+#[test]
 fn marks_stay_on_their_elements() {
     let marked = value("7").flagged(Flags::SENSITIVE).marked(&Provenance::of(()).into());
     let list = convert(&Value::tuple(vec![marked, value(r#""x""#)]), &ty(LIST)).unwrap();

@@ -1,4 +1,4 @@
-use nigari_values::{Number, Rounding};
+use nigari_values::{Number, Rounding, Value};
 use proptest::prelude::*;
 
 use crate::{literal, seeded};
@@ -56,6 +56,12 @@ fn enormous_exponents_are_never_written_out() {
     assert_eq!(tiny.decimal(Rounding::Fraction(3)).to_string(), "0");
     assert_eq!((huge.digits(), huge.to_i64(), tiny.ceil()), (600_000_001, None, literal("1")));
     assert!(literal("1e999999999").is_infinite() && literal("1e-999999999").is_zero());
+}
+
+#[test]
+fn a_long_number_counts_towards_the_size_of_a_value() {
+    let sizes = ["7", "0.1", "1e100000"].map(|text| Value::number(literal(text)).size());
+    assert!(sizes[0] == sizes[1] && sizes[2] > 99_000, "{sizes:?}");
 }
 
 #[test]

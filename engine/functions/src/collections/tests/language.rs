@@ -108,6 +108,8 @@ fn sets() {
         ("setintersection([unknown.string], [])", "unknown.set"),
         ("setsubtract([null, 1], [null])", "toset([1])"),
         ("setsubtract([1], [true])", "error"),
+        ("setunion([null], [[1]])", "error"),
+        ("tolist([toset([]), [2]])", "tolist([setsubtract([2], [2]), toset([2])])"),
         ("setproduct(toset([9, 10]), [true, true])", "toset([[10, true], [9, true]])"),
         ("setproduct([null, 1], [secret(2)])", "tolist([[null, secret(2)], [1, secret(2)]])"),
         ("setproduct([[1], null], [1])", "error"),
