@@ -1,0 +1,189 @@
+//! `count`, `for_each` and `enabled`.
+
+use nigari_expressions::{Evaluator, Expr};
+use nigari_model::{InstanceKeys, Instances, Problem, Repeat, Span};
+use nigari_values::{Flags, Handle, Keys, Marks, Type, Value, View};
+
+use super::demands::{primitive, public_primitive, refuse, secrecy};
+use crate::context::Context;
+use crate::references::{Keyed, Part, Place};
+use crate::syntax::{Argument, Block, Declaration};
+
+pub(crate) enum Expansion {
+    Once,
+    Count(Expr),
+    ForEach(Expr),
+    Enabled(Expr),
+    /// It has arguments that exclude each other, which is reported.
+    Conflict(Span),
+}
+
+impl Expansion {
+    /// `enabled` is from the `lifecycle` block of the base.
+    pub fn compile(
+        written: &mut Declaration,
+        enabled: Option<Argument>,
+        place: Place,
+        context: &mut Context,
+    ) -> Expansion {
+        let is_base_repeated = written.base.has("count") || written.base.has("for_each");
+        let (count, for_each) = (written.take("count", context), written.take("for_each", context));
+        let present = [&count, &for_each, &enabled].into_iter().flatten();
+        if (place.keyed == Keyed::Both || is_base_repeated && enabled.is_some())
+            && let Some(first) = present.clone().min_by_key(|argument| argument.name.start)
+        {
+            let names: Vec<_> = present.map(|argument| format!("`{}`", argument.text)).collect();
+            let detail = format!("{} each decide the block's instances. Keep only one.", names.join(" and "));
+            context.error("Arguments exclude each other", detail, first.name);
+            return Expansion::Conflict(first.span());
+        }
+        let mut compile = |argument, name| context.expression(argument, place.part(Part::Whole(name)));
+        match (&count, &for_each, &enabled) {
+            (Some(count), ..) => Expansion::Count(compile(count, "count")),
+            (_, Some(for_each), _) => Expansion::ForEach(compile(for_each, "for_each")),
+            (.., Some(enabled)) => Expansion::Enabled(compile(enabled, "enabled")),
+            _ => Expansion::Once,
+        }
+    }
+
+    pub fn repeat(&self) -> Repeat {
+        match self {
+            Expansion::Once => Repeat::Once,
+            Expansion::Count(expr) => Repeat::Count(expr.span()),
+            Expansion::ForEach(expr) => Repeat::ForEach(expr.span()),
+            Expansion::Enabled(expr) => Repeat::Enabled(expr.span()),
+            Expansion::Conflict(span) => Repeat::Count(*span),
+        }
+    }
+
+    pub fn instances(&self, evaluator: &mut Evaluator<'_>) -> Instances {
+        match self {
+            Expansion::Once => Instances { keys: InstanceKeys::One, marks: Marks::NONE },
+            Expansion::Count(expr) => count(expr, evaluator),
+            Expansion::ForEach(expr) => for_each(expr, evaluator),
+            Expansion::Enabled(expr) => {
+                let value = public_primitive("`enabled` argument", &Type::Bool, expr, evaluator);
+                match value.as_bool() {
+                    Some(is_enabled) => {
+                        decided(if is_enabled { InstanceKeys::One } else { InstanceKeys::Disabled }, &value)
+                    }
+                    None => undecided(&value),
+                }
+            }
+            Expansion::Conflict(_) => undecided(&Value::ERROR),
+        }
+    }
+}
+
+/// Takes out of an override's `lifecycle` block an argument that OpenTofu reads there and then drops.
+pub(crate) fn ignore_in_override(name: &str, lifecycle: &mut Block, context: &mut Context) {
+    if let Some(argument) = lifecycle.take(name, context) {
+        let detail = format!("An override file cannot change `{name}`. Set it in the original block.");
+        context.report(Problem::warning("Override has no effect", detail).at(argument.name));
+    }
+}
+
+fn decided(keys: InstanceKeys, by: &Value) -> Instances {
+    if by.has(Flags::TRACKING) { undecided(by) } else { Instances { keys, marks: by.marks().tracking() } }
+}
+
+fn undecided(by: &Value) -> Instances {
+    Instances { keys: InstanceKeys::Unknown(Value::UNKNOWN), marks: by.deep_marks().tracking() }
+}
+
+fn count(expr: &Expr, evaluator: &mut Evaluator<'_>) -> Instances {
+    const NAME: &str = "`count` argument";
+    let value = evaluator.evaluate(expr);
+    let value = primitive(NAME, &Type::Number, &value, expr, evaluator);
+    match value.as_number() {
+        None => undecided(&value),
+        Some(number) if number.is_zero() => decided(InstanceKeys::Count(0), &value),
+        Some(number) if number.is_integer() && !number.is_infinite() && !number.is_negative() => {
+            decided(InstanceKeys::Count(number.to_usize().unwrap_or(usize::MAX)), &value)
+        }
+        Some(_) => {
+            let detail =
+                format!("The {NAME} must be a whole number from 0, but this is {}.", value.describe());
+            undecided(&refuse(NAME, detail, &value, expr, evaluator))
+        }
+    }
+}
+
+/// The value of a `for_each`, which is not secret and not a handle, though its elements may be.
+pub(crate) fn collection(expr: &Expr, evaluator: &mut Evaluator<'_>) -> Value {
+    let mut value = evaluator.evaluate_lazily(expr);
+    if let Some(handle) = value.as_handle() {
+        value = match (handle.referent.outputs(), handle.instance, &handle.attribute) {
+            (Some(outputs), Some(_), None) => {
+                let output = |name: &_| {
+                    Value::handle(Handle { attribute: Some(Clone::clone(name)), ..handle.clone() })
+                };
+                let object = Value::object_of(outputs.clone(), outputs.iter().map(output).collect());
+                object.marked(value.marks()).marked(handle.referent.marks())
+            }
+            _ => evaluator.force(value, expr.span()),
+        };
+    }
+    let Some(kind) = secrecy(&value) else { return value };
+    let detail = format!(
+        "Its keys become part of addresses, so `for_each` cannot be {kind}. Use a map whose keys are plain, and \
+         keep what is {kind} in its values."
+    );
+    refuse_for_each(detail, &value, expr, evaluator)
+}
+
+pub(crate) fn refuse_for_each(
+    detail: String,
+    value: &Value,
+    expr: &Expr,
+    evaluator: &mut Evaluator<'_>,
+) -> Value {
+    refuse("`for_each` argument", detail, value, expr, evaluator)
+}
+
+fn for_each(expr: &Expr, evaluator: &mut Evaluator<'_>) -> Instances {
+    let value = collection(expr, evaluator);
+    if value.is_open_collection() {
+        return undecided(&value);
+    }
+    let advice = match value.view() {
+        View::Map(entries) | View::Object(entries) => {
+            return decided(InstanceKeys::Each(entries.keys.clone(), entries.values.to_vec()), &value);
+        }
+        View::Null => "For no instances, use `{}`.",
+        View::List(_) | View::Tuple(_) => {
+            "Convert it with `toset(...)`, or make a map of it with a `for` expression."
+        }
+        _ => match value.ty() {
+            Type::Set(element) if !matches!(*element, Type::String | Type::Dynamic) => {
+                "Convert its elements to strings, or make a map of it with a `for` expression."
+            }
+            Type::Set(_) => match value.elements().filter(|_| value.is_wholly_known()) {
+                None => return placeholder(Value::unknown(Type::String), &value, evaluator),
+                Some(elements) if elements.iter().any(Value::is_null) => "It holds null: leave that out.",
+                Some(elements) => {
+                    let named = elements
+                        .iter()
+                        .filter_map(|element| Some((element.as_string()?.clone(), element.clone())));
+                    let (keys, values) = Keys::sort(named);
+                    return decided(InstanceKeys::Each(keys, values), &value);
+                }
+            },
+            Type::Map(element) => {
+                return placeholder(Value::unknown(Type::clone(&element)), &value, evaluator);
+            }
+            Type::Dynamic | Type::Object(_) => return undecided(&value),
+            Type::List(_) | Type::Tuple(_) => "Convert it with `toset(...)`.",
+            _ => "For one instance, write `toset([...])` around it.",
+        },
+    };
+    let detail =
+        format!("`for_each` takes a map or a set of strings, but this is {}. {advice}", value.describe());
+    undecided(&refuse_for_each(detail, &value, expr, evaluator))
+}
+
+/// Code that has no instances is not held to the type of elements that it never gets.
+fn placeholder(element: Value, by: &Value, evaluator: &mut Evaluator<'_>) -> Instances {
+    let element = if evaluator.scope().is_hypothetical() { Value::UNKNOWN } else { element };
+    Instances { keys: InstanceKeys::Unknown(element), ..undecided(by) }
+}

@@ -1,0 +1,64 @@
+//! `removed` blocks.
+
+use nigari_expressions::Slots;
+use nigari_model::outline::Removal;
+use nigari_model::{InstanceKey, Owner, ResourceMode};
+
+use super::moved;
+use super::provisioner::Provisioners;
+use crate::context::Context;
+use crate::references::{Keyed, Place};
+use crate::syntax::{Address, Block};
+
+/// Takes out the `from` of a block, which is of no use without one.
+pub(crate) fn address(mut block: Block, context: &mut Context) -> Option<(Address<InstanceKey>, Block)> {
+    let Some(argument) = block.require("from", context) else {
+        block.take_blocks("lifecycle", 0, context);
+        block.take_blocks("provisioner", 1, context);
+        block.finish(&["from"], &[], context);
+        return None;
+    };
+    let from = moved::address(&argument, context)?;
+    if from.has_keys()
+        || from.resource.as_ref().is_some_and(|resource| resource.mode != ResourceMode::Managed)
+    {
+        argument.refuse(
+            "the address of a whole `resource` or `module` block, with no key",
+            "aws_vpc.main",
+            context,
+        );
+        return None;
+    }
+    if context.names.block_at(&from).is_some() {
+        let detail = format!("{from} is still declared. Delete its block, or this one.");
+        context.error("Removed object still exists", detail, block.header);
+    }
+    Some((from, block))
+}
+
+pub(crate) fn compile(
+    (from, mut block): (Address<InstanceKey>, Block),
+    index: u32,
+    context: &mut Context,
+) -> (Removal, Provisioners) {
+    let destroy = block.take_block("lifecycle", context).and_then(|mut lifecycle| {
+        let destroy = lifecycle.take("destroy", context);
+        lifecycle.finish(&["destroy"], &[], context);
+        context.constant_bool(&destroy?)
+    });
+    let place = Place { keyed: Keyed::Either, ..Place::of(Owner::Removed(index)) };
+    let blocks = block.take_blocks("provisioner", 1, context);
+    let provisioners = Provisioners::compile(blocks, None, place, &mut Slots::default(), context);
+    if from.resource.is_none() && !provisioners.is_empty() {
+        context.error(
+            "Block not allowed here",
+            "Only a removed resource can have provisioners, not a module.",
+            block.header,
+        );
+    } else if let Some(span) = provisioners.first_on_create() {
+        let detail = "What is removed is never created. Add `when = destroy` to this provisioner.";
+        context.error("Block not allowed here", detail, span);
+    }
+    block.finish(&["from"], &["lifecycle", "provisioner"], context);
+    (Removal { from: from.to_string(), destroy: destroy == Some(true), span: block.header }, provisioners)
+}

@@ -1,0 +1,170 @@
+//! `terraform` blocks. Backends, encryption and provider metadata are accepted and never acted on.
+
+use nigari_hcl_parser::ExprKind;
+use nigari_model::outline::RequiredProvider;
+use nigari_model::{Outline, ProviderSource, Severity, Span};
+use nigari_values::ArcStr;
+use rustc_hash::FxHashMap;
+
+use super::provider::{check_local_name, plain_reference};
+use crate::context::Context;
+use crate::syntax::{Argument, Block};
+
+const ARGUMENTS: [&str; 3] = ["required_version", "experiments", "language"];
+const BLOCKS: [&str; 5] = ["required_providers", "backend", "cloud", "encryption", "provider_meta"];
+
+#[derive(Default)]
+pub(crate) struct Settings {
+    required_versions: Vec<(ArcStr, Span)>,
+    required_providers: Vec<RequiredProvider>,
+    positions: FxHashMap<ArcStr, usize>,
+    /// The blocks that a module may have only once.
+    seen: FxHashMap<String, Span>,
+}
+
+impl Settings {
+    pub fn add(&mut self, mut block: Block, is_override: bool, context: &mut Context) {
+        if let Some(argument) = block.take("required_version", context).filter(|argument| !argument.is_null())
+            && let Some(constraint) = context.constant_string(&argument)
+        {
+            if is_override {
+                self.required_versions.retain(|(_, span)| span.file == block.header.file);
+            }
+            self.required_versions.push((constraint, argument.whole()));
+        }
+        if let Some(argument) = block.take("experiments", context) {
+            context.unsupported(
+                "Unsupported experiment",
+                "The language has no experiments. Remove `experiments`.",
+                argument.name,
+            );
+        }
+        if let Some(argument) = block.take("language", context).filter(|it| it.keyword() != Some("TF2021")) {
+            let detail = "The only edition of the language is `TF2021`. Write that, or remove `language`.";
+            context.unsupported("Unsupported language edition", detail, argument.span());
+        }
+        for (kind, labels) in BLOCKS.into_iter().zip([0, 1, 0, 0, 1]) {
+            for nested in block.take_blocks(kind, labels, context) {
+                let title = match kind {
+                    "backend" | "cloud" => "`backend` or `cloud`".into(),
+                    "provider_meta" => format!("`provider_meta {:?}`", nested.label(0)),
+                    _ => format!("`{kind}`"),
+                };
+                if !is_override && let Some(earlier) = self.seen.insert(title.clone(), nested.header) {
+                    let detail =
+                        format!("A module takes one {title} block. Merge this with the other, or remove it.");
+                    context.error(
+                        "Repeated block",
+                        detail,
+                        if kind == "cloud" { earlier } else { nested.header },
+                    );
+                }
+                if kind == "required_providers" {
+                    self.require_providers(nested, context);
+                }
+            }
+        }
+        let known = context.found.problems.len();
+        block.finish(&ARGUMENTS, &BLOCKS, context);
+        if context.options.partial {
+            context.found.problems[known..]
+                .iter_mut()
+                .for_each(|problem| problem.severity = Severity::Warning);
+        }
+    }
+
+    fn require_providers(&mut self, mut block: Block, context: &mut Context) {
+        for entry in block.take_all(context) {
+            let required = required_provider(&entry, context);
+            match *self.positions.entry(entry.text).or_insert(self.required_providers.len()) {
+                position if position < self.required_providers.len() => {
+                    self.required_providers[position] = required
+                }
+                _ => self.required_providers.push(required),
+            }
+        }
+        block.finish(&[], &[], context);
+    }
+
+    pub fn required_providers(&self) -> impl Iterator<Item = &RequiredProvider> {
+        self.required_providers.iter()
+    }
+
+    pub fn fill(self, outline: &mut Outline) {
+        outline.required_versions = self.required_versions;
+        outline.required_providers = self.required_providers;
+    }
+}
+
+fn required_provider(entry: &Argument, context: &mut Context) -> RequiredProvider {
+    let (local_name, span) = (entry.text.clone(), entry.whole());
+    check_local_name(&local_name, entry.name, context);
+    let source = ProviderSource::implied(&local_name);
+    let mut required = RequiredProvider { local_name, source, version: None, aliases: Vec::new(), span };
+    let Some(pairs) = entry.pairs() else {
+        if matches!(entry.expr.kind, ExprKind::Tuple(_)) || entry.is_null() {
+            entry.refuse("an object", "{ source = \"hashicorp/aws\", version = \"~> 6.0\" }", context);
+        } else {
+            required.version = version_constraint(entry, context);
+        }
+        return required;
+    };
+    for (key, value) in pairs {
+        let Some(name) = context.constant_string(&key) else { continue };
+        let value = Argument { text: name.clone(), ..value };
+        match name.as_str() {
+            "version" => required.version = version_constraint(&value, context),
+            "source" => match context.constant_string(&value).map(|text| ProviderSource::parse(&text)) {
+                Some(Some(source)) => required.source = source,
+                Some(None) => {
+                    value.refuse("NAMESPACE/TYPE or HOST/NAMESPACE/TYPE", "\"hashicorp/aws\"", context)
+                }
+                None => {}
+            },
+            "configuration_aliases" => {
+                let example = format!("[{}.west]", required.local_name);
+                for element in value.elements(&example, context) {
+                    match plain_reference(element, context) {
+                        Some(alias) if alias.name.local_name == required.local_name => {
+                            required.aliases.push(alias.name.alias)
+                        }
+                        Some(alias) => {
+                            let detail = format!(
+                                "Each of these must begin with this provider's own name, as in `{example}`."
+                            );
+                            context.error("Invalid configuration_aliases", detail, alias.span);
+                        }
+                        None => {}
+                    }
+                }
+            }
+            _ => {
+                let detail = format!(
+                    "A required provider has `source`, `version` and `configuration_aliases`, not {name:?}."
+                );
+                context.error("Unsupported argument", detail, key.span());
+            }
+        }
+    }
+    required
+}
+
+/// A provider's version constraint. Only its form is checked, since we install nothing.
+pub(crate) fn version_constraint(argument: &Argument, context: &mut Context) -> Option<ArcStr> {
+    let is_condition = |text: &str| {
+        let operators = ["~>", ">=", "<=", "!=", ">", "<", "=", ""];
+        let version =
+            operators.iter().find_map(|operator| text.trim().strip_prefix(operator)).unwrap_or_default();
+        let version = version.trim_start();
+        let (numbers, rest) = version.split_at(version.find(['-', '+']).unwrap_or(version.len()));
+        numbers.strip_prefix('v').unwrap_or(numbers).split('.').all(|number| number.parse::<u64>().is_ok())
+            && rest.chars().all(|it| it.is_ascii_alphanumeric() || "-+.~".contains(it))
+    };
+    let text = context.constant_string(argument)?;
+    if !text.split(',').all(is_condition) {
+        let detail = "Write conditions with commas between them, such as \">= 1.2, < 2.0\" or \"~> 6.0\".";
+        context.error("Invalid version constraint", detail, argument.span());
+        return None;
+    }
+    Some(text)
+}

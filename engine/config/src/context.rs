@@ -1,0 +1,110 @@
+//! What is at hand while one module is compiled.
+
+use nigari_expressions::{Body, Compiler, Expr, Slots, constant, convert_within};
+use nigari_model::{Problem, Severity, Span};
+use nigari_values::{ArcStr, Flags, Type, Value};
+
+use crate::Options;
+use crate::references::{Findings, Names, Place, Resolver};
+use crate::syntax::{Argument, Block};
+
+pub(crate) struct Context {
+    pub options: Options,
+    pub names: Names,
+    pub found: Findings,
+}
+
+impl Context {
+    pub fn new(options: Options) -> Context {
+        Context { names: Names::new(options.partial), options, found: Findings::default() }
+    }
+
+    pub fn report(&mut self, problem: Problem) {
+        self.found.problems.push(problem);
+    }
+
+    pub fn error(&mut self, summary: &str, detail: impl Into<String>, span: Span) {
+        self.report(Problem::error(summary, detail).at(span));
+    }
+
+    /// For what another release may accept: an error, or in a partial evaluation a warning.
+    pub fn unsupported(&mut self, summary: &str, detail: impl Into<String>, span: Span) {
+        let severity = if self.options.partial { Severity::Warning } else { Severity::Error };
+        self.report(Problem { severity, ..Problem::error(summary, detail).at(span) });
+    }
+
+    /// The result of `step`, and whether it reported an error.
+    pub fn watching<T>(&mut self, step: impl FnOnce(&mut Context) -> T) -> (T, bool) {
+        let known = self.found.problems.len();
+        let result = step(self);
+        (result, self.found.problems[known..].iter().any(Problem::is_error))
+    }
+
+    pub fn resolver(&mut self, place: Place) -> Resolver<'_> {
+        Resolver { names: &self.names, found: &mut self.found, place }
+    }
+
+    /// `slots` are used only if the place has instances to share them.
+    fn compiling<T>(
+        &mut self,
+        place: Place,
+        slots: Option<&mut Slots>,
+        run: impl FnOnce(Compiler) -> T,
+    ) -> T {
+        let limits = self.options.limits;
+        let mut resolver = self.resolver(place);
+        let compiler = Compiler::new(&mut resolver, &limits);
+        run(match slots {
+            Some(slots) if place.keyed.is_repeated() => compiler.sharing(slots),
+            _ => compiler,
+        })
+    }
+
+    pub fn expression(&mut self, argument: &Argument, place: Place) -> Expr {
+        self.compiling(place, None, |mut compiler| compiler.expression(&argument.expr, argument.name.file))
+    }
+
+    /// An expression that each instance of a block evaluates.
+    pub fn instance_expression(&mut self, argument: &Argument, place: Place, slots: &mut Slots) -> Expr {
+        self.compiling(place, Some(slots), |mut compiler| {
+            compiler.expression(&argument.expr, argument.name.file)
+        })
+    }
+
+    pub fn body<'a>(
+        &mut self,
+        layers: impl Iterator<Item = &'a Block>,
+        place: Place,
+        slots: &mut Slots,
+    ) -> Body {
+        let layers: smallvec::SmallVec<[_; 2]> =
+            layers.map(|block| (&block.body, block.header.file)).collect();
+        self.compiling(place, Some(slots), |mut compiler| compiler.body(&layers))
+    }
+
+    /// The value of an expression that may read nothing. `None` once its error is reported.
+    pub fn constant(&mut self, argument: &Argument) -> Option<Value> {
+        let value =
+            constant(&argument.expr, argument.name.file, &self.options.limits, &mut self.found.problems);
+        (!value.deep_flags().has(Flags::ERROR)).then_some(value)
+    }
+
+    pub fn constant_bool(&mut self, argument: &Argument) -> Option<bool> {
+        self.constant_of(argument, &Type::Bool, "true or false")?.as_bool()
+    }
+
+    pub fn constant_string(&mut self, argument: &Argument) -> Option<ArcStr> {
+        self.constant_of(argument, &Type::String, "a string")?.as_string().cloned()
+    }
+
+    fn constant_of(&mut self, argument: &Argument, ty: &Type, wanted: &str) -> Option<Value> {
+        let value = self.constant(argument)?;
+        let converted =
+            convert_within(&value, ty, &self.options.limits).ok().filter(|value| !value.is_null());
+        if converted.is_none() {
+            let detail = format!("`{}` must be {wanted}.", argument.text);
+            self.error("Wrong type of argument", detail, argument.span());
+        }
+        converted
+    }
+}

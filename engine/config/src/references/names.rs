@@ -1,0 +1,80 @@
+//! The names that a module declares.
+
+use nigari_model::{ProviderSource, ResourceMode, Symbol};
+use nigari_values::{ArcStr, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Keyed;
+use crate::syntax::Address;
+
+#[derive(Default)]
+pub(crate) struct Names {
+    pub variables: FxHashMap<ArcStr, u32>,
+    pub locals: FxHashMap<ArcStr, u32>,
+    pub calls: FxHashMap<ArcStr, u32>,
+    pub resources: FxHashMap<(ResourceMode, ArcStr, ArcStr), u32>,
+    /// By the position of the resource.
+    pub shapes: Vec<ResourceShape>,
+    /// What `required_providers` lists.
+    pub providers: FxHashMap<ArcStr, ProviderSource>,
+    /// The words of the text that an error hides.
+    skipped: FxHashSet<Box<str>>,
+    /// The kinds of top-level block that we do not know, and the names that those blocks may declare.
+    unknown_kinds: FxHashSet<ArcStr>,
+    unknown_names: FxHashSet<Box<str>>,
+    partial: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ResourceShape {
+    pub keyed: Keyed,
+    /// The `check` block that it sits in.
+    pub check: Option<u32>,
+}
+
+impl Names {
+    pub fn new(partial: bool) -> Names {
+        Names { partial, ..Names::default() }
+    }
+
+    pub fn resource(&self, mode: ResourceMode, type_name: &ArcStr, name: &ArcStr) -> Option<u32> {
+        self.resources.get(&(mode, type_name.clone(), name.clone())).copied()
+    }
+
+    /// The resource or module call of this very module that an address names.
+    pub fn block_at<Key>(&self, address: &Address<Key>) -> Option<Symbol> {
+        match (&address.calls[..], &address.resource) {
+            ([], Some(it)) => self.resource(it.mode, &it.type_name, &it.name).map(Symbol::Resource),
+            ([(name, _)], None) => self.calls.get(name).copied().map(Symbol::Call),
+            _ => None,
+        }
+    }
+
+    pub fn note_skipped(&mut self, text: &str) {
+        self.skipped.extend(words(text));
+    }
+
+    pub fn note_unknown_block(&mut self, kind: ArcStr, names: &str) {
+        self.unknown_kinds.insert(kind);
+        self.unknown_names.extend(words(names));
+    }
+
+    pub fn may_be_skipped(&self, name: &str) -> bool {
+        self.skipped.contains(name)
+    }
+
+    /// The value of a reference to something undeclared, if an earlier problem accounts for it.
+    pub fn excuse(&self, root: &str, name: &str) -> Option<Value> {
+        if self.may_be_skipped(name) {
+            return Some(Value::ERROR);
+        }
+        let is_in_unknown_block = self.unknown_kinds.contains(root) || self.unknown_names.contains(name);
+        is_in_unknown_block.then(|| if self.partial { Value::UNKNOWN } else { Value::ERROR })
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = Box<str>> {
+    let is_break =
+        |character: char| character.is_ascii() && !character.is_alphanumeric() && !"_-".contains(character);
+    text.split(is_break).filter(|word| !word.is_empty()).map(Box::from)
+}

@@ -1,0 +1,412 @@
+//! Resolves each reference, and reports those that can never be right.
+
+use nigari_expressions::Target;
+use nigari_hcl_parser::{ExprKind, Step, StepKind};
+use nigari_model::{
+    Owner, Problem, ProviderSource, Reference, Repetition, ResourceMode, Span, Symbol, suggestion,
+};
+use nigari_values::{ArcStr, Value, literal};
+use rustc_hash::FxHashMap;
+
+use super::{Keyed, Names, Part, Place, Use};
+use crate::syntax::{attribute_name, literal_key};
+
+/// How many names may be looked at for all of a module's suggestions together.
+const SUGGESTION_BUDGET: usize = 500_000;
+
+const FAILED: Target = Target::Constant(Value::ERROR);
+
+/// What compiling has turned up so far.
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub problems: Vec<Problem>,
+    /// In the order of compilation, so that those of one declaration lie together.
+    pub references: Vec<Reference>,
+    /// The paths that are read from resources, each with its resource.
+    pub uses: Vec<(u32, Use)>,
+    /// Counts references of every kind, wrong ones too.
+    pub reads: usize,
+    /// Counts those of a variable to itself in a validation, and of a resource to itself in a provisioner.
+    pub own_reads: usize,
+    names_compared: usize,
+}
+
+impl Findings {
+    /// Looking through `count` candidates is given up once the budget is spent.
+    fn suggest<'a>(&mut self, name: &str, count: usize, candidates: impl Iterator<Item = &'a str>) -> String {
+        if self.names_compared > SUGGESTION_BUDGET || name.len() > 256 {
+            return String::new();
+        }
+        self.names_compared += count * (1 + name.len() * name.len() / 256);
+        suggestion(name, candidates)
+    }
+}
+
+pub(crate) struct Resolver<'a> {
+    pub names: &'a Names,
+    pub found: &'a mut Findings,
+    pub place: Place,
+}
+
+/// One reference as it is written.
+#[derive(Clone, Copy)]
+struct Written<'a> {
+    root: &'a ArcStr,
+    root_span: Span,
+    steps: &'a [Step],
+}
+
+impl<'a> Written<'a> {
+    fn name(self, position: usize) -> Option<&'a ArcStr> {
+        attribute_name(self.steps.get(position)?)
+    }
+
+    /// The root and the first `count` steps.
+    fn span(self, count: usize) -> Span {
+        let last = self.steps[..count.min(self.steps.len())].last();
+        Span { end: last.map_or(self.root_span.end, |step| step.span.end), ..self.root_span }
+    }
+
+    /// The root and the names in the first `count` steps.
+    fn text(self, count: usize) -> String {
+        (0..count).map_while(|at| self.name(at)).fold(self.root.to_string(), |text, name| text + "." + name)
+    }
+}
+
+impl nigari_expressions::Resolver for Resolver<'_> {
+    fn resolve(&mut self, root: &ArcStr, root_span: Span, steps: &[Step]) -> (Target, usize) {
+        self.found.reads += 1;
+        let written = Written { root, root_span, steps };
+        let (length, form) = match root.as_str() {
+            "self" => (0, ""),
+            "data" | "ephemeral" | "resource" => (2, "TYPE.NAME"),
+            "count" => (1, "index"),
+            "each" => (1, "value"),
+            "path" => (1, "module"),
+            "terraform" | "tofu" => (1, "workspace"),
+            _ => (1, "NAME"),
+        };
+        if (0..length).any(|at| written.name(at).is_none()) {
+            return (self.incomplete(written, form), 0);
+        }
+        (self.target(written, length), length)
+    }
+
+    fn provider(&mut self, local_name: &str, _alias: Option<&str>, span: Span) -> Option<ProviderSource> {
+        let providers = &self.names.providers;
+        if !providers.contains_key(local_name) && !self.names.may_be_skipped(local_name) {
+            let near = self.found.suggest(local_name, providers.len(), providers.keys().map(ArcStr::as_str));
+            let detail = format!(
+                "To call the functions of {local_name:?}, list it in this module's `required_providers`.{near}"
+            );
+            self.fail("Undeclared provider", detail, span);
+        }
+        providers.get(local_name).cloned()
+    }
+
+    fn report(&mut self, problem: Problem) {
+        self.found.problems.push(problem);
+    }
+}
+
+impl Resolver<'_> {
+    fn fail(&mut self, summary: &str, detail: impl Into<String>, span: Span) -> Target {
+        self.found.problems.push(Problem::error(summary, detail).at(span));
+        FAILED
+    }
+
+    fn incomplete(&mut self, written: Written<'_>, form: &str) -> Target {
+        let root = written.root;
+        let is_keyword = form != "NAME" || matches!(root.as_str(), "var" | "local" | "module");
+        let tables =
+            [("var", &self.names.variables), ("local", &self.names.locals), ("module", &self.names.calls)];
+        let detail = match tables.iter().find(|(_, table)| table.contains_key(root)) {
+            _ if is_keyword => format!("`{root}` is not a value by itself. Write `{root}.{form}`."),
+            Some((prefix, _)) => format!("`{root}` alone names nothing. Write `{prefix}.{root}`."),
+            None => format!(
+                "`{root}` alone names nothing. For text, write \"{root}\" in quotes; for a resource, TYPE.NAME."
+            ),
+        };
+        self.fail("Incomplete reference", detail, written.span(0))
+    }
+
+    /// The first `length` steps are names.
+    fn target(&mut self, written: Written<'_>, length: usize) -> Target {
+        let (root, span, names) = (written.root, written.span(length), self.names);
+        let first = written.name(0).unwrap_or(root);
+        if self.place.part == Part::DestroyProvisioner && !survives_removal(root, first) {
+            let detail = "A destroy provisioner and its connection may run after the rest of the configuration \
+                          is gone, so they can read only `self`, `count.index`, `each.key`, `path` and \
+                          `terraform`. Store this value in the resource, and read it through `self`.";
+            return self.fail("Reference not allowed in a destroy provisioner", detail, span);
+        }
+        let second = written.name(1).unwrap_or(root);
+        match (root.as_str(), first.as_str()) {
+            ("var", _) => self.named(written, "variable", &names.variables, Symbol::Variable),
+            ("local", _) => self.named(written, "local value", &names.locals, Symbol::Local),
+            ("module", _) => self.named(written, "module call", &names.calls, Symbol::Call),
+            ("data", _) => self.resource(written, 2, ResourceMode::Data, first, second),
+            ("ephemeral", _) => self.resource(written, 2, ResourceMode::Ephemeral, first, second),
+            ("resource", _) => self.resource(written, 2, ResourceMode::Managed, first, second),
+            ("self", _) => self.this(written),
+            ("count", "index") => self.repetition(Repetition::CountIndex, written),
+            ("each", "key") => self.repetition(Repetition::EachKey, written),
+            ("each", "value") => self.repetition(Repetition::EachValue, written),
+            ("path", "module") => Target::ModulePath,
+            ("path", "root") => Target::RootPath,
+            ("path", "cwd") => Target::WorkingDirectory,
+            ("terraform" | "tofu", "workspace") => Target::Workspace,
+            ("terraform" | "tofu", "applying") => Target::Applying,
+            ("count", _) => self.no_such_attribute(written, "`index`"),
+            ("each", _) => self.no_such_attribute(written, "`key` and `value`"),
+            ("path", _) => self.no_such_attribute(written, "`module`, `root` and `cwd`"),
+            ("terraform" | "tofu", _) => self.no_such_attribute(written, "`workspace` and `applying`"),
+            ("template" | "lazy" | "arg", _) => {
+                let detail = format!(
+                    "The language reserves `{root}`. For a resource of that type, write `resource.{root}.{first}`."
+                );
+                self.fail("Reserved name", detail, span)
+            }
+            _ => self.resource(written, 1, ResourceMode::Managed, root, first),
+        }
+    }
+
+    fn no_such_attribute(&mut self, written: Written<'_>, attributes: &str) -> Target {
+        let detail = format!("There is no `{}`: `{}` has only {attributes}.", written.text(1), written.root);
+        self.fail("Unknown attribute", detail, written.span(1))
+    }
+
+    fn named(
+        &mut self,
+        written: Written<'_>,
+        noun: &str,
+        table: &FxHashMap<ArcStr, u32>,
+        symbol: fn(u32) -> Symbol,
+    ) -> Target {
+        let name = written.name(0).unwrap_or(written.root);
+        let Some(symbol) = table.get(name).copied().map(symbol) else {
+            if let Some(value) = self.names.excuse("", name) {
+                return Target::Constant(value);
+            }
+            let mut advice = self.found.suggest(name, table.len(), table.keys().map(ArcStr::as_str));
+            if advice.is_empty() {
+                advice = match written.root.as_str() {
+                    "var" if self.names.locals.contains_key(name) => format!(" Did you mean local.{name}?"),
+                    "local" if self.names.variables.contains_key(name) => {
+                        format!(" Did you mean var.{name}?")
+                    }
+                    "var" => format!(" Declare it with `variable {name:?} {{}}`."),
+                    "local" => " Declare it in a `locals` block.".into(),
+                    _ => format!(" Declare it with a `module {name:?}` block."),
+                };
+            }
+            let detail = format!("This module has no {noun} named {name:?}.{advice}");
+            return self.fail(&format!("Undeclared {noun}"), detail, written.span(1));
+        };
+        if self.place.part == Part::Validation && self.place.owner == Some(symbol.into()) {
+            self.found.own_reads += 1;
+            return Target::Symbol(symbol);
+        }
+        self.record(symbol, written, 1)
+    }
+
+    fn record(&mut self, symbol: Symbol, written: Written<'_>, length: usize) -> Target {
+        let has_instances = matches!(symbol, Symbol::Resource(_) | Symbol::Call(_));
+        let has_key = has_instances && written.steps.get(length).and_then(literal_key).is_some();
+        let length = length + usize::from(has_key);
+        let attribute = written.name(length).cloned();
+        let span = written.span(length + usize::from(has_instances && attribute.is_some()));
+        let (argument, is_depends_on) = (self.place.argument, self.place.part == Part::DependsOn);
+        self.found.references.push(Reference { symbol, attribute, argument, is_depends_on, span });
+        Target::Symbol(symbol)
+    }
+
+    fn resource(
+        &mut self,
+        written: Written<'_>,
+        length: usize,
+        mode: ResourceMode,
+        type_name: &ArcStr,
+        name: &ArcStr,
+    ) -> Target {
+        let Some(index) = self.names.resource(mode, type_name, name) else {
+            return self.undeclared_resource(written, length, mode, type_name, name);
+        };
+        let (shape, span) = (self.names.shapes[index as usize], written.span(length));
+        if shape.check.is_some() && shape.check != self.place.check && self.place.part != Part::Console {
+            let detail = format!(
+                "`{}` is declared inside a `check` block, and only that block can read it. Move it out to share it.",
+                written.text(length)
+            );
+            return self.fail("Reference into a check block", detail, span);
+        }
+        let next = written.steps.get(length);
+        if let Some(Step { kind: StepKind::Index(key), .. }) = next
+            && matches!(key.kind, ExprKind::Bool(_) | ExprKind::Null)
+        {
+            return self.fail(
+                "Invalid index",
+                "An instance key is a number or a string.",
+                written.span(length + 1),
+            );
+        }
+        let has_key = next.and_then(literal_key).is_some();
+        match (shape.keyed, next.and_then(attribute_name)) {
+            (Keyed::Count | Keyed::ForEach, Some(attribute)) => {
+                return self.missing_key(
+                    &written.text(length),
+                    shape.keyed,
+                    attribute,
+                    written.span(length + 1),
+                );
+            }
+            (Keyed::No, _) if has_key => return self.unexpected_key(written, length),
+            (Keyed::Both, _) => return FAILED,
+            _ => {}
+        }
+        if self.place.part != Part::DependsOn {
+            self.note_use(index, written, length + usize::from(has_key));
+        }
+        let is_own = self.place.owner == Some(Owner::Resource(index));
+        match (self.place.part, shape.keyed) {
+            (Part::Precondition | Part::Postcondition, Keyed::No) if is_own => {
+                let detail =
+                    "A resource's conditions cannot name the resource. In a postcondition, write `self`.";
+                self.fail("Condition refers to its own resource", detail, span)
+            }
+            (Part::Provisioner, Keyed::No) if is_own => Target::This,
+            (Part::Provisioner, _) if is_own => {
+                self.found.own_reads += 1;
+                Target::Symbol(Symbol::Resource(index))
+            }
+            _ => self.record(Symbol::Resource(index), written, length),
+        }
+    }
+
+    pub fn missing_key(&mut self, resource: &str, keyed: Keyed, attribute: &str, span: Span) -> Target {
+        let (argument, key, all) = match keyed {
+            Keyed::Count => ("count", "0", resource.to_owned()),
+            _ => ("for_each", "\"KEY\"", format!("values({resource})")),
+        };
+        let advice = match attribute {
+            "count" => format!("For their number, write `length({resource})`."),
+            _ => format!("Write `{resource}[{key}].{attribute}` for one, or `{all}[*].{attribute}` for all."),
+        };
+        let detail = format!("`{resource}` has `{argument}`, so it stands for all its instances. {advice}");
+        self.fail("Missing instance key", detail, span)
+    }
+
+    fn unexpected_key(&mut self, written: Written<'_>, length: usize) -> Target {
+        if self.names.may_be_skipped("count") || self.names.may_be_skipped("for_each") {
+            return FAILED;
+        }
+        let resource = written.text(length);
+        let attribute = written.name(length + 1).map_or("ATTRIBUTE", ArcStr::as_str);
+        let detail = format!(
+            "`{resource}` is a single instance, so it takes no key. Write `{resource}.{attribute}` instead."
+        );
+        self.fail("Unexpected instance key", detail, written.span(length + 1))
+    }
+
+    fn note_use(&mut self, resource: u32, written: Written<'_>, start: usize) {
+        let path = Use::of(&written.steps[start..], written.root_span.file);
+        self.found.uses.extend(path.map(|path| (resource, path)));
+    }
+
+    fn undeclared_resource(
+        &mut self,
+        written: Written<'_>,
+        length: usize,
+        mode: ResourceMode,
+        type_name: &ArcStr,
+        name: &ArcStr,
+    ) -> Target {
+        let names = self.names;
+        if let Some(value) = names.excuse(written.root, name) {
+            return Target::Constant(value);
+        }
+        let modes = [
+            (ResourceMode::Managed, ""),
+            (ResourceMode::Data, "data."),
+            (ResourceMode::Ephemeral, "ephemeral."),
+        ];
+        let (count, peers) = (names.resources.len(), names.resources.keys().filter(|key| key.0 == mode));
+        let mut advice =
+            match modes.iter().find(|(other, _)| names.resource(*other, type_name, name).is_some()) {
+                Some((_, prefix)) => format!(" Did you mean {prefix}{type_name}.{name}?"),
+                None => {
+                    let of_type = peers.clone().filter(|key| key.1 == *type_name).map(|key| key.2.as_str());
+                    self.found.suggest(name, count, of_type)
+                }
+            };
+        if advice.is_empty() {
+            let types = peers.filter(|key| key.2 == *name).map(|key| key.1.as_str());
+            let roots = ["var", "local", "module", "data", "each", "count", "path", "self"];
+            advice = self.found.suggest(type_name, count, types.chain(roots));
+        }
+        let kind = match mode {
+            ResourceMode::Data => "data",
+            ResourceMode::Ephemeral => "ephemeral",
+            _ => "resource",
+        };
+        let detail = match written.root.as_str() {
+            "output" => {
+                "A module cannot read its own outputs. Put the value in a local, and read that.".into()
+            }
+            _ => format!("This module has no `{kind} {type_name:?} {name:?}` block.{advice}"),
+        };
+        self.fail("Undeclared resource", detail, written.span(length))
+    }
+
+    fn this(&mut self, written: Written<'_>) -> Target {
+        if !matches!(self.place.part, Part::Postcondition | Part::Provisioner | Part::DestroyProvisioner) {
+            let detail =
+                "`self` exists only in a resource's `postcondition`, `provisioner` and `connection` blocks.";
+            return self.fail("`self` out of place", detail, written.span(0));
+        }
+        if written.steps.first().and_then(literal_key).is_some() {
+            let detail = "`self` is a single instance, so it takes no key. Write `self.ATTRIBUTE` instead.";
+            return self.fail("Unexpected instance key", detail, written.span(1));
+        }
+        if let Some(Owner::Resource(index)) = self.place.owner {
+            self.note_use(index, written, 0);
+        }
+        Target::This
+    }
+
+    fn repetition(&mut self, part: Repetition, written: Written<'_>) -> Target {
+        let (needed, argument) = match part {
+            Repetition::CountIndex => (Keyed::Count, "count"),
+            _ => (Keyed::ForEach, "for_each"),
+        };
+        let keyed = self.place.keyed;
+        let is_set = keyed == needed || keyed == Keyed::Either;
+        let text = || written.text(1);
+        let detail = match self.place.part {
+            _ if keyed == Keyed::Both => return FAILED,
+            Part::Whole(name) if is_set => {
+                format!("`{name}` is evaluated once for the whole block, so it cannot read `{}`.", text())
+            }
+            Part::DependsOn if is_set => {
+                format!("`depends_on` names blocks, so it cannot hold `{}`.", text())
+            }
+            Part::Import if is_set && part == Repetition::EachKey => return Target::Named(literal!("key")),
+            Part::Import if is_set => return Target::Named(literal!("value")),
+            _ if is_set => return Target::Repetition(part),
+            _ if self.names.may_be_skipped(argument) => return FAILED,
+            _ => {
+                let advice = match keyed {
+                    Keyed::Count => "This one sets `count`: write `count.index`.",
+                    Keyed::ForEach => "This one sets `for_each`: write `each.key` or `each.value`.",
+                    _ => "A module's own code gets it from its caller through a variable.",
+                };
+                format!("`{}` exists only inside a block that sets `{argument}`. {advice}", text())
+            }
+        };
+        self.fail(&format!("`{}` out of place", written.root), detail, written.span(1))
+    }
+}
+
+fn survives_removal(root: &str, name: &str) -> bool {
+    matches!((root, name), ("self" | "path" | "terraform" | "tofu" | "count", _) | ("each", "key"))
+}
