@@ -1,1 +1,115 @@
 //! Loads the tree of modules and the values of root variables.
+//!
+//! `inputs` gives the root variables their values. `expansion` then follows the module calls, with
+//! `static_values` to evaluate their sources and `packages` to find the directories. The finished tree is
+//! checked by `routes`, `refactoring`, `deprecation` and `block_cycles`.
+
+mod address;
+mod arguments;
+mod block_cycles;
+mod cache;
+mod deprecation;
+mod directory;
+mod expansion;
+mod inputs;
+mod packages;
+mod refactoring;
+mod report;
+mod routes;
+mod static_values;
+mod text;
+mod threads;
+mod tree;
+mod variable_file;
+pub mod version;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use nigari_model::{Configuration, Environment, Given, Limit, Module, Phase};
+use nigari_values::{ArcStr, Value};
+
+pub use cache::ModuleCache;
+
+use directory::Directory;
+use expansion::TooLarge;
+use report::Report;
+use static_values::StaticValues;
+
+/// A source of values for root variables. A later one wins.
+#[derive(Clone)]
+pub enum Input {
+    Value {
+        name: String,
+        value: Value,
+    },
+    /// As from `-var`.
+    Text {
+        name: String,
+        text: String,
+    },
+    /// As from `TF_VAR_`, without that prefix. Every other source wins over it, and its name need not be declared.
+    Environment {
+        name: String,
+        text: String,
+    },
+    /// Relative to the root module, or absolute.
+    File(PathBuf),
+}
+
+/// A call whose source is not local.
+#[derive(Clone, Copy, Debug)]
+pub struct SourceRequest<'a> {
+    /// The package's address in normal form. A `//subdirectory` is left out, and looked for in the answer.
+    pub source: &'a str,
+    /// The constraint, as written.
+    pub version: Option<&'a str>,
+    /// The names of the calls from the root down to this one.
+    pub call: &'a [ArcStr],
+}
+
+/// Both callbacks are called one at a time, on the thread that loads.
+pub struct Loader<'a> {
+    pub environment: &'a Arc<Environment>,
+    pub cache: &'a ModuleCache,
+    pub inputs: &'a [Input],
+    /// The host's answer for a source that is not local: the package's directory.
+    /// `Ok(None)` falls back to what `tofu init` installed.
+    pub find_source: &'a (dyn Fn(SourceRequest<'_>) -> Result<Option<PathBuf>, String> + Sync),
+    /// Modules in another language, by `path.module`; asked before the files are.
+    pub foreign: &'a (dyn Fn(&str) -> Option<Arc<dyn Module>> + Sync),
+}
+
+impl Loader<'_> {
+    /// Parses and evaluates on the calling thread too, whose stack must hold the deepest nesting allowed.
+    pub fn load(&self) -> Configuration {
+        let environment = self.environment;
+        let mut report = Report::default();
+        let Some(root) = Directory::load_root(self, &mut report) else { return rootless(report) };
+        let mut inputs = inputs::resolve(self, &root, &mut report);
+        let tree = match expansion::expand(self, root, &inputs, &mut report) {
+            Ok(tree) => tree,
+            Err(TooLarge) => {
+                let mut report = Report::default();
+                report.add(environment.limits.exceeded(Limit::Nodes, "The tree of module calls"));
+                return rootless(report);
+            }
+        };
+        if environment.phase == Phase::Validate {
+            inputs.fill(Given::Anything);
+        }
+        let routes = routes::resolve(&tree, environment, &mut report);
+        refactoring::check(&tree, &mut StaticValues::new(environment, &inputs), &mut report);
+        deprecation::check_outputs(&tree, &mut report);
+        if environment.strict {
+            block_cycles::check(&tree, &routes.by_node, &mut report);
+        }
+        let Report { sources, problems, .. } = report;
+        let root = tree.finish(routes.by_node);
+        Configuration { root, inputs, implied_providers: routes.implied, sources, problems }
+    }
+}
+
+fn rootless(Report { sources, problems, .. }: Report) -> Configuration {
+    Configuration { root: None, inputs: Vec::new(), implied_providers: Vec::new(), sources, problems }
+}

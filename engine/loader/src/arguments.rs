@@ -1,0 +1,72 @@
+//! Matching a call's arguments to the variables of the module that it calls.
+
+use std::sync::Arc;
+
+use nigari_hcl_parser::json;
+use nigari_model::{Problem, Sources, Span, suggestion};
+
+use crate::deprecation::deprecated_variable;
+use crate::directory::Directory;
+use crate::report::Report;
+use crate::tree::{Site, Tree};
+
+/// For each of the child's variables, the position of the argument that sets it.
+pub(crate) fn bind(tree: &Tree, site: Site, child: &Directory, report: &mut Report) -> Vec<Option<u32>> {
+    let (call, variables) = (tree.call(site), &child.outline().variables);
+    let mut bound = vec![None; variables.len()];
+    let mut undeclared = Vec::new();
+    for (argument, position) in call.arguments.iter().zip(0..) {
+        match child.variable(&argument.name) {
+            Some(variable) => {
+                bound[variable] = Some(position);
+                report.extend(deprecated_variable(&variables[variable], argument.span));
+            }
+            None if child.may_hide(&argument.name) => {}
+            None => undeclared.push(argument),
+        }
+    }
+    let unset = || variables.iter().zip(&bound).filter(|(_, it)| it.is_none()).map(|(variable, _)| variable);
+    let mut hints = Vec::new();
+    for argument in undeclared {
+        let hint = suggestion(&argument.name, unset().map(|variable| variable.name.as_str()));
+        let advice =
+            if hint.is_empty() { " Remove the argument, or declare the variable there." } else { &hint };
+        let detail = format!("The module in {} has no variable {:?}.{advice}", child.path, argument.name);
+        report.add(Problem::error("Undeclared module argument", detail).at(argument.span));
+        hints.push(hint);
+    }
+    // A misspelt argument is one mistake, not a missing one as well.
+    let is_misspelt = |name: &str| hints.contains(&suggestion(name, [name]));
+    let caller = &tree.nodes[site.node].directory;
+    let is_excused =
+        |name: &str| is_misspelt(name) || child.may_hide(name) || caller.outline().may_have_skipped(name);
+    let required = unset().filter(|variable| !variable.has_default && !is_excused(&variable.name));
+    let missing: Vec<_> = required.map(|variable| format!("{:?}", variable.name)).collect();
+    if !missing.is_empty() {
+        let detail = format!(
+            "The module in {} has no default for {}, so this call must set {}.",
+            child.path,
+            missing.join(", "),
+            if missing.len() == 1 { "it" } else { "them" }
+        );
+        let span = end_of_json_body(call.span, &report.sources).unwrap_or(call.span);
+        report.add(Problem::error("Missing module argument", detail).at(span));
+    }
+    bound
+}
+
+/// In JSON, OpenTofu looks for a missing argument at the bracket that closes the block's body.
+fn end_of_json_body(header: Span, sources: &Sources) -> Option<Span> {
+    let (_, file) = sources.get(header.file).filter(|(name, _)| name.ends_with(".json"))?;
+    let mut node = json::parse(&file.text, usize::MAX).ok()?;
+    // The header is the bracket that opens the body, or the array that holds it.
+    while node.span.start < header.start || matches!(node.kind, json::Kind::Array(_)) {
+        let reaches_header = |part: &&Arc<json::Node>| header.start < part.span.end;
+        node = match &node.kind {
+            json::Kind::Array(parts) => parts.iter().find(reaches_header)?.clone(),
+            json::Kind::Object(members) => members.iter().map(|(_, part)| part).find(reaches_header)?.clone(),
+            _ => return None,
+        };
+    }
+    Some(Span { start: node.span.end - 1, end: node.span.end, ..header })
+}

@@ -1,0 +1,135 @@
+//! Compiled modules that evaluations share.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use nigari_config::{Options, compile};
+use nigari_model::{Compiled, Environment, Limits, SourceFile};
+use nigari_values::ArcStr;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+const MAX_ENTRIES: usize = 512;
+const MAX_TEXT_BYTES: usize = 16 << 20;
+
+/// The modules that were compiled last, by their content. It forgets the one unused for longest.
+#[derive(Default)]
+pub struct ModuleCache(Mutex<Entries>);
+
+#[derive(Default)]
+struct Entries {
+    by_content: FxHashMap<Content, Entry>,
+    text_bytes: usize,
+    clock: u64,
+}
+
+#[derive(Default)]
+struct Entry {
+    /// Whoever finds it empty compiles, outside the cache's lock, and the others wait.
+    compiled: Arc<OnceLock<Arc<Compiled>>>,
+    last_use: u64,
+}
+
+#[derive(Clone)]
+struct Content {
+    /// Of the files, taken before the lock is.
+    digest: u64,
+    /// A file has one name in diagnostics, so two copies of a module cannot share a compilation.
+    directory: ArcStr,
+    partial: bool,
+    limits: Limits,
+    files: Vec<(ArcStr, Arc<SourceFile>)>,
+}
+
+impl ModuleCache {
+    pub(crate) fn compile(
+        &self,
+        directory: &ArcStr,
+        files: Vec<(ArcStr, Arc<SourceFile>)>,
+        environment: &Environment,
+    ) -> Arc<Compiled> {
+        let (partial, limits) = (environment.partial, environment.limits);
+        let digest = FxBuildHasher.hash_one(texts(&files).collect::<Vec<_>>());
+        let content = Content { digest, directory: directory.clone(), partial, limits, files: files.clone() };
+        let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).slot(content);
+        slot.get_or_init(|| Arc::new(compile(files, &Options { partial, limits }))).clone()
+    }
+}
+
+impl Entries {
+    fn slot(&mut self, content: Content) -> Arc<OnceLock<Arc<Compiled>>> {
+        self.clock += 1;
+        let entry = self.by_content.entry(content).or_insert_with_key(|content| {
+            self.text_bytes += content.text_bytes();
+            Entry::default()
+        });
+        entry.last_use = self.clock;
+        let slot = entry.compiled.clone();
+        // The newest stays whatever its size, so that concurrent evaluations still compile it once.
+        while self.by_content.len() > MAX_ENTRIES
+            || self.text_bytes > MAX_TEXT_BYTES && self.by_content.len() > 1
+        {
+            let oldest = self.by_content.values().map(|entry| entry.last_use).min();
+            for (content, _) in self.by_content.extract_if(|_, entry| Some(entry.last_use) == oldest) {
+                self.text_bytes -= content.text_bytes();
+            }
+        }
+        slot
+    }
+}
+
+fn texts(files: &[(ArcStr, Arc<SourceFile>)]) -> impl Iterator<Item = (&str, &str)> {
+    files.iter().map(|(name, file)| (name.as_str(), file.text.as_str()))
+}
+
+impl Content {
+    fn text_bytes(&self) -> usize {
+        texts(&self.files).map(|(_, text)| text.len()).sum()
+    }
+}
+
+impl Hash for Content {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.digest, &self.directory).hash(state);
+    }
+}
+
+impl PartialEq for Content {
+    fn eq(&self, other: &Content) -> bool {
+        (self.digest, &self.directory, self.partial, self.limits)
+            == (other.digest, &other.directory, other.partial, other.limits)
+            && texts(&self.files).eq(texts(&other.files))
+    }
+}
+
+impl Eq for Content {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn content(text: String) -> Content {
+        let digest = FxBuildHasher.hash_one(&text);
+        let files = vec![("main.tf".into(), Arc::new(SourceFile::new(text)))];
+        Content { digest, directory: ".".into(), partial: false, limits: Limits::default(), files }
+    }
+
+    #[test]
+    fn what_is_in_use_outlasts_any_number_of_other_modules() {
+        let mut entries = Entries::default();
+        let favourite = entries.slot(content("favourite".into()));
+        for number in 0..3 * MAX_ENTRIES {
+            entries.slot(content(number.to_string()));
+            assert!(Arc::ptr_eq(&favourite, &entries.slot(content("favourite".into()))));
+        }
+        assert_eq!(entries.by_content.len(), MAX_ENTRIES);
+    }
+
+    #[test]
+    fn large_modules_push_each_other_out() {
+        let mut entries = Entries::default();
+        for letter in ["a", "b"] {
+            entries.slot(content(letter.repeat(MAX_TEXT_BYTES + 1)));
+        }
+        assert_eq!((entries.by_content.len(), entries.text_bytes), (1, MAX_TEXT_BYTES + 1));
+    }
+}

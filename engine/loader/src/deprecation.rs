@@ -1,0 +1,33 @@
+//! Warnings for the variables and outputs that a module's author has deprecated.
+
+use nigari_model::outline::Variable;
+use nigari_model::{Problem, Span, Symbol};
+
+use crate::report::Report;
+use crate::tree::{Node, Tree};
+
+/// The warning, if one is due, for setting `variable` at `span`.
+pub(crate) fn deprecated_variable(variable: &Variable, span: Span) -> Option<Problem> {
+    let detail = format!("The variable {:?} is deprecated: {}", variable.name, variable.deprecated.as_ref()?);
+    Some(Problem::warning("Deprecated variable", detail).at(span))
+}
+
+pub(crate) fn check_outputs(tree: &Tree, report: &mut Report) {
+    let has_deprecated =
+        |node: &&Node| node.outline().outputs.iter().any(|output| output.deprecated.is_some());
+    let mut callers: Vec<_> =
+        tree.nodes.iter().filter(has_deprecated).filter_map(|node| Some(node.caller?.node)).collect();
+    callers.sort_unstable();
+    callers.dedup();
+    for node in callers.into_iter().map(|caller| &tree.nodes[caller]) {
+        let references = node.owners().flat_map(|owner| node.directory.module.references(owner));
+        report.extend(references.filter(|reference| !reference.is_depends_on).filter_map(|reference| {
+            let Symbol::Call(call) = reference.symbol else { return None };
+            let (child, name) =
+                (tree.nodes[node.child(call as usize)?].outline(), reference.attribute.as_ref()?);
+            let notice = child.outputs[child.output_names.position(name)?].deprecated.as_ref()?;
+            let detail = format!("The output {name:?} is deprecated: {notice}");
+            Some(Problem::warning("Deprecated output", detail).at(reference.span))
+        }));
+    }
+}

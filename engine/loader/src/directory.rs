@@ -1,0 +1,171 @@
+//! One directory's module: read, compiled, and held against our language version.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use nigari_config::module_files;
+use nigari_model::{Compiled, Environment, Module, Outline, Problem, SourceFile, clean_path};
+use nigari_values::{ArcStr, literal};
+use rustc_hash::FxHashMap;
+
+use crate::Loader;
+use crate::report::{Report, unless_partial};
+use crate::text::{Unreadable, cause, read_text};
+use crate::threads::map_in_parallel;
+use crate::version::{Constraint, LANGUAGE_VERSION, Version};
+
+const ROOT: ArcStr = literal!(".");
+
+pub(crate) struct Directory {
+    /// `path.module`.
+    pub path: ArcStr,
+    pub module: Arc<dyn Module>,
+    has_unreadable_file: bool,
+    variables: FxHashMap<ArcStr, usize>,
+}
+
+/// A directory as a worker thread leaves it, with nothing reported yet.
+pub(crate) struct Reading {
+    compiled: Arc<Compiled>,
+    unreadable: Vec<(ArcStr, Unreadable)>,
+    is_empty: bool,
+}
+
+impl Directory {
+    pub fn load_root(loader: &Loader<'_>, report: &mut Report) -> Option<Directory> {
+        let shown = loader.environment.root.display();
+        let problem = match read_all(loader, &[ROOT]).pop()? {
+            Ok(reading) if !reading.is_empty => {
+                return Some(reading.accept(ROOT, loader.environment, report));
+            }
+            Ok(_) => Problem::error(
+                "No configuration files",
+                format!(
+                    "The directory {shown} holds no .tf or .tofu file. Name the directory of a root module."
+                ),
+            ),
+            Err(error) => Problem::error(
+                "Unreadable directory",
+                format!(
+                    "The directory {shown} cannot be read: {}. Name the directory of a root module.",
+                    cause(&error)
+                ),
+            ),
+        };
+        report.add(problem);
+        None
+    }
+
+    pub fn outline(&self) -> &Outline {
+        self.module.outline()
+    }
+
+    pub fn variable(&self, name: &str) -> Option<usize> {
+        self.variables.get(name).copied()
+    }
+
+    /// Whether all of its text was read and understood.
+    pub fn is_whole(&self) -> bool {
+        !self.has_unreadable_file && self.outline().skipped.is_empty()
+    }
+
+    /// Whether an error that is already reported may have hidden a declaration of `name`.
+    pub fn may_hide(&self, name: &str) -> bool {
+        self.has_unreadable_file || self.outline().may_have_skipped(name)
+    }
+
+    /// The fewest nodes that an evaluation makes for each path of calls that reaches it.
+    pub fn node_count(&self) -> u64 {
+        let Outline { variables, locals, outputs, resources, calls, providers, .. } = self.outline();
+        (1 + variables.len() + locals.len() + outputs.len() + resources.len() + calls.len() + providers.len())
+            as u64
+    }
+}
+
+/// Reads and compiles directories side by side.
+pub(crate) fn read_all(loader: &Loader<'_>, paths: &[ArcStr]) -> Vec<io::Result<Reading>> {
+    let jobs: Vec<_> = paths.iter().map(|path| (path, (loader.foreign)(path))).collect();
+    map_in_parallel(&jobs, |(path, foreign)| match foreign.clone() {
+        Some(module) => {
+            let compiled = Arc::new(Compiled { module, files: Vec::new(), problems: Vec::new() });
+            Ok(Reading { compiled, unreadable: Vec::new(), is_empty: false })
+        }
+        None => read(loader, path),
+    })
+}
+
+fn read(loader: &Loader<'_>, path: &ArcStr) -> io::Result<Reading> {
+    let (environment, directory) = (loader.environment, Path::new(path.as_str()));
+    let (mut files, mut unreadable) = (Vec::new(), Vec::new());
+    for name in module_files(&environment.list(directory)?) {
+        match read_text(environment, &directory.join(&name)) {
+            Ok(text) => files.push((name.into(), Arc::new(SourceFile::new(text)))),
+            Err(error) if error.is(io::ErrorKind::IsADirectory) => {}
+            Err(error) => unreadable.push((name.into(), error)),
+        }
+    }
+    let is_empty = files.is_empty() && unreadable.is_empty();
+    Ok(Reading { compiled: loader.cache.compile(path, files, environment), unreadable, is_empty })
+}
+
+impl Reading {
+    /// Reports the directory's files and problems.
+    pub fn accept(self, path: ArcStr, environment: &Environment, report: &mut Report) -> Directory {
+        let full_name =
+            |name: &ArcStr| relative_name(environment, &Path::new(path.as_str()).join(name.as_str()));
+        for (name, file) in &self.compiled.files {
+            report.sources.add(full_name(name), file.clone());
+        }
+        let has_unreadable_file = !self.unreadable.is_empty();
+        for (name, error) in self.unreadable {
+            error.report(&full_name(&name), report);
+        }
+        // What seems undeclared may be in the file that could not be read.
+        let is_explained =
+            |problem: &Problem| has_unreadable_file && problem.summary.starts_with("Undeclared");
+        report
+            .problems
+            .extend(self.compiled.problems.iter().filter(|problem| !is_explained(problem)).cloned());
+        let module = self.compiled.module.clone();
+        check_required_versions(module.outline(), environment.partial, report);
+        let variables =
+            module.outline().variables.iter().zip(0..).map(|(it, at)| (it.name.clone(), at)).collect();
+        Directory { path, module, has_unreadable_file, variables }
+    }
+}
+
+/// The clean form of a path, with forward slashes, relative to the root module if it is relative or inside it.
+pub(crate) fn relative_name(environment: &Environment, path: &Path) -> ArcStr {
+    let inside = path.strip_prefix(&environment.root).ok().filter(|_| path.is_absolute());
+    clean_path(inside.unwrap_or(path)).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
+}
+
+fn check_required_versions(outline: &Outline, partial: bool, report: &mut Report) {
+    let is_met =
+        |constraint: &Constraint| Version::parse(LANGUAGE_VERSION).is_some_and(|it| constraint.allows(&it));
+    for (text, span) in &outline.required_versions {
+        let problem = match Constraint::parse(text) {
+            None => invalid_constraint(),
+            Some(constraint) if constraint.names_prerelease() => {
+                let detail = "`required_version` cannot name a prerelease. Remove the part from the dash on.";
+                unless_partial(Problem::error("Invalid version constraint", detail), partial)
+            }
+            Some(constraint) if is_met(&constraint) => continue,
+            Some(_) => {
+                let detail = format!(
+                    "This module needs version {text:?} of the language, and nigari evaluates version \
+                     {LANGUAGE_VERSION}. Widen the constraint, or use a release of the module that allows it."
+                );
+                unless_partial(Problem::error("Unmet required_version", detail), partial)
+            }
+        };
+        report.add(problem.at(*span));
+    }
+}
+
+pub(crate) fn invalid_constraint() -> Problem {
+    let detail = "Write versions with commas between them, each after an optional operator \
+                  (=, !=, >, >=, <, <= or ~>), as in \">= 1.2, < 2.0\".";
+    Problem::error("Invalid version constraint", detail)
+}

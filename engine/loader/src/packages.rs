@@ -1,0 +1,178 @@
+//! From a call's source to a directory.
+
+use std::io;
+use std::path::Path;
+
+use nigari_model::{Environment, Problem};
+use nigari_values::ArcStr;
+use rustc_hash::FxHashMap;
+
+use crate::address::{Remote, SourceAddress, join, leads_out};
+use crate::directory::{invalid_constraint, relative_name};
+use crate::report::unless_partial;
+use crate::static_values::Source;
+use crate::text::read_text;
+use crate::tree::{Node, Site, Tree};
+use crate::version::{Constraint, Version};
+use crate::{Loader, SourceRequest};
+
+const INSTALLED: &str = ".terraform/modules";
+const MANIFEST: &str = ".terraform/modules/modules.json";
+
+pub(crate) struct Packages<'a> {
+    loader: &'a Loader<'a>,
+    /// Read when first needed.
+    manifest: Option<Result<Records, String>>,
+}
+
+type Records = FxHashMap<String, Record>;
+
+/// What `tofu init` installed for one call.
+struct Record {
+    source: String,
+    version: Option<Version>,
+    directory: String,
+}
+
+pub(crate) struct Location {
+    /// `path.module`.
+    pub directory: ArcStr,
+    pub in_package: Option<String>,
+    pub is_local: bool,
+    is_from_manifest: bool,
+}
+
+impl<'a> Packages<'a> {
+    pub fn new(loader: &'a Loader<'a>) -> Packages<'a> {
+        Packages { loader, manifest: None }
+    }
+
+    pub fn locate(&mut self, tree: &Tree, site: Site, source: &Source) -> Result<Location, Problem> {
+        let call = tree.call(site);
+        let at_source = |summary, detail| Problem::error(summary, detail).at(call.source);
+        let address = SourceAddress::parse(&source.address)
+            .map_err(|advice| at_source("Invalid module source", advice))?;
+        if source.version.is_some()
+            && !matches!(address, SourceAddress::Remote(Remote { is_registry: true, .. }))
+        {
+            let detail = "The call sets `version`, but only a module from a registry has versions. Remove \
+                          `version`; a Git source picks its revision with `?ref=`.";
+            return Err(at_source("Version on a source that has none", detail));
+        }
+        let remote = match address {
+            SourceAddress::Local(path) => {
+                let detail = "This path leads out of the package that the module came in, where nothing else is \
+                              installed. Give the other module's full address, or make the package hold both \
+                              and name this one after `//`.";
+                let location = self.beside(&tree.nodes[site.node], &path);
+                return location.ok_or_else(|| at_source("Module source leaves its package", detail));
+            }
+            SourceAddress::Remote(remote) => remote,
+        };
+        let parse = |text| {
+            Constraint::parse(text).ok_or_else(|| invalid_constraint().at(call.version.unwrap_or(call.span)))
+        };
+        let constraint = source.version.as_deref().map(parse).transpose()?;
+        let mut names = tree.call_names(site.node);
+        names.push(call.name.clone());
+        let request =
+            SourceRequest { source: &remote.package, version: source.version.as_deref(), call: &names };
+        let found = match (self.loader.find_source)(request) {
+            Ok(Some(package)) => Ok(self.inside(&package, &remote)),
+            Ok(None) => self
+                .installed(&names.join("."), &remote, constraint.as_ref())
+                .or_else(|reason| Ok(self.inside(remote.absolute_path().ok_or(reason)?, &remote)))
+                .map_err(not_installed),
+            Err(message) => Err(Problem::error(
+                "Module not available",
+                format!("The module could not be fetched: {message}"),
+            )),
+        };
+        found.map_err(|problem| unless_partial(problem.at(call.span), self.loader.environment.partial))
+    }
+
+    /// `None` if the path leaves the caller's package.
+    fn beside(&self, caller: &Node, path: &str) -> Option<Location> {
+        let in_package = caller.in_package.as_deref().map(|inside| join(inside, path));
+        let directory = Path::new(caller.directory.path.as_str()).join(path);
+        let directory = relative_name(self.loader.environment, &directory);
+        let stays_inside = !in_package.as_deref().is_some_and(leads_out);
+        stays_inside.then_some(Location { directory, in_package, is_local: true, is_from_manifest: false })
+    }
+
+    fn inside(&self, package: &Path, remote: &Remote) -> Location {
+        let directory = relative_name(self.loader.environment, &package.join(&remote.subdirectory));
+        Location {
+            directory,
+            in_package: Some(remote.subdirectory.clone()),
+            is_local: false,
+            is_from_manifest: false,
+        }
+    }
+
+    /// The error is a sentence that says why there is none.
+    fn installed(
+        &mut self,
+        key: &str,
+        remote: &Remote,
+        constraint: Option<&Constraint>,
+    ) -> Result<Location, String> {
+        let manifest = self.manifest.get_or_insert_with(|| read_manifest(self.loader.environment));
+        let records = manifest.as_ref().map_err(String::clone)?;
+        let record =
+            records.get(key).ok_or("This module comes from elsewhere, and there is no copy of it here.")?;
+        if !matches!(SourceAddress::parse(&record.source), Ok(SourceAddress::Remote(it)) if it.is_same(remote))
+        {
+            return Err("The copy that is installed for this call came from another source.".into());
+        }
+        match (constraint, &record.version) {
+            (Some(_), None) => return Err("The copy that is installed for this call has no version.".into()),
+            (Some(constraint), Some(version)) if !constraint.allows(version) => {
+                return Err(format!(
+                    "Version {version} is installed, which this call's `version` does not allow."
+                ));
+            }
+            _ => {}
+        }
+        let directory = relative_name(self.loader.environment, Path::new(&record.directory));
+        // A registry may itself answer with a subdirectory, which only the installed path shows.
+        let inside = directory.strip_prefix(&format!("{INSTALLED}/{key}/")).unwrap_or(&remote.subdirectory);
+        Ok(Location { in_package: Some(inside.into()), directory, is_local: false, is_from_manifest: true })
+    }
+}
+
+fn not_installed(reason: String) -> Problem {
+    Problem::error("Module not installed", format!("{reason} Run `tofu init` to install it."))
+}
+
+impl Location {
+    /// The problem with a directory that cannot be listed.
+    pub fn unreadable(&self, cause: &str, partial: bool) -> Problem {
+        let reason = format!("The module's directory {} cannot be read: {cause}.", self.directory);
+        let problem = if self.is_from_manifest {
+            not_installed(reason)
+        } else {
+            Problem::error("Unreadable module directory", format!("{reason} Check the path in `source`."))
+        };
+        unless_partial(problem, partial)
+    }
+}
+
+/// The records by the names of their calls, with dots between them; or why the file cannot be used.
+fn read_manifest(environment: &Environment) -> Result<Records, String> {
+    let text = match read_text(environment, Path::new(MANIFEST)) {
+        Ok(text) => text,
+        Err(error) if error.is(io::ErrorKind::NotFound) => return Ok(Records::default()),
+        Err(error) => return Err(error.describe(MANIFEST)),
+    };
+    let document: serde_json::Value =
+        serde_json::from_str(&text).map_err(|error| format!("The file {MANIFEST} is not JSON: {error}."))?;
+    let record = |entry: &serde_json::Value| {
+        let field = |name: &str| entry[name].as_str().map(String::from);
+        let version = entry["Version"].as_str().and_then(Version::parse);
+        Some((field("Key")?, Record { source: field("Source")?, version, directory: field("Dir")? }))
+    };
+    let entries =
+        document["Modules"].as_array().ok_or(format!("The file {MANIFEST} has no list of modules."))?;
+    Ok(entries.iter().filter_map(record).collect())
+}

@@ -1,0 +1,117 @@
+//! The tree of modules while it is built and checked.
+
+use std::sync::Arc;
+
+use nigari_model::outline::{Call, Resource};
+use nigari_model::{BoundCall, ModuleAddress, ModuleTree, Outline, Owner, ProviderRoute, ResourceAddress};
+use nigari_values::ArcStr;
+
+use crate::directory::Directory;
+
+pub(crate) struct Tree {
+    /// The root is first, and every caller comes before what it calls.
+    pub nodes: Vec<Node>,
+}
+
+/// A module as one path of calls reaches it.
+pub(crate) struct Node {
+    pub directory: Arc<Directory>,
+    pub caller: Option<Site>,
+    /// For each variable, the position of the caller's argument that sets it.
+    pub arguments: Vec<Option<u32>>,
+    pub depth: u32,
+    /// Where it is in its package; `None` in the root module's, which has no bounds.
+    pub in_package: Option<String>,
+    /// Parallel to the outline's calls.
+    pub calls: Vec<Link>,
+}
+
+/// One call in one node.
+#[derive(Clone, Copy)]
+pub(crate) struct Site {
+    pub node: usize,
+    pub call: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Link {
+    Child(usize),
+    Missing { is_error: bool },
+}
+
+impl Node {
+    pub fn outline(&self) -> &Outline {
+        self.directory.outline()
+    }
+
+    pub fn child(&self, call: usize) -> Option<usize> {
+        if let Link::Child(child) = self.calls[call] { Some(child) } else { None }
+    }
+
+    /// Every declaration that may hold references.
+    pub fn owners(&self) -> impl Iterator<Item = Owner> {
+        let outline = self.outline();
+        let each = |count: usize, owner: fn(u32) -> Owner| (0..count as u32).map(owner);
+        each(outline.variables.len(), Owner::Variable)
+            .chain(each(outline.locals.len(), Owner::Local))
+            .chain(each(outline.outputs.len(), Owner::Output))
+            .chain(each(outline.resources.len(), Owner::Resource))
+            .chain(each(outline.calls.len(), Owner::Call))
+            .chain(each(outline.providers.len(), Owner::Provider))
+            .chain(each(outline.checks.len(), Owner::Check))
+            .chain(each(outline.imports.len(), Owner::Import))
+            .chain(each(outline.removals.len(), Owner::Removed))
+    }
+}
+
+impl Tree {
+    pub fn call(&self, site: Site) -> &Call {
+        &self.nodes[site.node].outline().calls[site.call]
+    }
+
+    /// The node itself, then its callers up to the root.
+    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |node| Some(self.nodes[*node].caller?.node))
+    }
+
+    /// The calls that lead to a node, the nearest first.
+    pub fn callers(&self, node: usize) -> impl Iterator<Item = Site> {
+        self.lineage(node).filter_map(|node| self.nodes[node].caller)
+    }
+
+    /// The names of the calls from the root down to a node.
+    pub fn call_names(&self, node: usize) -> Vec<ArcStr> {
+        let mut names: Vec<_> = self.callers(node).map(|site| self.call(site).name.clone()).collect();
+        names.reverse();
+        names
+    }
+
+    /// What goes before the address of something in a node: `module.a.module.b.`.
+    pub fn prefix(&self, node: usize) -> String {
+        self.call_names(node).iter().flat_map(|name| ["module.", name, "."]).collect()
+    }
+
+    /// `routes` is parallel to the nodes.
+    pub fn finish(self, routes: Vec<Vec<ProviderRoute>>) -> Option<Arc<ModuleTree>> {
+        let mut finished: Vec<_> = self.nodes.iter().map(|_| None).collect();
+        for (id, (node, routes)) in self.nodes.into_iter().zip(routes).enumerate().rev() {
+            let bind = |link| match link {
+                Link::Child(child) => finished[child].take().unwrap_or(BoundCall::Missing { is_error: true }),
+                Link::Missing { is_error } => BoundCall::Missing { is_error },
+            };
+            let calls = node.calls.into_iter().map(bind).collect();
+            let (module, directory) = (node.directory.module.clone(), node.directory.path.clone());
+            let child = Arc::new(ModuleTree { id, module, directory, calls, routes });
+            if node.caller.is_none() {
+                return Some(child);
+            }
+            finished[id] = Some(BoundCall::Loaded { child, arguments: node.arguments });
+        }
+        None
+    }
+}
+
+/// A resource's address in its own module.
+pub(crate) fn resource_name(resource: &Resource) -> ResourceAddress {
+    ResourceAddress::new(ModuleAddress::root(), resource.mode, &resource.type_name, &resource.name)
+}

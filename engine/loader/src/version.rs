@@ -1,0 +1,200 @@
+//! Versions and version constraints.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+/// The version of the OpenTofu language that `required_version` is held against.
+pub const LANGUAGE_VERSION: &str = "1.11.5";
+
+/// Numbers with dots between them, then an optional `-prerelease` and `+build`. The build never counts.
+#[derive(Clone, Debug)]
+pub struct Version {
+    /// As many as were written; the rest count as zero.
+    numbers: Vec<u64>,
+    prerelease: String,
+    build: String,
+}
+
+impl Version {
+    pub fn parse(text: &str) -> Option<Version> {
+        let text = text.strip_prefix('v').unwrap_or(text);
+        let (text, build) = text.split_once('+').map_or((text, None), |(text, build)| (text, Some(build)));
+        let digits_end = text.find(|it: char| !it.is_ascii_digit() && it != '.').unwrap_or(text.len());
+        let (numbers, rest) = text.split_at(digits_end);
+        let prerelease = (!rest.is_empty()).then(|| rest.strip_prefix('-').unwrap_or(rest));
+        if !prerelease.into_iter().chain(build).flat_map(|text| text.split('.')).all(is_identifier) {
+            return None;
+        }
+        Some(Version {
+            numbers: numbers.split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?,
+            prerelease: prerelease.unwrap_or_default().into(),
+            build: build.unwrap_or_default().into(),
+        })
+    }
+
+    pub fn is_prerelease(&self) -> bool {
+        !self.prerelease.is_empty()
+    }
+
+    fn number(&self, position: usize) -> u64 {
+        self.numbers.get(position).copied().unwrap_or(0)
+    }
+
+    fn compare_numbers(&self, other: &Version) -> Ordering {
+        let positions = 0..self.numbers.len().max(other.numbers.len());
+        positions.clone().map(|at| self.number(at)).cmp(positions.map(|at| other.number(at)))
+    }
+
+    /// The parts of the prerelease in a form that sorts numbers by value and before words.
+    fn prerelease_parts(&self) -> impl Iterator<Item = Result<u64, &str>> {
+        self.prerelease.split('.').map(|part| part.parse().map_err(|_| part))
+    }
+}
+
+fn is_identifier(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|it| it.is_ascii_alphanumeric() || matches!(it, '-' | '~'))
+}
+
+impl Ord for Version {
+    fn cmp(&self, other: &Version) -> Ordering {
+        self.compare_numbers(other)
+            .then_with(|| other.is_prerelease().cmp(&self.is_prerelease()))
+            .then_with(|| self.prerelease_parts().cmp(other.prerelease_parts()))
+    }
+}
+
+impl PartialOrd for Version {
+    fn partial_cmp(&self, other: &Version) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Version {
+    fn eq(&self, other: &Version) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Version {}
+
+impl fmt::Display for Version {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}", self.number(0))?;
+        (1..self.numbers.len().max(3)).try_for_each(|at| write!(out, ".{}", self.number(at)))?;
+        let suffixes = [('-', &self.prerelease), ('+', &self.build)];
+        let mut written = suffixes.into_iter().filter(|(_, text)| !text.is_empty());
+        written.try_for_each(|(sign, text)| write!(out, "{sign}{text}"))
+    }
+}
+
+/// Conditions with commas between them, such as `>= 1.2, != 1.4.0`, all of which must hold.
+#[derive(Clone, Debug)]
+pub struct Constraint(Vec<(Operator, Version)>);
+
+#[derive(Clone, Copy, Debug)]
+enum Operator {
+    Equal,
+    NotEqual,
+    Greater,
+    GreaterOrEqual,
+    Less,
+    LessOrEqual,
+    /// `~>`: only the last number that is written may grow.
+    Pessimistic,
+}
+
+/// A symbol comes before any that it starts with.
+const OPERATORS: [(&str, Operator); 8] = [
+    ("~>", Operator::Pessimistic),
+    (">=", Operator::GreaterOrEqual),
+    ("<=", Operator::LessOrEqual),
+    ("!=", Operator::NotEqual),
+    (">", Operator::Greater),
+    ("<", Operator::Less),
+    ("=", Operator::Equal),
+    ("", Operator::Equal),
+];
+
+impl Constraint {
+    pub fn parse(text: &str) -> Option<Constraint> {
+        let condition = |text: &str| {
+            let split = |&(symbol, operator)| Some((operator, text.trim().strip_prefix(symbol)?));
+            let (operator, bound) = OPERATORS.iter().find_map(split)?;
+            Some((operator, Version::parse(bound.trim_start())?))
+        };
+        text.split(',').map(condition).collect::<Option<_>>().map(Constraint)
+    }
+
+    /// A range holds a prerelease only if its bound is a prerelease of the same version.
+    pub fn allows(&self, version: &Version) -> bool {
+        self.0.iter().all(|(operator, bound)| {
+            let in_reach =
+                !version.is_prerelease() || bound.is_prerelease() && version.compare_numbers(bound).is_eq();
+            match operator {
+                Operator::Equal => version == bound,
+                Operator::NotEqual => version != bound,
+                Operator::Greater => in_reach && version > bound,
+                Operator::GreaterOrEqual => in_reach && version >= bound,
+                Operator::Less => in_reach && version < bound,
+                Operator::LessOrEqual => in_reach && version <= bound,
+                Operator::Pessimistic => {
+                    let last = bound.numbers.len() - 1;
+                    let keeps_start = last < version.numbers.len().max(3)
+                        && (0..last).all(|at| version.number(at) == bound.number(at));
+                    in_reach
+                        && keeps_start
+                        && version >= bound
+                        && version.is_prerelease() == bound.is_prerelease()
+                }
+            }
+        })
+    }
+
+    pub(crate) fn names_prerelease(&self) -> bool {
+        self.0.iter().any(|(_, bound)| bound.is_prerelease())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn version(text: &str) -> Version {
+        Version::parse(text).unwrap()
+    }
+
+    #[test]
+    fn versions_sort_by_number_with_prereleases_first() {
+        let rising =
+            ["0.9", "1.0.0-2", "1.0.0-10", "1.0.0-rc", "1.0.0-rc.1", "1", "1.0.0.1", "1.2.0", "v1.10"];
+        assert!(rising.windows(2).all(|pair| version(pair[0]) < version(pair[1])));
+        assert_eq!(version("1.2+a"), version("1.2.0+b"));
+        assert_eq!(version("v1.02beta+x").to_string(), "1.2.0-beta+x");
+    }
+
+    #[test]
+    fn malformed_text_is_refused() {
+        for text in
+            ["", "x", "1.", "1..2", "1.x", "1.0-", "1.0+", "=> 1", ">= 1 < 2", "1,", "99999999999999999999"]
+        {
+            assert!(Constraint::parse(text).is_none(), "{text}");
+        }
+    }
+
+    #[test]
+    fn constraints_allow_what_they_say() {
+        for (constraint, allowed, refused) in [
+            ("1.2", "1.2.0", "1.2.1"),
+            ("!= 1.2", "1.2.1", "1.2.0"),
+            (">1,<=2", "2.0.0", "1.0.0"),
+            ("~> 1.2", "1.9.0", "2.0.0"),
+            ("~> 1.2.3", "1.2.9", "1.3.0"),
+            ("~> 1", "2.0.0", "0.9.0"),
+            (">= 1.0", "2.0.0", "2.0.0-rc1"),
+            (">= 2.0.0-rc1", "2.0.0-rc2", "2.1.0-rc2"),
+        ] {
+            let parsed = Constraint::parse(constraint).unwrap();
+            assert!(parsed.allows(&version(allowed)) && !parsed.allows(&version(refused)), "{constraint}");
+        }
+    }
+}

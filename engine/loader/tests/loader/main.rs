@@ -1,0 +1,10 @@
+//! The loader on files in memory.
+
+mod block_cycles;
+mod calls;
+mod fixture;
+mod inputs;
+mod packages;
+mod providers;
+mod reading;
+mod sources;

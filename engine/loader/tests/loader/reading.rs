@@ -1,0 +1,119 @@
+use std::sync::Arc;
+
+use nigari_loader::{Loader, ModuleCache};
+use nigari_model::{Configuration, Given, Limit, Module, Outline, Scope};
+use nigari_values::Value;
+
+use crate::fixture::{check, files, module};
+
+#[test]
+fn a_root_without_files_is_one_error() {
+    assert!(check("", &["error Unreadable directory"]).root.is_none());
+    assert!(check("-- notes.md --\nNothing.", &["error No configuration files"]).root.is_none());
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_named_and_the_rest_is_kept() {
+    let loaded = files("locals { a = 1 }").file("locked.tf", None).check(&["error Unreadable file"]);
+    assert!(loaded.problems[0].detail.contains("locked.tf"));
+    assert_eq!(module(&loaded, &[]).module.outline().locals.len(), 1);
+}
+
+#[test]
+fn bytes_that_are_not_utf8_are_placed_and_explain_what_seems_undeclared() {
+    let fixture = files("module \"m\" {\nsource = \"./m\"\nv = 1\n}\n-- m/main.tf --\nlocals { a = var.v }");
+    fixture
+        .file("m/v.tf", Some(b"variable \"v\" {}\n# caf\xe9\n"))
+        .check(&["error m/v.tf:2 File is not UTF-8"]);
+}
+
+#[test]
+fn a_directory_with_the_name_of_a_file_is_passed_over() {
+    check("locals {}\n-- old.tf/notes.md --\nNothing.", &[]);
+}
+
+#[test]
+fn a_file_past_the_limit_is_named() {
+    let fixture = files("locals { a = 1 }").with(|environment| environment.limits.set(Limit::FileSize, 4));
+    assert!(fixture.check(&["error File size limit exceeded"]).problems[0].detail.contains("main.tf"));
+}
+
+#[test]
+fn required_versions_are_held_against_the_language_version() {
+    let requiring = |constraint: &str| files(&format!("terraform {{ required_version = {constraint:?} }}"));
+    for met in ["~> 1.11.0", "~> 0", "v1.11.5", ">=1.11.5,<2", "> 1.11"] {
+        requiring(met).check(&[]);
+    }
+    for unmet in ["= 1.11", "~> 1.10.0", "~> 1.11.5.0"] {
+        requiring(unmet).check(&["error main.tf:1 Unmet required_version"]);
+        requiring(unmet).partial().check(&["warning main.tf:1 Unmet required_version"]);
+    }
+    for invalid in ["", ">= 1.0 < 2", ">= 1.0.0-beta1"] {
+        requiring(invalid).check(&["error main.tf:1 Invalid version constraint"]);
+    }
+}
+
+const TWO_CALLS: &str = r#"
+    module "a" { source = "./m" }
+    module "b" { source = "./x/../m" }
+    -- m/main.tf --
+    terraform { required_version = "< 1" }"#;
+
+fn is_shared(one: &Configuration, other: &Configuration, calls: &[&str]) -> bool {
+    Arc::ptr_eq(&module(one, calls).module, &module(other, calls).module)
+}
+
+#[test]
+fn a_directory_is_compiled_and_reported_once() {
+    let loaded = check(TWO_CALLS, &["error m/main.tf:1 Unmet required_version"]);
+    assert!(Arc::ptr_eq(&module(&loaded, &["a"]).module, &module(&loaded, &["b"]).module));
+}
+
+#[test]
+fn evaluations_share_a_module_until_it_is_edited() {
+    let cache = ModuleCache::default();
+    let [one, other] = std::thread::scope(|scope| {
+        [(); 2].map(|()| scope.spawn(|| files(TWO_CALLS).load(&cache))).map(|thread| thread.join().unwrap())
+    });
+    assert!(is_shared(&one, &other, &["a"]));
+    let edited = files(&TWO_CALLS.replace("< 1", "> 1")).load(&cache);
+    assert!(is_shared(&one, &edited, &[]) && !is_shared(&one, &edited, &["a"]) && edited.problems.is_empty());
+    assert!(!is_shared(&one, &files(TWO_CALLS).partial().load(&cache), &[]));
+}
+
+#[test]
+fn each_copy_of_a_module_has_its_own_file_names() {
+    let text =
+        TWO_CALLS.replace("./x/../m", "./n") + "\n-- n/main.tf --\nterraform { required_version = \"< 1\" }";
+    check(&text, &["error m/main.tf:1 Unmet required_version", "error n/main.tf:1 Unmet required_version"]);
+}
+
+struct Foreign(Outline);
+
+impl Module for Foreign {
+    fn outline(&self) -> &Outline {
+        &self.0
+    }
+
+    fn variable(&self, _: u32, _: &Given, _: &mut dyn Scope) -> Value {
+        Value::NULL
+    }
+
+    fn output(&self, _: u32, _: &mut dyn Scope) -> Value {
+        Value::NULL
+    }
+}
+
+#[test]
+fn a_foreign_module_stands_in_for_its_directory() {
+    let own: Arc<dyn Module> = Arc::new(Foreign(Outline::default()));
+    let loader = Loader {
+        environment: &files(TWO_CALLS).environment(),
+        cache: &ModuleCache::default(),
+        inputs: &[],
+        find_source: &|_| Ok(None),
+        foreign: &|path| (path == "m").then(|| own.clone()),
+    };
+    let loaded = loader.load();
+    assert!(loaded.problems.is_empty() && Arc::ptr_eq(&module(&loaded, &["b"]).module, &own));
+}
