@@ -52,6 +52,11 @@ impl<'a> Call<'a> {
         integer.ok_or_else(|| CallError::argument(position, "must be a whole number that fits in 64 bits"))
     }
 
+    /// An error about an argument that quotes it, unless it is sensitive.
+    pub fn invalid(&self, position: usize, message: &'static str) -> CallError {
+        CallError::argument(position, message).detail(format!("it is {}", self[position].describe()))
+    }
+
     pub fn limits(&self) -> &'a Limits {
         &self.environment.limits
     }

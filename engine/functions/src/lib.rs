@@ -3,14 +3,31 @@
 mod call;
 mod collections;
 mod conversion;
+mod crypto;
+mod csv;
+mod encoding;
 mod error;
+mod files;
+mod format;
 mod graphemes;
+mod hashes;
 mod invoke;
+pub mod json;
+mod letter_case;
+mod network;
 mod numeric;
+mod paths;
+mod position;
+mod regex;
 mod registry;
 mod signature;
+mod strings;
+mod templates;
 #[cfg(test)]
 mod testing;
+mod tfvars;
+mod time;
+mod yaml;
 
 pub use call::{Evaluator, Template, check_digits};
 pub use error::{CallError, Place};
@@ -24,5 +41,7 @@ mod prelude {
 
     pub(crate) use crate::CallError;
     pub(crate) use crate::call::Call;
-    pub(crate) use crate::signature::{Function, Open, Outcome, Returns, Ty, any, number, parameter, string};
+    pub(crate) use crate::signature::{
+        Function, Open, Outcome, Parameter, Returns, Ty, any, number, parameter, string,
+    };
 }

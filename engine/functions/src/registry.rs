@@ -6,8 +6,27 @@ use rustc_hash::FxHashMap;
 
 use crate::Function;
 
-static FAMILIES: &[&[Function]] =
-    &[crate::collections::FUNCTIONS, crate::conversion::FUNCTIONS, crate::numeric::FUNCTIONS];
+static FAMILIES: &[&[Function]] = &[
+    crate::collections::FUNCTIONS,
+    crate::conversion::FUNCTIONS,
+    crate::crypto::FUNCTIONS,
+    crate::csv::FUNCTIONS,
+    crate::encoding::FUNCTIONS,
+    crate::files::FUNCTIONS,
+    crate::format::FUNCTIONS,
+    crate::hashes::FUNCTIONS,
+    crate::json::FUNCTIONS,
+    crate::letter_case::FUNCTIONS,
+    crate::network::FUNCTIONS,
+    crate::numeric::FUNCTIONS,
+    crate::paths::FUNCTIONS,
+    crate::regex::FUNCTIONS,
+    crate::strings::FUNCTIONS,
+    crate::templates::FUNCTIONS,
+    crate::tfvars::FUNCTIONS,
+    crate::time::FUNCTIONS,
+    crate::yaml::FUNCTIONS,
+];
 
 fn all() -> impl Iterator<Item = &'static Function> {
     FAMILIES.iter().copied().flatten()

@@ -1,0 +1,75 @@
+//! The names that IANA registers for the character sets we have.
+
+use encoding_rs as web;
+use oem_cp::code_table as dos;
+
+use super::charset::Charset::{self, Ascii, Graphic, Latin, Table, Utf16, Utf16Big, Utf16Little, Web};
+
+static NAMES: &[(Charset, &str)] = &[
+    (Web(web::UTF_8), "UTF-8 csUTF8"),
+    (Utf16, "UTF-16 csUTF16"),
+    (Utf16Big, "UTF-16BE csUTF16BE"),
+    (Utf16Little, "UTF-16LE csUTF16LE"),
+    (Ascii, "US-ASCII us csASCII iso-ir-6 ISO646-US IBM367 cp367"),
+    (Ascii, "ANSI_X3.4-1968 ANSI_X3.4-1986 ISO_646.irv:1991"),
+    (Latin(web::WINDOWS_1252), "ISO-8859-1 ISO_8859-1 ISO_8859-1:1987 iso-ir-100"),
+    (Latin(web::WINDOWS_1252), "latin1 l1 IBM819 CP819 csISOLatin1"),
+    (Graphic(web::ISO_8859_2), "ISO-8859-2 ISO_8859-2 ISO_8859-2:1987 iso-ir-101"),
+    (Graphic(web::ISO_8859_2), "latin2 l2 csISOLatin2"),
+    (Graphic(web::ISO_8859_3), "ISO-8859-3 ISO_8859-3 ISO_8859-3:1988 iso-ir-109"),
+    (Graphic(web::ISO_8859_3), "latin3 l3 csISOLatin3"),
+    (Graphic(web::ISO_8859_4), "ISO-8859-4 ISO_8859-4 ISO_8859-4:1988 iso-ir-110"),
+    (Graphic(web::ISO_8859_4), "latin4 l4 csISOLatin4"),
+    (Graphic(web::ISO_8859_5), "ISO-8859-5 ISO_8859-5 ISO_8859-5:1988 iso-ir-144"),
+    (Graphic(web::ISO_8859_5), "cyrillic csISOLatinCyrillic"),
+    (Graphic(web::ISO_8859_6), "ISO-8859-6 ISO_8859-6 ISO_8859-6:1987 iso-ir-127"),
+    (Graphic(web::ISO_8859_6), "arabic ECMA-114 ASMO-708 csISOLatinArabic ISO-8859-6-E ISO-8859-6-I"),
+    (Graphic(web::ISO_8859_7), "ISO-8859-7 ISO_8859-7 ISO_8859-7:1987 iso-ir-126"),
+    (Graphic(web::ISO_8859_7), "greek greek8 ELOT_928 ECMA-118 csISOLatinGreek"),
+    (Graphic(web::ISO_8859_8), "ISO-8859-8 ISO_8859-8 ISO_8859-8:1988 iso-ir-138"),
+    (Graphic(web::ISO_8859_8), "hebrew csISOLatinHebrew ISO-8859-8-E ISO-8859-8-I"),
+    (Latin(web::WINDOWS_1254), "ISO-8859-9 ISO_8859-9 ISO_8859-9:1989 iso-ir-148"),
+    (Latin(web::WINDOWS_1254), "latin5 l5 csISOLatin5"),
+    (Graphic(web::ISO_8859_10), "ISO-8859-10 ISO_8859-10:1992 iso-ir-157 latin6 l6 csISOLatin6"),
+    (Graphic(web::ISO_8859_13), "ISO-8859-13 csISO885913"),
+    (Graphic(web::ISO_8859_14), "ISO-8859-14 ISO_8859-14 ISO_8859-14:1998 iso-ir-199"),
+    (Graphic(web::ISO_8859_14), "latin8 l8 iso-celtic csISO885914"),
+    (Graphic(web::ISO_8859_15), "ISO-8859-15 ISO_8859-15 Latin-9 csISO885915"),
+    (Graphic(web::ISO_8859_16), "ISO-8859-16 ISO_8859-16 ISO_8859-16:2001 iso-ir-226"),
+    (Graphic(web::ISO_8859_16), "latin10 l10 csISO885916"),
+    (Graphic(web::WINDOWS_874), "windows-874 cswindows874"),
+    (Graphic(web::WINDOWS_1250), "windows-1250 cswindows1250"),
+    (Graphic(web::WINDOWS_1251), "windows-1251 cswindows1251"),
+    (Graphic(web::WINDOWS_1252), "windows-1252 cswindows1252"),
+    (Graphic(web::WINDOWS_1253), "windows-1253 cswindows1253"),
+    (Graphic(web::WINDOWS_1254), "windows-1254 cswindows1254"),
+    (Graphic(web::WINDOWS_1255), "windows-1255 cswindows1255"),
+    (Graphic(web::WINDOWS_1256), "windows-1256 cswindows1256"),
+    (Graphic(web::WINDOWS_1257), "windows-1257 cswindows1257"),
+    (Graphic(web::WINDOWS_1258), "windows-1258 cswindows1258"),
+    (Web(web::KOI8_R), "KOI8-R csKOI8R"),
+    (Web(web::KOI8_U), "KOI8-U csKOI8U"),
+    (Web(web::MACINTOSH), "macintosh mac csMacintosh"),
+    (Web(web::IBM866), "IBM866 cp866 866 csIBM866"),
+    (Web(web::SHIFT_JIS), "Shift_JIS MS_Kanji csShiftJIS"),
+    (Web(web::EUC_JP), "EUC-JP csEUCPkdFmtJapanese"),
+    (Web(web::ISO_2022_JP), "ISO-2022-JP csISO2022JP"),
+    (Web(web::EUC_KR), "EUC-KR csEUCKR"),
+    (Web(web::BIG5), "Big5 csBig5"),
+    (Web(web::GBK), "GBK CP936 MS936 windows-936 csGBK"),
+    (Web(web::GB18030), "GB18030 csGB18030"),
+    (Table(&dos::DECODING_TABLE_CP437), "IBM437 cp437 437 csPC8CodePage437"),
+    (Table(&dos::DECODING_TABLE_CP850), "IBM850 cp850 850 csPC850Multilingual"),
+    (Table(&dos::DECODING_TABLE_CP852), "IBM852 cp852 852 csPCp852"),
+    (Table(&dos::DECODING_TABLE_CP855), "IBM855 cp855 855 csIBM855"),
+    (Table(&dos::DECODING_TABLE_CP860), "IBM860 cp860 860 csIBM860"),
+    (Table(&dos::DECODING_TABLE_CP862), "IBM862 cp862 862 csPC862LatinHebrew"),
+    (Table(&dos::DECODING_TABLE_CP863), "IBM863 cp863 863 csIBM863"),
+    (Table(&dos::DECODING_TABLE_CP865), "IBM865 cp865 865 csIBM865"),
+    (Table(&dos::DECODING_TABLE_CP858), "IBM00858 CCSID00858 CP00858 csIBM00858"),
+];
+
+pub(super) fn find(name: &str) -> Option<Charset> {
+    let is_named = |names: &str| names.split(' ').any(|own| own.eq_ignore_ascii_case(name.trim()));
+    NAMES.iter().find(|(_, names)| is_named(names)).map(|(charset, _)| *charset)
+}
