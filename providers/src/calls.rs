@@ -1,0 +1,246 @@
+//! What is asked of a plugin, and what is made of its answers.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use nigari_host::{Diagnostic, FunctionCall};
+use nigari_loader::version::LANGUAGE_VERSION;
+use nigari_model::{ResourceMode, Schema};
+use nigari_values::{PathStep, Type, Value};
+use prost::Message;
+
+use crate::ephemeral::Leases;
+use crate::process::{Failure, Process};
+use crate::protocol::{self, ClientCapabilities, ConfigRequest, Encoded, Method};
+use crate::schema::BlockKind;
+use crate::secrets::Secrets;
+use crate::signature::{Parameter, Signature};
+use crate::{contract, msgpack};
+
+const CAPABILITIES: Option<ClientCapabilities> =
+    Some(ClientCapabilities { takes_deferral: true, takes_write_only: true });
+const NULL: Option<Encoded> = Some(Encoded { msgpack: Bytes::from_static(&[0xc0]), json: Bytes::new() });
+
+/// A configuration on its way to a plugin.
+pub struct Body {
+    pub config: Value,
+    pub schema: Arc<Schema>,
+    pub secrets: Secrets,
+}
+
+/// The answer about a resource instance.
+pub struct Answer {
+    /// `None` after an error, or if the provider cannot answer before apply.
+    pub value: Option<Value>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl From<Diagnostic> for Answer {
+    fn from(error: Diagnostic) -> Answer {
+        Answer { value: None, diagnostics: vec![error] }
+    }
+}
+
+impl Body {
+    pub fn new(config: Value, schema: Arc<Schema>, provider_secrets: &Secrets) -> Body {
+        let mut secrets = Secrets::of(&config, &schema);
+        secrets.add_all(provider_secrets);
+        Body { config, schema, secrets }
+    }
+
+    /// Sends the message that `request` makes around the configuration.
+    async fn send<Q: Message, R: Message + Default>(
+        &self,
+        process: &Process,
+        method: Method,
+        request: impl FnOnce(Option<Encoded>) -> Q,
+    ) -> Result<R, Diagnostic> {
+        let config = encode(&self.config, self.schema.ty()).map_err(|error| {
+            Diagnostic::error(
+                "Configuration not sent",
+                format!("It cannot go to the provider, since {error}."),
+            )
+        })?;
+        process.entrust(&self.secrets);
+        process.call(method, request(Some(config))).await.map_err(|it| failed(it, &self.secrets))
+    }
+
+    fn answer(&self, value: Option<Encoded>, is_deferred: bool, said: Vec<protocol::Diagnostic>) -> Answer {
+        let mut diagnostics = diagnostics(said, &self.secrets);
+        if is_deferred || diagnostics.iter().any(Diagnostic::is_error) {
+            return Answer { value: None, diagnostics };
+        }
+        let reason = match decode(value, self.schema.ty()) {
+            Ok(value) if value.as_entries().is_some() => return Answer { value: Some(value), diagnostics },
+            Ok(_) => "it is not an object".to_owned(),
+            Err(reason) => reason,
+        };
+        diagnostics.push(unusable(&reason));
+        Answer { value: None, diagnostics }
+    }
+}
+
+impl Answer {
+    /// Takes the value away if `fault_in` finds something wrong with it.
+    fn unless(mut self, fault_in: impl FnOnce(&Value) -> Option<Diagnostic>) -> Answer {
+        if let Some(error) = self.value.as_ref().and_then(fault_in) {
+            self.value = None;
+            self.diagnostics.push(error);
+        }
+        self
+    }
+
+    fn wholly_known(self) -> Answer {
+        self.unless(|value| (!value.is_wholly_known()).then(|| unusable("it holds unknowns")))
+    }
+}
+
+pub async fn validate(process: &Process, kind: BlockKind<'_>, body: &Body) -> Vec<Diagnostic> {
+    let said = match kind {
+        None => {
+            let request = |config| protocol::ValidateProviderRequest { config };
+            let response = body.send(process, Method::ValidateProvider, request).await;
+            response.map(|it: protocol::ValidateProviderResponse| it.diagnostics)
+        }
+        Some((mode, type_name)) => {
+            let method = match mode {
+                ResourceMode::Data => Method::ValidateData,
+                ResourceMode::Ephemeral => Method::ValidateEphemeral,
+                _ => Method::ValidateManaged,
+            };
+            let response = body.send(process, method, about(type_name)).await;
+            response.map(|it: protocol::Diagnostics| it.diagnostics)
+        }
+    };
+    said.map_or_else(|error| vec![error], |said| diagnostics(said, &body.secrets))
+}
+
+pub async fn configure(process: &Process, body: &Body) -> Vec<Diagnostic> {
+    match body.send(process, Method::Configure, about(LANGUAGE_VERSION)).await {
+        Ok(protocol::Diagnostics { diagnostics: said }) => diagnostics(said, &body.secrets),
+        Err(error) => vec![error],
+    }
+}
+
+pub async fn plan(process: &Process, type_name: &str, body: &Body) -> Result<Answer, Diagnostic> {
+    // With no prior state to take computed attributes from, the proposed state is the configuration.
+    let request = |config: Option<Encoded>| protocol::PlanRequest {
+        type_name: type_name.into(),
+        prior: NULL,
+        proposed: config.clone(),
+        config,
+        provider_meta: NULL,
+        capabilities: CAPABILITIES,
+    };
+    let response: protocol::PlanResponse = body.send(process, Method::Plan, request).await?;
+    let answer = body.answer(response.planned, response.deferred.is_some(), response.diagnostics);
+    // The older SDK cannot keep the contract, and says so. Its plans are taken as they come.
+    if response.has_legacy_types {
+        return Ok(answer);
+    }
+    Ok(answer.unless(|planned| {
+        let path = contract::first_breach(&body.config, planned, &body.schema)?;
+        let name = path.first().map(ToString::to_string).unwrap_or_default();
+        Some(unusable(&format!("it does not keep {type_name}{name} as it is configured")).at(path))
+    }))
+}
+
+pub async fn read(process: &Process, type_name: &str, body: &Body) -> Result<Answer, Diagnostic> {
+    let type_name = type_name.into();
+    let request =
+        |config| protocol::ReadRequest { type_name, config, provider_meta: NULL, capabilities: CAPABILITIES };
+    let response: protocol::ReadResponse = body.send(process, Method::Read, request).await?;
+    Ok(body.answer(response.state, response.deferred.is_some(), response.diagnostics).wholly_known())
+}
+
+pub async fn open(
+    process: &Arc<Process>,
+    type_name: &str,
+    body: &Body,
+    leases: &Leases,
+) -> Result<Answer, Diagnostic> {
+    let response: protocol::OpenResponse = body.send(process, Method::Open, about(type_name)).await?;
+    let is_refused = response.diagnostics.iter().any(|it| it.severity != protocol::Diagnostic::WARNING);
+    let is_deferred = response.deferred.is_some();
+    let answer = body.answer(response.result, is_deferred, response.diagnostics).wholly_known();
+    if !is_refused && !is_deferred {
+        let mut secrets = body.secrets.clone();
+        secrets.add_all(&Secrets::of(answer.value.as_ref().unwrap_or(&body.config), &body.schema));
+        process.entrust(&secrets);
+        let lease = protocol::LeaseRequest { type_name: type_name.into(), private: response.private };
+        leases.hold(process, lease, response.renew_at, secrets);
+    }
+    Ok(answer)
+}
+
+pub async fn call_function(
+    process: &Process,
+    call: &FunctionCall,
+    signature: &Signature,
+    arguments: &[(&Parameter, Value)],
+) -> Result<Value, String> {
+    let encoded =
+        arguments.iter().map(|(to, value)| encode(value, &to.ty).map_err(|error| to.refuses(error)));
+    let request =
+        protocol::CallRequest { name: call.name().into(), arguments: encoded.collect::<Result<_, _>>()? };
+    let response: protocol::CallResponse = process.call(Method::CallFunction, request).await?;
+    if let Some(error) = response.error {
+        let blamed = error.argument.and_then(|at| arguments.get(usize::try_from(at).ok()?));
+        return Err(blamed.map_or(error.text.clone(), |(parameter, _)| parameter.refuses(&error.text)));
+    }
+    decode(response.result, &signature.result).map_err(|reason| unusable(&reason).detail().to_owned())
+}
+
+fn about(subject: &str) -> impl FnOnce(Option<Encoded>) -> ConfigRequest {
+    move |config| ConfigRequest { subject: subject.into(), config, capabilities: CAPABILITIES }
+}
+
+fn encode(value: &Value, ty: &Type) -> Result<Encoded, msgpack::Error> {
+    Ok(Encoded { msgpack: msgpack::encode(value, ty)?.into(), json: Bytes::new() })
+}
+
+fn decode(encoded: Option<Encoded>, ty: &Type) -> Result<Value, String> {
+    match encoded.unwrap_or_default() {
+        Encoded { msgpack, .. } if !msgpack.is_empty() => {
+            msgpack::decode(&msgpack, ty).map_err(|it| it.to_string())
+        }
+        Encoded { json, .. } if !json.is_empty() => Err("it is in JSON, and only MessagePack is read".into()),
+        _ => Err("it is missing".into()),
+    }
+}
+
+pub fn diagnostics(said: Vec<protocol::Diagnostic>, secrets: &Secrets) -> Vec<Diagnostic> {
+    let step = |step: protocol::Step| match (step.attribute.or(step.key), step.index.map(usize::try_from)) {
+        (Some(name), _) => PathStep::Name(name),
+        (None, Some(Ok(index))) => PathStep::Index(index),
+        _ => PathStep::Unknown,
+    };
+    let diagnostic = |it: protocol::Diagnostic| {
+        let make = if it.severity == protocol::Diagnostic::WARNING {
+            Diagnostic::warning
+        } else {
+            Diagnostic::error
+        };
+        let path = it.path.unwrap_or_default().steps.into_iter().map(step);
+        make(secrets.hide_in(&it.summary), secrets.hide_in(&it.detail)).at(path)
+    };
+    said.into_iter().map(diagnostic).collect()
+}
+
+pub fn failed(failure: Failure, secrets: &Secrets) -> Diagnostic {
+    match failure {
+        Failure::Fault(text) => fault(text),
+        Failure::Refused(text) => Diagnostic::error("Provider call failed", secrets.hide_in(&text)),
+    }
+}
+
+/// Placed at the provider, so that all who needed it give one diagnostic.
+pub fn fault(text: String) -> Diagnostic {
+    Diagnostic::error("Provider failed", text).about_provider()
+}
+
+fn unusable(reason: &str) -> Diagnostic {
+    let detail =
+        format!("The provider's result cannot be used, since {reason}. This is a fault of the provider.");
+    Diagnostic::error("Invalid result from provider", detail)
+}

@@ -1,0 +1,48 @@
+//! Reads `.terraform.lock.hcl`.
+
+use std::path::Path;
+
+use nigari_hcl_parser::{Block, Expr, ExprKind, parse_body};
+use nigari_loader::version::Version;
+use nigari_model::ProviderSource;
+
+use super::stands_for;
+
+const NAME: &str = ".terraform.lock.hcl";
+const MAX_NESTING: usize = 16;
+
+pub struct Locked {
+    pub source: String,
+    pub version: Version,
+    pub hashes: Vec<String>,
+}
+
+pub fn find(root: &Path, source: &str) -> Result<Locked, String> {
+    let text = std::fs::read_to_string(root.join(NAME)).map_err(|error| {
+        format!("Provider {source} is not installed, since {NAME} cannot be read: {error}. Run `tofu init`.")
+    })?;
+    let parsed = parse_body(&text, MAX_NESTING);
+    let blocks = parsed.body.blocks.iter().filter(|block| block.kind.text == "provider");
+    let entries = blocks.map(entry).collect::<Option<Vec<_>>>().filter(|_| parsed.errors.is_empty());
+    let mut entries = entries.ok_or_else(|| format!("{NAME} is not a valid lock file."))?;
+    let exact = entries.iter().position(|entry| entry.source == source);
+    let at = exact.or_else(|| entries.iter().position(|entry| stands_for(&entry.source, source)));
+    let at = at.ok_or_else(|| format!("Provider {source} is not in {NAME}. Run `tofu init`."))?;
+    Ok(entries.swap_remove(at))
+}
+
+fn entry(block: &Block) -> Option<Locked> {
+    let [source] = block.labels.as_slice() else { return None };
+    let argument = |name| block.body.attributes.iter().find(|it| it.name.text == name).map(|it| &it.value);
+    let hashes = match argument("hashes").map(|hashes| &hashes.kind) {
+        None => Vec::new(),
+        Some(ExprKind::Tuple(hashes)) => hashes.iter().map(text).collect::<Option<_>>()?,
+        Some(_) => return None,
+    };
+    let version = Version::parse(&text(argument("version")?)?)?;
+    Some(Locked { source: ProviderSource::parse(&source.text)?.to_string(), version, hashes })
+}
+
+fn text(expr: &Expr) -> Option<String> {
+    if let ExprKind::String(text) = &expr.kind { Some(text.to_string()) } else { None }
+}

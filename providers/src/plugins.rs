@@ -1,0 +1,229 @@
+//! Real providers, behind the traits that any host has.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use nigari_host::{
+    Diagnostic, FunctionCall, Glue, HostError, Provider, Providers, Request, Response, Schema, SchemaRequest,
+    ValidationRequest, Value,
+};
+use nigari_model::{self as model, Phase, ResourceMode};
+use nigari_values as values;
+use tokio::sync::OnceCell;
+
+use crate::calls::{self, Answer, Body};
+use crate::ephemeral::Leases;
+use crate::install::Origin;
+use crate::lock;
+use crate::process::Launcher;
+use crate::provider::Plugin;
+use crate::put_off::{Upstream, unread_value};
+use crate::secrets::Secrets;
+
+/// Plans with real provider plugins, from an empty state. Nothing is ever applied.
+///
+/// Give one evaluation a clone as its [`Glue`] and another as its [`Providers`], and make a new one for the
+/// next. Set the options before cloning. A plugin is started only when it is needed, with this process's
+/// environment, on a Tokio runtime that has its I/O and time drivers enabled. Dropping the last clone kills
+/// any that still run.
+#[derive(Clone)]
+pub struct Plugins(Arc<Shared>);
+
+#[derive(Clone, Debug)]
+struct Options {
+    origin: Origin,
+    working_directory: Option<PathBuf>,
+    cache_directory: Option<PathBuf>,
+    parallelism: usize,
+    start_timeout: Duration,
+}
+
+type Loaded = Result<Arc<Plugin>, String>;
+
+struct Shared {
+    options: Options,
+    launcher: Arc<Launcher>,
+    plugins: Mutex<HashMap<Provider, Arc<OnceCell<Loaded>>>>,
+    upstream: Upstream,
+    leases: Leases,
+}
+
+impl Plugins {
+    /// Takes each provider from a mirror of unpacked packages, laid out as
+    /// `HOST/NAMESPACE/TYPE/VERSION/OS_ARCH`, at the newest version that the configuration allows.
+    pub fn from_mirror(directory: impl Into<PathBuf>) -> Plugins {
+        Plugins::from_origin(Origin::Mirror(directory.into()))
+    }
+
+    /// Takes the providers that `tofu init` installed for a root module, at the versions in its lock file.
+    /// A package that matches none of the checksums listed there is not started.
+    pub fn installed(root_module: impl Into<PathBuf>) -> Plugins {
+        Plugins::from_origin(Origin::Installed(root_module.into()))
+    }
+
+    /// Where the plugins run, which should be the root module. By default it is where this process runs.
+    pub fn working_directory(self, directory: impl Into<PathBuf>) -> Plugins {
+        self.with(|options| options.working_directory = Some(directory.into()))
+    }
+
+    /// Where schemas and checksums are kept between runs. By default they are not kept.
+    /// The folder may be shared by several processes, and deleted at any time.
+    pub fn cache_directory(self, directory: impl Into<PathBuf>) -> Plugins {
+        self.with(|options| options.cache_directory = Some(directory.into()))
+    }
+
+    /// How many calls may be in flight, over all plugins. The default is 10, and the least is 1.
+    pub fn parallelism(self, calls: usize) -> Plugins {
+        self.with(|options| options.parallelism = calls)
+    }
+
+    /// How long a plugin may take to start and give its first answer. The default is a minute.
+    pub fn start_timeout(self, limit: Duration) -> Plugins {
+        self.with(|options| options.start_timeout = limit)
+    }
+
+    /// Closes the ephemeral resources, ends every plugin and waits for it. None is started afterwards.
+    ///
+    /// [`Glue::finish`] does the same, but lets a later question start a plugin to call a function.
+    pub async fn shut_down(&self) {
+        self.0.launcher.close();
+        self.finish().await;
+    }
+
+    fn from_origin(origin: Origin) -> Plugins {
+        let start_timeout = Duration::from_secs(60);
+        Plugins::new(Options {
+            origin,
+            working_directory: None,
+            cache_directory: None,
+            parallelism: 10,
+            start_timeout,
+        })
+    }
+
+    fn with(self, change: impl FnOnce(&mut Options)) -> Plugins {
+        let mut options = self.0.options.clone();
+        change(&mut options);
+        Plugins::new(options)
+    }
+
+    fn new(options: Options) -> Plugins {
+        let launcher =
+            Launcher::new(options.working_directory.clone(), options.parallelism, options.start_timeout);
+        Plugins(Arc::new(Shared {
+            options,
+            launcher: Arc::new(launcher),
+            plugins: Mutex::default(),
+            upstream: Upstream::default(),
+            leases: Leases::default(),
+        }))
+    }
+
+    async fn plugin(&self, provider: &Provider) -> Loaded {
+        let Shared { options, launcher, plugins, .. } = &*self.0;
+        let cell = lock(plugins).entry(provider.clone()).or_default().clone();
+        let load = async || {
+            let (origin, cache) = (options.origin.clone(), options.cache_directory.clone());
+            Plugin::load(provider.clone(), origin, cache, launcher.clone()).await.map(Arc::new)
+        };
+        cell.get_or_init(load).await.clone()
+    }
+
+    async fn check(&self, request: ValidationRequest) -> Result<Vec<Diagnostic>, String> {
+        let (provider, kind) = (request.block().provider(), request.block().resource_type());
+        // A provider or a type that is missing was reported when its schema was asked for.
+        let Ok(plugin) = self.plugin(provider).await else { return Ok(Vec::new()) };
+        let Ok(schema) = plugin.catalog.schema(provider.source(), kind) else { return Ok(Vec::new()) };
+        let body = Body::new(request.config().clone().into(), schema, &Secrets::default());
+        let (process, _settled) = plugin.any_process().await?;
+        Ok(calls::validate(&process, kind, &body).await)
+    }
+
+    /// Plans, reads or opens an instance.
+    async fn ask(&self, request: &Request, schema: Arc<model::Schema>, provider_config: &Value) -> Answer {
+        let (instance, address) = (request.provider(), request.address());
+        let configured = match self.plugin(instance.provider()).await {
+            Ok(plugin) => plugin.configured(instance.address(), &provider_config.clone().into()).await,
+            Err(fault) => return calls::fault(fault).into(),
+        };
+        let Some(process) = &configured.process else {
+            return Answer { value: None, diagnostics: configured.diagnostics };
+        };
+        let body = Body::new(request.config().clone().into(), schema, &configured.secrets);
+        let answer = match address.mode() {
+            ResourceMode::Data => calls::read(process, address.type_name(), &body).await,
+            ResourceMode::Ephemeral => calls::open(process, address.type_name(), &body, &self.0.leases).await,
+            _ => calls::plan(process, address.type_name(), &body).await,
+        };
+        let mut answer = answer.unwrap_or_else(Answer::from);
+        answer.diagnostics.extend(configured.diagnostics);
+        answer
+    }
+}
+
+impl Glue for Plugins {
+    async fn resolve(&self, request: Request) -> Result<Response, HostError> {
+        if request.phase() == Phase::Apply {
+            return Err("Provider plugins only plan: nothing is ever applied through them.".into());
+        }
+        let (address, instance) = (request.address(), request.provider());
+        let is_managed = address.mode() == ResourceMode::Managed;
+        let is_held_back = !is_managed && self.0.upstream.holds_back(&request);
+        let can_ask =
+            request.phase() == Phase::Plan && !address.is_placeholder() && !instance.provider().is_built_in();
+        let (true, Some(schema), Some(provider_config)) = (can_ask, request.schema(), instance.config())
+        else {
+            return Ok(request.default_response());
+        };
+        let schema = Arc::<model::Schema>::from(schema);
+        let Answer { value, diagnostics } = match is_held_back {
+            true => Answer { value: None, diagnostics: Vec::new() },
+            false => self.ask(&request, schema.clone(), provider_config).await,
+        };
+        let response = match value {
+            // It is read again in apply, and so is listed in the plan.
+            Some(value) if request.is_in_check() => Response::new(value.into()).put_off(),
+            Some(value) => Response::new(value.into()),
+            None if is_managed => request.default_response(),
+            None => Response::new(unread_value(&request.config().clone().into(), &schema).into()).put_off(),
+        };
+        Ok(response.with_diagnostics(diagnostics))
+    }
+
+    async fn finish(&self) -> Vec<Diagnostic> {
+        let diagnostics = self.0.leases.close_all().await;
+        self.0.launcher.stop_all().await;
+        diagnostics
+    }
+}
+
+impl Providers for Plugins {
+    async fn schema(&self, request: SchemaRequest) -> Result<Option<Schema>, HostError> {
+        let plugin = self.plugin(request.provider()).await?;
+        Ok(Some(plugin.catalog.schema(request.provider().source(), request.resource_type())?.into()))
+    }
+
+    async fn validate(&self, request: ValidationRequest) -> Vec<Diagnostic> {
+        self.check(request).await.unwrap_or_else(|fault| vec![calls::fault(fault)])
+    }
+
+    async fn call(&self, call: FunctionCall) -> Result<Value, HostError> {
+        let plugin = self.plugin(call.provider()).await?;
+        let signature = plugin.catalog.signature(call.provider().source(), call.name())?;
+        let arguments = signature.bind(&call)?;
+        if arguments.iter().any(|(parameter, value)| !parameter.takes_unknown && !value.is_wholly_known()) {
+            return Ok(values::Value::unknown(signature.result.clone()).into());
+        }
+        let (process, _settled) = plugin.any_process().await?;
+        Ok(calls::call_function(&process, &call, &signature, &arguments).await?.into())
+    }
+}
+
+impl fmt::Debug for Plugins {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_tuple("Plugins").field(&self.0.options).finish()
+    }
+}

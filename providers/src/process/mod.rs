@@ -1,0 +1,86 @@
+//! One running plugin.
+
+mod channel;
+mod child;
+mod handshake;
+mod launcher;
+mod tail;
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use prost::Message;
+use tokio::sync::Semaphore;
+
+pub use launcher::Launcher;
+
+use crate::protocol::{Method, Version};
+use crate::secrets::Secrets;
+use channel::Channel;
+use child::Child;
+
+pub struct Process {
+    child: Arc<Child>,
+    channel: Channel,
+    version: Version,
+    /// One permit for each call in flight, shared by all processes.
+    permits: Arc<Semaphore>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Failure {
+    /// The process is of no more use. Every call gets the same text, so that they make one diagnostic.
+    Fault(String),
+    /// This call alone failed.
+    Refused(String),
+}
+
+impl From<Failure> for String {
+    fn from(failure: Failure) -> String {
+        let (Failure::Fault(text) | Failure::Refused(text)) = failure;
+        text
+    }
+}
+
+impl Process {
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    /// Whether we have ended it.
+    pub fn is_stopped(&self) -> bool {
+        self.child.is_stopped()
+    }
+
+    /// Notes values that are about to be sent, so that they are hidden if it prints them.
+    pub fn entrust(&self, secrets: &Secrets) {
+        self.child.entrust(secrets);
+    }
+
+    pub async fn call<R: Message + Default>(
+        &self,
+        method: Method,
+        request: impl Message,
+    ) -> Result<R, Failure> {
+        let response = {
+            let _permit = self.permits.acquire().await;
+            self.send(method, request.encode_to_vec().into()).await?
+        };
+        R::decode(response).map_err(|error| self.refused(method, &error.to_string()))
+    }
+
+    /// Makes a call that does not wait for its turn.
+    pub async fn send(&self, method: Method, request: Bytes) -> Result<Bytes, Failure> {
+        tracing::trace!(provider = self.child.source(), ?method, "calling");
+        match self.channel.unary(self.version.path(method), request).await {
+            Ok(response) => Ok(response),
+            Err(status) if self.channel.is_broken(&status) => Err(Failure::Fault(self.child.lost().await)),
+            Err(status) => Err(self.refused(method, status.message())),
+        }
+    }
+
+    fn refused(&self, method: Method, reason: &str) -> Failure {
+        let name = self.version.path(method).rsplit('/').next().unwrap_or_default();
+        Failure::Refused(format!("Provider {} failed a call of {name}: {reason}", self.child.source()))
+    }
+}

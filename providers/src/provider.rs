@@ -1,0 +1,141 @@
+//! One provider: its schema, and as few processes as will do.
+//!
+//! A process can be configured only once, so each provider instance needs its own. The first process also
+//! gives the schema, validates and runs functions.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use bytes::Bytes;
+use nigari_host::{Diagnostic, Provider};
+use nigari_values::Value;
+use tokio::sync::{OnceCell, RwLock};
+
+use crate::cache::Entry;
+use crate::calls::{self, Body};
+use crate::install::Origin;
+use crate::process::{Launcher, Process};
+use crate::protocol::Version;
+use crate::schema::Catalog;
+use crate::secrets::Secrets;
+use crate::{blocking, lock};
+
+pub struct Plugin {
+    source: String,
+    program: PathBuf,
+    pub catalog: Catalog,
+    launcher: Arc<Launcher>,
+    first: tokio::sync::Mutex<Option<Result<Arc<Process>, String>>>,
+    is_first_taken: AtomicBool,
+    /// Held for writing while the first process is configured: plugins expect no other call meanwhile.
+    settled: RwLock<()>,
+    /// By the address of the provider instance.
+    instances: Mutex<HashMap<String, Arc<OnceCell<Configured>>>>,
+}
+
+/// What came of configuring a provider instance.
+#[derive(Clone)]
+pub struct Configured {
+    /// `None` after an error.
+    pub process: Option<Arc<Process>>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub secrets: Arc<Secrets>,
+}
+
+impl Plugin {
+    /// Finds the provider and learns its schema. With that in the cache, nothing is started.
+    pub async fn load(
+        provider: Provider,
+        origin: Origin,
+        cache: Option<PathBuf>,
+        launcher: Arc<Launcher>,
+    ) -> Result<Plugin, String> {
+        let source = provider.source().to_owned();
+        let look_up = move || {
+            let program = origin.find(&provider, cache.as_deref())?;
+            let entry = cache
+                .and_then(|cache| Entry::new(&cache, "schema", &program, std::slice::from_ref(&program)));
+            let cached = entry.as_ref().and_then(Entry::read).and_then(cached_catalog);
+            Ok::<_, String>((program, entry, cached))
+        };
+        let (program, entry, cached) = blocking(look_up).await??;
+        let (catalog, first) = match cached {
+            Some(catalog) => (catalog, None),
+            None => {
+                let (process, response) = launcher.start(&source, &program, true).await?;
+                let version = process.version();
+                let catalog = Catalog::new(version, response.clone())
+                    .map_err(|reason| format!("Provider {source} gave no schema: {reason}"))?;
+                if let Some(entry) = entry {
+                    blocking(move || entry.write(&[&[version as u8], &response])).await?;
+                }
+                (catalog, Some(Ok(Arc::new(process))))
+            }
+        };
+        Ok(Plugin {
+            source,
+            program,
+            catalog,
+            launcher,
+            first: first.into(),
+            is_first_taken: AtomicBool::new(false),
+            settled: RwLock::new(()),
+            instances: Mutex::default(),
+        })
+    }
+
+    /// A process for work that needs no configuration, and a guard to hold while it is in use.
+    pub async fn any_process(&self) -> Result<(Arc<Process>, impl Send), String> {
+        Ok((self.first().await?, self.settled.read().await))
+    }
+
+    /// Configures the provider instance at `address`, unless that has been done.
+    pub async fn configured(&self, address: &str, config: &Value) -> Configured {
+        let instance = lock(&self.instances).entry(address.to_owned()).or_default().clone();
+        let configure = async || {
+            self.configure(config).await.unwrap_or_else(|fault| Configured {
+                process: None,
+                diagnostics: vec![calls::fault(fault)],
+                secrets: Arc::default(),
+            })
+        };
+        instance.get_or_init(configure).await.clone()
+    }
+
+    async fn configure(&self, config: &Value) -> Result<Configured, String> {
+        let schema = self.catalog.schema(&self.source, None)?;
+        let (process, _settling) = match self.is_first_taken.swap(true, Ordering::Relaxed) {
+            false => (self.first().await?, Some(self.settled.write().await)),
+            true => (self.start().await?, None),
+        };
+        let body = Body::new(config.clone(), schema, &Secrets::default());
+        let diagnostics = calls::configure(&process, &body).await;
+        Ok(Configured {
+            process: (!diagnostics.iter().any(Diagnostic::is_error)).then_some(process),
+            diagnostics: diagnostics.into_iter().map(Diagnostic::about_provider).collect(),
+            secrets: Arc::new(body.secrets),
+        })
+    }
+
+    /// A question that is asked after the plan may call a function, and so need it started again.
+    async fn first(&self) -> Result<Arc<Process>, String> {
+        let mut first = self.first.lock().await;
+        match &*first {
+            Some(outcome) if !outcome.as_ref().is_ok_and(|process| process.is_stopped()) => outcome.clone(),
+            _ => first.insert(self.start().await).clone(),
+        }
+    }
+
+    async fn start(&self) -> Result<Arc<Process>, String> {
+        let (process, _) =
+            self.launcher.start(&self.source, &self.program, self.catalog.needs_schema_call).await?;
+        Ok(Arc::new(process))
+    }
+}
+
+/// An entry is the protocol's version, then the plugin's response.
+fn cached_catalog(entry: Bytes) -> Option<Catalog> {
+    Catalog::new(Version::from_number(*entry.first()?)?, entry.slice(1..)).ok()
+}
