@@ -18,7 +18,14 @@
 #![warn(missing_docs)]
 
 mod engine;
+pub mod language;
 mod options;
+
+/// Real provider plugins, and their saved schemas.
+#[cfg(feature = "providers")]
+pub mod plugins {
+    pub use nigari_providers::{Plugins, Schemas};
+}
 
 pub use engine::Engine;
 pub use nigari_host::{

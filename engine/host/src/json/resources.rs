@@ -57,10 +57,11 @@ impl<'a> Block<'a> {
 
     fn write_change(&mut self, json: &mut Json, instance: &'a ResourceInstance) {
         self.write_head(json, instance, true);
-        let (action, value) = match instance.address().mode() {
-            ResourceMode::Data => ("read", &instance.planned().0),
-            ResourceMode::Ephemeral => ("open", const { &Value::NULL }),
-            _ => ("create", &instance.planned().0),
+        let value = stored_value(instance);
+        let action = match instance.address().mode() {
+            ResourceMode::Data => "read",
+            ResourceMode::Ephemeral => "open",
+            _ => "create",
         };
         json.raw(",\"change\":{\"actions\":[\"").raw(action).raw("\"],\"before\":null,\"after\":");
         json.known(value, Flags::EPHEMERAL).raw(",\"after_unknown\":");
@@ -83,6 +84,13 @@ impl<'a> Block<'a> {
 
 fn identity(address: &ResourceAddress) -> (&str, &str, ResourceMode, &ModuleAddress) {
     (address.name(), address.type_name(), address.mode(), address.module())
+}
+
+fn stored_value(instance: &ResourceInstance) -> &Value {
+    match instance.address().mode() {
+        ResourceMode::Ephemeral => const { &Value::NULL },
+        _ => &instance.planned().0,
+    }
 }
 
 fn is_change(instance: &&ResourceInstance) -> bool {
@@ -110,19 +118,20 @@ impl Json {
 
     /// The tree of modules. Sorted instances come in the order of a walk down it.
     pub fn root_module(&mut self, sorted: &[ResourceInstance], out: &mut dyn Write) -> io::Result<()> {
-        let is_stored = |instance: &&ResourceInstance| instance.address().mode() != ResourceMode::Ephemeral;
         let (mut block, root) = (Block::default(), ModuleAddress::root());
         let mut path = vec![(&root, Listing::Nothing)];
         self.key("root_module").raw("{");
-        for instance in sorted.iter().filter(is_change).filter(is_stored) {
+        for instance in sorted.iter().filter(is_change) {
             let module = instance.address().module();
             if path.last().is_some_and(|(current, _)| *current != module) {
                 self.move_to(module, &mut path);
             }
             self.list(Listing::Resources, &mut path);
             block.write_head(self.comma(), instance, false);
-            let value = &instance.planned().0;
-            self.raw(",\"values\":").known(value, Flags::EPHEMERAL);
+            let value = stored_value(instance);
+            if !value.is_null() {
+                self.raw(",\"values\":").known(value, Flags::EPHEMERAL);
+            }
             self.raw(",\"sensitive_values\":").sensitive(value).raw("}").drain_if_full(out)?;
         }
         self.leave_modules(0, &mut path);

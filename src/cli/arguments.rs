@@ -1,0 +1,148 @@
+//! The commands, and the flags that stand before or after any of them.
+
+use std::path::PathBuf;
+
+use clap::{ArgAction, ColorChoice, Parser, Subcommand, ValueHint};
+
+use super::settings::Settings;
+use super::{eval, graph, plan, validate, why};
+
+const EXAMPLES: &str = "\
+Examples:
+  nigari plan infra --var-file prod.tfvars
+  nigari -C infra why output.url
+  nigari -C infra eval --in 'module.network[\"eu\"]' local.subnets
+  nigari graph infra --format html > graph.html
+
+The exit status is 0, or 1 if there is an error, or 2 for wrong usage.";
+
+const PLAN_EXAMPLES: &str = "\
+Examples:
+  nigari plan infra --var region=eu-west-1 --var-file prod.tfvars
+  nigari plan --json infra | jq '.resource_changes[].address'
+  nigari plan --json --summary --partial stacks/*
+  nigari plan --providers infra";
+
+const VALIDATE_EXAMPLES: &str = "\
+Examples:
+  nigari validate modules/network
+  nigari validate --json --strict --schemas schemas.json";
+
+const GRAPH_EXAMPLES: &str = "\
+Examples:
+  nigari graph infra | dot -Tsvg > graph.svg
+  nigari graph infra --format html > graph.html";
+
+const WHY_EXAMPLES: &str = "\
+Examples:
+  nigari why output.url
+  nigari why 'module.network[\"eu\"].aws_subnet.private[0].vpc_id'
+  nigari why 'aws_route53_record.proof[*]'";
+
+const EVAL_EXAMPLES: &str = "\
+Examples:
+  nigari eval 'cidrsubnet(var.cidr, 8, 2)'
+  nigari eval --in 'module.network[\"eu\"]' local.subnets
+  nigari eval -- '-var.offset'";
+
+const CONSOLE_EXAMPLES: &str = "\
+Examples:
+  nigari console --in module.network
+  echo 'keys(var.services)' | nigari console";
+
+const COMPLETIONS_EXAMPLES: &str = "\
+Examples:
+  source <(nigari completions bash)
+  nigari completions fish > ~/.config/fish/completions/nigari.fish";
+
+/// Evaluates OpenTofu and Terraform configurations, with no providers or credentials unless you ask
+#[derive(Parser)]
+#[command(name = "nigari", bin_name = "nigari", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", value_hint = ValueHint::DirPath, global = true, help_heading = "General")]
+    pub working_directory: Option<PathBuf>,
+
+    /// Log each node to stderr; twice for more. RUST_LOG takes a finer filter
+    #[arg(short, long, action = ArgAction::Count, global = true, help_heading = "General")]
+    pub verbose: u8,
+
+    /// Write a timeline of the evaluation, which Perfetto opens
+    #[arg(long, value_name = "FILE", global = true, help_heading = "General")]
+    pub trace: Option<PathBuf>,
+
+    /// When to use colour; auto obeys NO_COLOR and pipes
+    #[arg(long, value_name = "WHEN", default_value = "auto", global = true, help_heading = "General")]
+    pub color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Evaluate everything, and show the resource instances and outputs
+    #[command(after_help = PLAN_EXAMPLES)]
+    Plan {
+        #[command(flatten)]
+        flags: plan::PlanFlags,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Check a configuration for any input: every root variable is unknown
+    #[command(after_help = VALIDATE_EXAMPLES)]
+    Validate {
+        #[command(flatten)]
+        flags: validate::ValidateFlags,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Show which instance requires which
+    #[command(after_help = GRAPH_EXAMPLES)]
+    Graph {
+        #[command(flatten)]
+        flags: graph::GraphFlags,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Trace a value back to what makes it unknown, sensitive, or what it is
+    #[command(after_help = WHY_EXAMPLES)]
+    Why {
+        #[command(flatten)]
+        flags: why::WhyFlags,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Evaluate one expression, and only what it needs
+    #[command(after_help = EVAL_EXAMPLES)]
+    Eval {
+        #[command(flatten)]
+        flags: eval::EvalFlags,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Evaluate expressions as they are typed or piped in
+    #[command(after_help = CONSOLE_EXAMPLES)]
+    Console {
+        #[command(flatten)]
+        scope: eval::Scope,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Print a completion script for a shell
+    #[command(after_help = COMPLETIONS_EXAMPLES)]
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_flags_are_consistent() {
+        super::Arguments::command().debug_assert();
+    }
+}

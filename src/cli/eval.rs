@@ -1,0 +1,99 @@
+//! `nigari eval`.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Instant;
+
+use clap::Args;
+use nigari::{Diagnostic, ModuleAddress, ModuleInstance, Phase, Value};
+use serde::Serialize;
+
+use super::failure::Failure;
+use super::json::{FORMAT_VERSION, Masked, write_line};
+use super::output::Output;
+use super::runner::{Run, Runner};
+use super::text::write_value;
+
+#[derive(Args)]
+pub struct EvalFlags {
+    /// An expression, as it would be written in a local
+    #[arg(value_name = "EXPR", allow_negative_numbers = true)]
+    expression: String,
+
+    /// Print one line of JSON, with null for each sensitive part
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    scope: Scope,
+}
+
+#[derive(Args)]
+pub struct Scope {
+    /// Evaluate inside this module instance, where its variables and locals are in reach
+    #[arg(long = "in", value_name = "MODULE")]
+    module: Option<ModuleAddress>,
+}
+
+/// Evaluates expressions in one module instance.
+pub struct Evaluator<'a> {
+    runner: &'a Runner,
+    run: Run,
+    module: ModuleInstance,
+}
+
+/// There is a value unless there is an error.
+pub struct Answer {
+    value: Option<Value>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn start(scope: &Scope, runner: &'a Runner) -> Result<Evaluator<'a>, Failure> {
+        let run = runner.start(Path::new("."), Phase::Plan)?;
+        Ok(Evaluator { runner, module: run.evaluation.module(scope.module.clone().unwrap_or_default()), run })
+    }
+
+    pub fn evaluate(&self, expression: &str) -> Answer {
+        match self.runner.wait(&self.run, self.module.evaluate(expression), Instant::now()) {
+            Ok(found) => {
+                let is_sound = !found.diagnostics.iter().any(Diagnostic::is_error);
+                Answer { value: is_sound.then_some(found.value), diagnostics: found.diagnostics }
+            }
+            Err(error) => Answer { value: None, diagnostics: self.runner.diagnose(&self.run, error) },
+        }
+    }
+
+    pub fn names(&self) -> Result<Vec<String>, Vec<Diagnostic>> {
+        let names = self.runner.wait(&self.run, self.module.names(), Instant::now());
+        names.map_err(|error| self.runner.diagnose(&self.run, error))
+    }
+}
+
+impl Answer {
+    pub fn show(&self, output: &mut Output) -> io::Result<()> {
+        output.report(&self.diagnostics);
+        if let Some(value) = &self.value {
+            write_value(&mut output.results, value, output.palette)?;
+        }
+        output.results.flush()
+    }
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    format_version: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<Masked<'a>>,
+    diagnostics: &'a [Diagnostic],
+}
+
+pub fn run(flags: &EvalFlags, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
+    let answer = Evaluator::start(&flags.scope, runner)?.evaluate(&flags.expression);
+    if !flags.json {
+        return Ok(answer.show(output)?);
+    }
+    let (value, diagnostics) = (answer.value.as_ref().map(Masked), &answer.diagnostics);
+    output.count(diagnostics);
+    Ok(write_line(&mut output.results, &Document { format_version: FORMAT_VERSION, value, diagnostics })?)
+}

@@ -1,0 +1,195 @@
+//! The instance graph, numbered, as all formats see it.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use nigari::{Diagnostic, Location, Outcome, Plan, ProviderInstance, ResourceAddress, ResourceInstance};
+use rustc_hash::FxHashMap;
+
+/// A set of nodes as sorted runs of their numbers. The instances of a block are neighbours, so a set
+/// that holds them all is short.
+pub type NodeSet = Vec<Range<usize>>;
+
+pub struct Graph<'a> {
+    /// The resource instances, the provider instances, then the other members of cycles; each part sorted.
+    pub nodes: Vec<Node<'a>>,
+    /// Each distinct set of requirements once. The first is the empty one.
+    pub sets: Vec<NodeSet>,
+    /// The references that cycles are made of, from the node that waits.
+    pub cycle_edges: BTreeSet<(usize, usize)>,
+    pub diagnostics: &'a [Diagnostic],
+}
+
+pub struct Node<'a> {
+    pub address: String,
+    pub subject: Subject<'a>,
+    /// Its position in [`Graph::sets`].
+    pub requires: usize,
+    pub provider: Option<usize>,
+    pub is_in_cycle: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Resource(&'a ResourceInstance),
+    Provider(&'a ProviderInstance),
+    /// Anything else that is in a cycle, with the reference by which it waits.
+    Member(Option<&'a Location>),
+}
+
+#[derive(Clone, Copy)]
+pub enum Edge {
+    Requirement,
+    Provider,
+    Cycle,
+}
+
+impl Node<'_> {
+    pub fn is_placeholder(&self) -> bool {
+        matches!(self.subject, Subject::Resource(instance) if instance.address().is_placeholder())
+    }
+
+    pub fn has_failed(&self) -> bool {
+        matches!(self.subject, Subject::Resource(instance) if instance.outcome() == Outcome::Failed)
+    }
+
+    pub fn location(&self) -> Option<Location> {
+        match self.subject {
+            Subject::Resource(instance) => instance.location(),
+            Subject::Provider(instance) => instance.location(),
+            Subject::Member(location) => location.cloned(),
+        }
+    }
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(plan: &'a Plan) -> Graph<'a> {
+        let resources = plan.resources();
+        // An instance whose choice of provider is unknown has one that no module declares.
+        let mut providers: FxHashMap<&str, &ProviderInstance> = FxHashMap::default();
+        for provider in plan.providers().iter().chain(resources.iter().map(ResourceInstance::provider)) {
+            providers.entry(provider.address()).or_insert(provider);
+        }
+        let mut providers: Vec<_> = providers.into_values().collect();
+        providers.sort_by_key(|provider| provider.address());
+
+        let mut sets = Sets::new(resources);
+        let node = |address, subject, requires, provider| Node {
+            address,
+            subject,
+            requires,
+            provider,
+            is_in_cycle: false,
+        };
+        let mut nodes = Vec::with_capacity(resources.len() + providers.len());
+        for instance in resources {
+            let provider = providers.binary_search_by_key(&instance.provider().address(), |it| it.address());
+            let (requires, provider) =
+                (sets.add(instance.requires()), provider.ok().map(|at| resources.len() + at));
+            nodes.push(node(instance.address().to_string(), Subject::Resource(instance), requires, provider));
+        }
+        for instance in providers {
+            nodes.push(node(
+                instance.address().into(),
+                Subject::Provider(instance),
+                sets.add(instance.requires()),
+                None,
+            ));
+        }
+        let diagnostics = plan.diagnostics();
+        let mut graph = Graph { nodes, sets: sets.into_list(), cycle_edges: BTreeSet::new(), diagnostics };
+        if graph.cycles().next().is_some() {
+            graph.mark_cycles();
+        }
+        graph
+    }
+
+    pub fn cycles(&self) -> impl Iterator<Item = &'a Diagnostic> + use<'a> {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.cycle().len() > 0)
+    }
+
+    fn mark_cycles(&mut self) {
+        let addresses = self.nodes.iter().map(|node| node.address.clone());
+        let mut numbers: FxHashMap<String, usize> = addresses.zip(0..).collect();
+        for address in self.cycles().flat_map(Diagnostic::cycle).collect::<BTreeSet<_>>() {
+            let number = *numbers.entry(address.to_owned()).or_insert(self.nodes.len());
+            match self.nodes.get_mut(number) {
+                Some(node) => node.is_in_cycle = true,
+                None => {
+                    let (address, subject) = (address.to_owned(), Subject::Member(None));
+                    self.nodes.push(Node {
+                        address,
+                        subject,
+                        requires: 0,
+                        provider: None,
+                        is_in_cycle: true,
+                    });
+                }
+            }
+        }
+        for edge in self.cycles().flat_map(Diagnostic::cycle_edges) {
+            if let (Some(&from), Some(&to)) = (numbers.get(edge.from()), numbers.get(edge.to())) {
+                self.cycle_edges.insert((from, to));
+                if let Subject::Member(location @ None) = &mut self.nodes[from].subject {
+                    *location = edge.location();
+                }
+            }
+        }
+    }
+
+    pub fn requirements(&self, node: &Node<'_>) -> impl Iterator<Item = usize> + use<'_> {
+        self.sets[node.requires].iter().flat_map(Range::clone)
+    }
+
+    /// Each node that this one leads to, once.
+    pub fn edges_from(&self, from: usize) -> impl Iterator<Item = (usize, Edge)> {
+        let node = &self.nodes[from];
+        let requirements = self.requirements(node).map(|to| (to, Edge::Requirement));
+        let ordinary = requirements.chain(node.provider.map(|to| (to, Edge::Provider)));
+        let in_cycle = self.cycle_edges.range((from, 0)..(from + 1, 0)).map(|(_, to)| (*to, Edge::Cycle));
+        ordinary
+            .filter(move |(to, _)| !node.is_in_cycle || !self.cycle_edges.contains(&(from, *to)))
+            .chain(in_cycle)
+    }
+}
+
+struct Sets<'a> {
+    resources: &'a [ResourceInstance],
+    /// By where an address is stored, since N instances that require N others name each N times.
+    numbers: FxHashMap<*const ResourceAddress, Option<usize>>,
+    positions: FxHashMap<NodeSet, usize>,
+}
+
+impl<'a> Sets<'a> {
+    fn new(resources: &'a [ResourceInstance]) -> Sets<'a> {
+        Sets {
+            resources,
+            numbers: FxHashMap::default(),
+            positions: FxHashMap::from_iter([(NodeSet::new(), 0)]),
+        }
+    }
+
+    fn add(&mut self, addresses: impl Iterator<Item = &'a ResourceAddress>) -> usize {
+        let number_of = |address: &'a ResourceAddress| {
+            let search = || self.resources.binary_search_by(|instance| instance.address().cmp(address)).ok();
+            *self.numbers.entry(address).or_insert_with(search)
+        };
+        let mut numbers: Vec<usize> = addresses.filter_map(number_of).collect();
+        numbers.sort();
+        let mut set = NodeSet::new();
+        for number in numbers {
+            match set.last_mut() {
+                Some(run) if run.end >= number => run.end = number + 1,
+                _ => set.push(number..number + 1),
+            }
+        }
+        let next = self.positions.len();
+        *self.positions.entry(set).or_insert(next)
+    }
+
+    fn into_list(self) -> Vec<NodeSet> {
+        let mut sets: Vec<_> = self.positions.into_iter().collect();
+        sets.sort_by_key(|(_, position)| *position);
+        sets.into_iter().map(|(set, _)| set).collect()
+    }
+}

@@ -1,0 +1,199 @@
+// Where everything stands: a lane for each module, and a column for each depth of dependency.
+/* exported BOX, LANE_HEAD, layOut, membersOf, pileOf */
+
+/**
+ * @typedef {object} Page What `html.rs` writes.
+ * @property {string} title
+ * @property {Group[]} groups Each before its parts. The first is the root module.
+ * @property {GraphNode[]} nodes
+ * @property {[number, number][][]} sets Sets of requirements, as runs of node numbers.
+ * @property {[number, number][]} cycles The references in cycles, from the node that waits.
+ * @property {[boolean, string][]} diagnostics Whether each is an error, and its text.
+ *
+ * @typedef {object} Group A module instance, or a call that has several.
+ * @property {string} label
+ * @property {string} address
+ * @property {number | null} parent
+ *
+ * @typedef {object} GraphNode
+ * @property {number} group
+ * @property {string} block Its address inside its module, without the key.
+ * @property {string} key
+ * @property {string} kind
+ * @property {number} depth
+ * @property {number} requires Its position in `sets`.
+ * @property {number | null} provider
+ * @property {boolean} isPlaceholder
+ * @property {boolean} isInCycle
+ * @property {boolean} hasFailed
+ * @property {string} waitsFor
+ * @property {string} source
+ * @property {string} value
+ *
+ * @typedef {object} Box One node, a pile of a block's instances, or a folded module.
+ * @property {"node" | "pile" | "module"} form
+ * @property {number[]} members
+ * @property {number} group
+ * @property {number} depth
+ * @property {number} x
+ * @property {number} y
+ *
+ * @typedef {{ group: number, level: number, count: number, top: number, height: number }} Lane
+ *
+ * @typedef {object} Edge From the right side of boxes in one column to a box that requires them.
+ * @property {number} x
+ * @property {number} top The middle of the first of those boxes.
+ * @property {number} bottom The middle of the last.
+ * @property {Box} to
+ *
+ * @typedef {{ groups: Set<number>, openPiles: Set<string> }} Folding
+ *
+ * @typedef {object} Layout
+ * @property {Box[]} boxes
+ * @property {Box[]} boxOf For each node.
+ * @property {Lane[]} lanes
+ * @property {Edge[]} edges
+ * @property {number} width
+ * @property {number} height
+ */
+
+const BOX = { width: 184, height: 40 };
+const PITCH = { x: 228, y: 50 };
+const MARGIN = 24;
+const LANE_HEAD = 32;
+
+/** More instances of one block than this are piled up. */
+const LARGEST_UNPILED = 6;
+
+/** A box that requires more boxes than this gets one edge for each column of them, from the nearest few. */
+const MOST_EDGES = 16;
+const MOST_BUNDLES = 6;
+
+/** @type {(page: Page, set: number) => number[]} */
+function membersOf(page, set) {
+  const members = [];
+  for (const [start, end] of page.sets[set]) {
+    for (let number = start; number < end; number++) members.push(number);
+  }
+  return members;
+}
+
+/** @type {(node: GraphNode) => string} */
+function pileOf(node) {
+  return `${node.group} ${node.block}`;
+}
+
+/** @type {(page: Page, folding: Folding) => Layout} */
+function layOut(page, folding) {
+  /** For each group, the outermost folded group that it is or is in. @type {(number | null)[]} */
+  const folds = [];
+  page.groups.forEach(({ parent }, group) => {
+    folds.push((parent === null ? null : folds[parent]) ?? (folding.groups.has(group) ? group : null));
+  });
+  const boxOf = boxNodes(page, folds, folding.openPiles);
+  const boxes = [...new Set(boxOf)];
+  const depths = [...new Set(boxes.map((box) => box.depth))].sort((a, b) => a - b);
+  const columns = new Map(depths.map((depth, column) => [depth, column]));
+  for (const box of boxes) box.x = MARGIN + (columns.get(box.depth) ?? 0) * PITCH.x;
+  const lanes = stackLanes(page, folds, boxes);
+  const height = lanes.reduce((sum, lane) => sum + lane.height, 0);
+  const width = 2 * MARGIN + (depths.length - 1) * PITCH.x + BOX.width;
+  return { boxes, boxOf, lanes, edges: connect(page, boxes, boxOf), width, height };
+}
+
+/** @type {(page: Page, folds: (number | null)[], openPiles: Set<string>) => Box[]} */
+function boxNodes(page, folds, openPiles) {
+  /** @type {Map<string, number>} */
+  const sizes = new Map();
+  for (const pile of page.nodes.map(pileOf)) sizes.set(pile, (sizes.get(pile) ?? 0) + 1);
+  /** @type {Map<string, Box>} */
+  const boxes = new Map();
+  return page.nodes.map((node, number) => {
+    const [fold, pile] = [folds[node.group], pileOf(node)];
+    const isPiled = (sizes.get(pile) ?? 0) > LARGEST_UNPILED && !openPiles.has(pile);
+    const form = fold !== null ? "module" : isPiled ? "pile" : "node";
+    const name = `${form} ${{ module: fold, pile, node: number }[form]}`;
+    const box = boxes.get(name) ?? { form, members: [], group: fold ?? node.group, depth: 0, x: 0, y: 0 };
+    boxes.set(name, box);
+    box.members.push(number);
+    box.depth = Math.max(box.depth, node.depth);
+    return box;
+  });
+}
+
+/**
+ * Gives each box its `y`.
+ * @type {(page: Page, folds: (number | null)[], boxes: Box[]) => Lane[]}
+ */
+function stackLanes(page, folds, boxes) {
+  const lanes = page.groups.map((_, group) => ({ group, level: 0, count: 0, top: 0, height: LANE_HEAD }));
+  for (const node of page.nodes) lanes[node.group].count += 1;
+  for (const lane of [...lanes].reverse()) {
+    const { parent } = page.groups[lane.group];
+    if (parent !== null) lanes[parent].count += lane.count;
+  }
+  /** @type {Map<string, number>} */
+  const filled = new Map();
+  for (const box of boxes) {
+    const [cell, lane] = [`${box.group} ${box.depth}`, lanes[box.group]];
+    const row = filled.get(cell) ?? 0;
+    filled.set(cell, row + 1);
+    box.y = LANE_HEAD + row * PITCH.y;
+    lane.height = Math.max(lane.height, box.y + PITCH.y + 6);
+  }
+  const shown = lanes.filter(({ group }) => (folds[group] ?? group) === group);
+  let top = 0;
+  for (const lane of shown) {
+    const { parent } = page.groups[lane.group];
+    lane.level = parent === null ? 0 : lanes[parent].level + 1;
+    lane.top = top;
+    top += lane.height;
+  }
+  for (const box of boxes) box.y += lanes[box.group].top;
+  return shown;
+}
+
+/** @type {(page: Page, boxes: Box[], boxOf: Box[]) => Edge[]} */
+function connect(page, boxes, boxOf) {
+  /** Boxes with the same requirements share the work. @type {Map<string, Omit<Edge, "to">[]>} */
+  const known = new Map();
+  return boxes.flatMap((to) => {
+    const sets = [...new Set(to.members.map((member) => page.nodes[member].requires))];
+    const name = sets.join();
+    const starts = known.get(name) ?? edgeStarts(requiredBoxes(page, sets, boxOf));
+    known.set(name, starts);
+    const isOwn = (/** @type {Omit<Edge, "to">} */ start) =>
+      start.x === to.x + BOX.width && start.top === start.bottom && start.top === to.y + BOX.height / 2;
+    return starts.filter((start) => !isOwn(start)).map((start) => ({ ...start, to }));
+  });
+}
+
+/** @type {(page: Page, sets: number[], boxOf: Box[]) => Box[]} */
+function requiredBoxes(page, sets, boxOf) {
+  const runs = sets.flatMap((set) => page.sets[set]).sort((a, b) => a[0] - b[0]);
+  /** @type {Set<Box>} */
+  const required = new Set();
+  let next = 0;
+  for (const [start, end] of runs) {
+    for (next = Math.max(next, start); next < end; next++) required.add(boxOf[next]);
+  }
+  return [...required];
+}
+
+/** @type {(required: Box[]) => Omit<Edge, "to">[]} */
+function edgeStarts(required) {
+  const isBundled = required.length > MOST_EDGES;
+  /** @type {Map<number, Omit<Edge, "to">>} */
+  const starts = new Map();
+  required.forEach((box, position) => {
+    const [name, y] = [isBundled ? box.x : position, box.y + BOX.height / 2];
+    const start = starts.get(name);
+    if (start) {
+      start.top = Math.min(start.top, y);
+      start.bottom = Math.max(start.bottom, y);
+    } else {
+      starts.set(name, { x: box.x + BOX.width, top: y, bottom: y });
+    }
+  });
+  return [...starts.values()].sort((a, b) => b.x - a.x).slice(0, isBundled ? MOST_BUNDLES : MOST_EDGES);
+}

@@ -1,0 +1,45 @@
+//! `-v`, `RUST_LOG` and `--trace`. With none of them there is no subscriber, and a span costs nothing.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tracing::Level;
+use tracing_subscriber::filter::{EnvFilter, Targets};
+use tracing_subscriber::fmt::format::FmtSpan;
+use tracing_subscriber::fmt::time::uptime;
+use tracing_subscriber::prelude::*;
+
+use super::failure::Failure;
+use super::text::Palette;
+use super::timeline::Timeline;
+
+static IS_ON: AtomicBool = AtomicBool::new(false);
+
+/// Whether a log is being written to stderr.
+pub fn is_on() -> bool {
+    IS_ON.load(Ordering::Relaxed)
+}
+
+pub fn start(verbosity: u8, trace: Option<&Path>, palette: Palette) -> Result<Option<Timeline>, Failure> {
+    let filter = match verbosity {
+        0 => std::env::var("RUST_LOG").ok().filter(|filter| !filter.is_empty()),
+        1 => Some("nigari=debug".to_owned()),
+        _ => Some("nigari=trace".to_owned()),
+    };
+    if filter.is_none() && trace.is_none() {
+        return Ok(None);
+    }
+    IS_ON.store(filter.is_some(), Ordering::Relaxed);
+    let log = filter.map(|filter| {
+        let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).log_internal_errors(false);
+        let lines = lines.with_ansi(palette.has_color).with_timer(uptime()).with_span_events(FmtSpan::CLOSE);
+        lines.with_filter(EnvFilter::new(filter))
+    });
+    let timeline = trace.map(Timeline::create).transpose()?;
+    let ours = Targets::new().with_target("nigari", Level::DEBUG);
+    tracing_subscriber::registry()
+        .with(log)
+        .with(timeline.clone().map(|layer| layer.with_filter(ours)))
+        .init();
+    Ok(timeline)
+}

@@ -1,0 +1,83 @@
+//! The command line. It uses the library's public API only.
+
+mod arguments;
+mod console;
+mod eval;
+mod failure;
+mod graph;
+mod interrupt;
+mod json;
+mod logging;
+mod output;
+mod plan;
+mod progress;
+mod runner;
+mod settings;
+mod text;
+mod timeline;
+mod validate;
+mod variables;
+mod why;
+
+use std::io::{self, ErrorKind, Write};
+
+use clap::{CommandFactory, Parser};
+
+use arguments::{Arguments, Command};
+use failure::{Failure, about};
+use output::Output;
+use runner::Runner;
+use text::Plain;
+
+const WRONG_USAGE: i32 = 2;
+
+/// Runs the command that the process was given, and returns its exit status.
+pub fn run() -> i32 {
+    let arguments = match Arguments::try_parse_from(variables::with_two_dashes(std::env::args_os())) {
+        Ok(arguments) => arguments,
+        Err(error) => return explain_usage(&error),
+    };
+    let mut output = Output::new(arguments.color);
+    match execute(arguments, &mut output) {
+        Ok(()) => {}
+        Err(Failure::Write(error)) if error.kind() == ErrorKind::BrokenPipe => {}
+        Err(failure) => output.report(&[failure.into()]),
+    }
+    output.has_errors.into()
+}
+
+fn explain_usage(error: &clap::Error) -> i32 {
+    if !error.use_stderr() {
+        _ = error.print();
+        return 0;
+    }
+    // The message quotes arguments, which may be file names from a glob.
+    for line in error.render().to_string().lines() {
+        _ = writeln!(io::stderr(), "{}", Plain(line));
+    }
+    WRONG_USAGE
+}
+
+fn execute(arguments: Arguments, output: &mut Output) -> Result<(), Failure> {
+    if let Some(directory) = &arguments.working_directory {
+        std::env::set_current_dir(directory).map_err(about("Cannot change to the directory", directory))?;
+    }
+    let timeline = logging::start(arguments.verbose, arguments.trace.as_deref(), output.errors_palette)?;
+    let runner = |settings| Runner::new(settings, timeline.clone());
+    let result = match arguments.command {
+        Command::Plan { flags, settings } => plan::run(&flags, &runner(settings)?, output),
+        Command::Validate { flags, settings } => validate::run(&flags, &runner(settings)?, output),
+        Command::Graph { flags, settings } => graph::run(&flags, &runner(settings)?, output),
+        Command::Why { flags, settings } => why::run(&flags, &runner(settings)?, output),
+        Command::Eval { flags, settings } => eval::run(&flags, &runner(settings)?, output),
+        Command::Console { scope, settings } => console::run(&scope, &runner(settings)?, output),
+        Command::Completions { shell } => {
+            // The generator panics if it cannot write.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "nigari", &mut script);
+            output.results.write_all(&script).map_err(Failure::from)
+        }
+    };
+    let flushed = output.results.flush().map_err(Failure::from);
+    timeline.map_or(Ok(()), |timeline| timeline.finish()).and(result).and(flushed)
+}

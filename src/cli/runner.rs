@@ -1,0 +1,131 @@
+//! Starts evaluations, waits for their answers, and sees that no plugin outlives them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use nigari::{Diagnostic, Engine, Error, Evaluation, Pending, Phase, Plan};
+use tokio::runtime::{self, Runtime};
+
+use super::failure::{Failure, because};
+use super::settings::{Inputs, Settings};
+use super::timeline::Timeline;
+use super::{interrupt, progress};
+
+/// One root module that is being evaluated.
+#[derive(Clone)]
+pub struct Run {
+    pub directory: PathBuf,
+    pub evaluation: Evaluation,
+    number: usize,
+}
+
+impl Run {
+    pub async fn shut_down_plugins(&self) {}
+}
+
+/// What the main thread shares with the task that handles signals.
+#[derive(Default)]
+pub struct Running {
+    pub runs: BTreeMap<usize, Run>,
+    /// Once it is set, that task ends the process, and no run is added.
+    pub is_interrupted: bool,
+    started: usize,
+}
+
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub struct Runner {
+    inputs: Inputs,
+    /// Never dropped: the process ends sooner than a million nodes are freed.
+    lasting: &'static Lasting,
+    pub threads: usize,
+}
+
+struct Lasting {
+    engine: Engine,
+    runtime: Runtime,
+    running: Arc<Mutex<Running>>,
+}
+
+impl Runner {
+    pub fn new(settings: Settings, timeline: Option<Timeline>) -> Result<Runner, Failure> {
+        const NO_THREADS: &str = "Cannot start threads";
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = settings.threads.map_or_else(cores, usize::from);
+        let inputs = Inputs::read(settings)?;
+        let workers = 1;
+        let runtime = runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build();
+        let runtime = runtime.map_err(because(NO_THREADS))?;
+        let running = Arc::default();
+        interrupt::watch(&runtime, Arc::clone(&running), timeline)
+            .map_err(because("Cannot handle signals"))?;
+        let engine = Engine::with_threads(threads).map_err(because(NO_THREADS))?;
+        Ok(Runner { inputs, lasting: Box::leak(Box::new(Lasting { engine, runtime, running })), threads })
+    }
+
+    pub fn start(&self, directory: &Path, phase: Phase) -> Result<Run, Failure> {
+        let options = self.inputs.options(directory)?;
+        let _runtime = self.lasting.runtime.enter();
+        let mut running = self.running();
+        let evaluation = self.lasting.engine.evaluate(options.phase(phase));
+        let run = Run { directory: directory.to_owned(), evaluation, number: running.started };
+        running.started += 1;
+        running.runs.insert(run.number, run.clone());
+        Ok(run)
+    }
+
+    /// Blocks until the answer is there. A progress bar shows once half a second has passed since `since`.
+    pub fn wait<T>(&self, run: &Run, question: Pending<T>, since: Instant) -> Result<T, Error> {
+        let answer = self.lasting.runtime.block_on(progress::shown_during(question, run, since));
+        drop(self.running());
+        answer
+    }
+
+    /// All of one root module. Like its evaluation, the plan is left for the end of the process to free.
+    pub fn plan(&self, directory: &Path, phase: Phase) -> Result<&'static Plan, Failure> {
+        let run = self.start(directory, phase)?;
+        let plan = self.wait(&run, run.evaluation.plan(), Instant::now())?;
+        Ok(Box::leak(Box::new(plan)))
+    }
+
+    /// Why a question about one part of a configuration has no answer.
+    pub fn diagnose(&self, run: &Run, error: Error) -> Vec<Diagnostic> {
+        let plan = (error == Error::Abandoned).then(|| self.wait(run, run.evaluation.plan(), Instant::now()));
+        match plan {
+            Some(Ok(plan)) if plan.has_errors() => plan.diagnostics().to_vec(),
+            _ => vec![Failure::from(error).into()],
+        }
+    }
+
+    /// Frees a run, to make room for others.
+    pub fn finish(&self, run: Run) {
+        self.lasting.runtime.block_on(run.shut_down_plugins());
+        self.running().runs.remove(&run.number);
+    }
+
+    /// After a signal it never returns, so that nothing is printed about a run that was cut short.
+    fn running(&self) -> MutexGuard<'_, Running> {
+        let running = lock(&self.lasting.running);
+        if running.is_interrupted {
+            drop(running);
+            loop {
+                std::thread::park();
+            }
+        }
+        running
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        let runs: Vec<Run> = self.running().runs.values().cloned().collect();
+        for run in runs {
+            self.lasting.runtime.block_on(run.shut_down_plugins());
+        }
+        drop(self.running());
+    }
+}

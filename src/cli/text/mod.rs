@@ -1,0 +1,13 @@
+//! Text for people at a terminal. Whatever a user wrote passes through [`Plain`] or is quoted.
+
+mod diagnostic;
+mod phrases;
+mod snippet;
+mod style;
+mod value;
+
+pub use diagnostic::write_diagnostic;
+pub use phrases::{counted, counted_diagnostics, some_of};
+pub use snippet::write_citation;
+pub use style::{Palette, Plain, Role};
+pub use value::{write_attributes, write_brief_value, write_value};

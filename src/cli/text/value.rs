@@ -1,0 +1,151 @@
+//! Values laid out like HCL: on one line where they fit, and with nothing sensitive or ephemeral.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use nigari::{Kind, Value};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Palette, Role, counted};
+
+/// The most that a collection takes on one line.
+const LINE: usize = 60;
+
+/// A longer key does not push the others' values to the right.
+const LONGEST_ALIGNED_KEY: usize = 40;
+
+/// With its line break.
+pub fn write_value(out: &mut impl Write, value: &Value, palette: Palette) -> io::Result<()> {
+    Printer { out, palette }.line(value, 0, "\n")
+}
+
+/// `name = value` for each, aligned.
+pub fn write_attributes<'a>(
+    out: &mut impl Write,
+    attributes: impl Iterator<Item = (&'a str, Value)>,
+    indent: usize,
+    palette: Palette,
+) -> io::Result<()> {
+    Printer { out, palette }.attributes(attributes, indent)
+}
+
+/// On one line, without its line break. What does not fit is only described.
+pub fn write_brief_value(out: &mut impl Write, value: &Value, palette: Palette) -> io::Result<()> {
+    let long_text = value.as_str().and_then(|text| Some(&text[..text.char_indices().nth(2 * LINE)?.0]));
+    match (shape_of(value), long_text) {
+        (Shape::Leaf, Some(start)) => write!(out, "{}…", Value::from(start)),
+        (Shape::Sequence, _) if !fits(value) => {
+            write!(out, "[{}]", counted(value.elements().len(), "element"))
+        }
+        (Shape::Entries, _) if !fits(value) => {
+            write!(out, "{{ {} }}", counted(value.entries().count(), "key"))
+        }
+        _ => Printer { out, palette }.inline(value),
+    }
+}
+
+enum Shape {
+    /// It prints as a word in brackets.
+    Withheld(Role),
+    Leaf,
+    Sequence,
+    Entries,
+}
+
+fn shape_of(value: &Value) -> Shape {
+    match value.kind() {
+        _ if value.is_sensitive() || value.is_ephemeral() => Shape::Withheld(Role::Sensitive),
+        Kind::Unknown => Shape::Withheld(Role::Unknown),
+        Kind::List | Kind::Set | Kind::Tuple => Shape::Sequence,
+        Kind::Map | Kind::Object => Shape::Entries,
+        _ => Shape::Leaf,
+    }
+}
+
+fn fits(value: &Value) -> bool {
+    room_after(value, LINE).is_some()
+}
+
+/// What is left of `room` once the value is on the line. It looks no further than the room lasts.
+fn room_after(value: &Value, room: usize) -> Option<usize> {
+    match shape_of(value) {
+        Shape::Sequence => value.elements().try_fold(room, |room, it| room_after(&it, room.checked_sub(2)?)),
+        Shape::Entries => value.entries().try_fold(room.checked_sub(2)?, |room, (key, it)| {
+            room_after(&it, room.checked_sub(key.len() + 5)?)
+        }),
+        Shape::Leaf if let Some(text) = value.as_str() => room.checked_sub(text.len() + 2),
+        _ => room.checked_sub(value.to_string().len()),
+    }
+}
+
+fn key_text(key: &str) -> Cow<'_, str> {
+    let is_bare = key.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && key.chars().all(|next| next.is_alphanumeric() || matches!(next, '_' | '-'));
+    if is_bare { key.into() } else { Value::from(key).to_string().into() }
+}
+
+struct Printer<'a, W> {
+    out: &'a mut W,
+    palette: Palette,
+}
+
+impl<W: Write> Printer<'_, W> {
+    fn line(&mut self, value: &Value, indent: usize, ending: &str) -> io::Result<()> {
+        match shape_of(value) {
+            Shape::Sequence if !fits(value) => {
+                writeln!(self.out, "[")?;
+                for element in value.elements() {
+                    write!(self.out, "{:indent$}  ", "")?;
+                    self.line(&element, indent + 2, ",\n")?;
+                }
+                write!(self.out, "{:indent$}]", "")?;
+            }
+            Shape::Entries if !fits(value) => {
+                writeln!(self.out, "{{")?;
+                self.attributes(value.entries(), indent + 2)?;
+                write!(self.out, "{:indent$}}}", "")?;
+            }
+            _ => self.inline(value)?,
+        }
+        self.out.write_all(ending.as_bytes())
+    }
+
+    fn attributes<'a>(
+        &mut self,
+        attributes: impl Iterator<Item = (&'a str, Value)>,
+        indent: usize,
+    ) -> io::Result<()> {
+        let attributes: Vec<_> = attributes.map(|(key, value)| (key_text(key), value)).collect();
+        let widths = attributes.iter().map(|(key, _)| key.width());
+        let column = widths.filter(|width| *width <= LONGEST_ALIGNED_KEY).max().unwrap_or(0);
+        for (key, value) in &attributes {
+            let padding = column.saturating_sub(key.width());
+            write!(self.out, "{:indent$}{key}{:padding$} = ", "", "")?;
+            self.line(value, indent, "\n")?;
+        }
+        Ok(())
+    }
+
+    fn inline(&mut self, value: &Value) -> io::Result<()> {
+        match shape_of(value) {
+            Shape::Withheld(role) => write!(self.out, "{}", self.palette.paint(role, value)),
+            Shape::Leaf => write!(self.out, "{value}"),
+            Shape::Sequence => {
+                write!(self.out, "[")?;
+                for (at, element) in value.elements().enumerate() {
+                    self.out.write_all(if at == 0 { b"" } else { b", " })?;
+                    self.inline(&element)?;
+                }
+                write!(self.out, "]")
+            }
+            Shape::Entries => {
+                let mut lead = "{ ";
+                for (key, part) in value.entries() {
+                    write!(self.out, "{}{} = ", std::mem::replace(&mut lead, ", "), key_text(key))?;
+                    self.inline(&part)?;
+                }
+                self.out.write_all(if lead == "{ " { b"{}" } else { b" }" })
+            }
+        }
+    }
+}
