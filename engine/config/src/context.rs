@@ -1,8 +1,11 @@
 //! What is at hand while one module is compiled.
 
 use nigari_expressions::{Body, Compiler, Expr, Slots, constant, convert_within};
-use nigari_model::{Problem, Severity, Span};
+use nigari_hcl_parser as ast;
+use nigari_model::{FileId, Problem, Severity, Span};
 use nigari_values::{ArcStr, Flags, Type, Value};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::Options;
 use crate::references::{Findings, Names, Place, Resolver};
@@ -12,11 +15,22 @@ pub(crate) struct Context {
     pub options: Options,
     pub names: Names,
     pub found: Findings,
+    /// The text that errors hide, for the outline.
+    pub skipped: Vec<ArcStr>,
+    /// Where the parser skipped text.
+    pub gaps: FxHashMap<FileId, Vec<ast::Span>>,
 }
 
 impl Context {
     pub fn new(options: Options) -> Context {
-        Context { names: Names::new(options.partial), options, found: Findings::default() }
+        let (names, found) = (Names::new(options.partial), Findings::default());
+        Context { options, names, found, skipped: Vec::new(), gaps: FxHashMap::default() }
+    }
+
+    /// Notes text that an error hides, so that no name in it is also reported as missing.
+    pub fn skip(&mut self, text: ArcStr) {
+        self.names.note_skipped(&text);
+        self.skipped.push(text);
     }
 
     pub fn report(&mut self, problem: Problem) {
@@ -77,8 +91,7 @@ impl Context {
         place: Place,
         slots: &mut Slots,
     ) -> Body {
-        let layers: smallvec::SmallVec<[_; 2]> =
-            layers.map(|block| (&block.body, block.header.file)).collect();
+        let layers: SmallVec<[_; 2]> = layers.map(|block| (&block.body, block.header.file)).collect();
         self.compiling(place, Some(slots), |mut compiler| compiler.body(&layers))
     }
 

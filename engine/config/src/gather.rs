@@ -48,7 +48,6 @@ pub(crate) struct Declarations {
     pub moves: Vec<Block>,
     pub removals: Vec<Block>,
     pub imports: Vec<Block>,
-    pub skipped: Vec<ArcStr>,
 }
 
 /// Declarations of one kind, with their positions by name.
@@ -108,7 +107,7 @@ struct Gatherer {
 
 pub(crate) fn gather(mut files: Vec<File<'_>>, context: &mut Context) -> Declarations {
     let mut gatherer = Gatherer::default();
-    files.iter_mut().for_each(|file| gatherer.unpack(file, context));
+    files.iter_mut().for_each(|file| unpack(file, context));
     secrets::declare(&mut files);
     files.sort_by_key(|file| file.is_override);
     files.into_iter().for_each(|file| gatherer.file(file, context));
@@ -120,41 +119,20 @@ fn label_count(kind: &str) -> Option<usize> {
 }
 
 impl Gatherer {
-    /// Reports syntax errors, notes what they hide, and makes blocks of a JSON file's members.
-    fn unpack(&mut self, file: &mut File<'_>, context: &mut Context) {
-        let (body, errors) = take(&mut file.parsed.body).with_blocks(label_count);
-        let mut skipped = file.parsed.skipped.clone();
-        if !errors.is_empty() {
-            skipped.push(body.span);
-        }
-        file.parsed.body = body;
-        for text in skipped.iter().filter_map(|span| file.source.text.get(span.range())) {
-            self.skip(text.into(), context);
-        }
-        for error in take(&mut file.parsed.errors).into_iter().chain(errors) {
-            context.report(Problem::syntax(error, file.source.id));
-        }
-    }
-
-    fn skip(&mut self, text: ArcStr, context: &mut Context) {
-        context.names.note_skipped(&text);
-        self.declarations.skipped.push(text);
-    }
-
     fn file(&mut self, file: File<'_>, context: &mut Context) {
         let (body, id) = (file.parsed.body, file.source.id);
         for attribute in body.attributes {
             let (name, span) = (attribute.name.text, id.span(attribute.name.span));
             if body.is_json {
                 let text = file.source.text.get(attribute.value.span.range()).unwrap_or_default();
-                self.unknown_block(name, text, span, context);
+                unknown_block(name, text, span, context);
             } else {
                 let detail = format!(
                     "Only blocks can stand at the top of a file. Put `{name}` in a `locals` block, or, to set \
                      a variable, in a .tfvars file."
                 );
                 context.error("Argument outside a block", detail, span);
-                self.skip(name, context);
+                context.skip(name);
             }
         }
         for block in body.blocks {
@@ -164,35 +142,15 @@ impl Gatherer {
                 Some(count) if block.check_label_count(count, context) => {
                     self.block(block, file.is_override, context);
                 }
-                Some(_) => self.skip(labels().into(), context),
+                Some(_) => context.skip(labels().into()),
                 None => {
                     // A misspelt `locals` block declares the names of its arguments.
                     let arguments = block.body.attributes.iter().filter(|_| block.labels.is_empty());
                     let names = arguments.fold(labels(), |names, argument| names + " " + &argument.name.text);
-                    self.unknown_block(block.kind.clone(), &names, block.header, context);
+                    unknown_block(block.kind.clone(), &names, block.header, context);
                 }
             }
         }
-    }
-
-    /// `names` is text that holds whatever the block may declare.
-    fn unknown_block(&mut self, kind: ArcStr, names: &str, span: Span, context: &mut Context) {
-        let near = suggestion(&kind, KINDS.map(|(kind, _)| kind));
-        let advice = match kind.as_str() {
-            "required_providers" | "backend" | "cloud" => " It belongs inside a `terraform` block.",
-            _ if !near.is_empty() => &near,
-            _ if context.options.partial => " What is read from it is unknown.",
-            _ => " Remove it, or evaluate with --partial if it comes from a newer release.",
-        };
-        context.unsupported(
-            "Unsupported block",
-            format!("There is no top-level block named {kind:?}.{advice}"),
-            span,
-        );
-        if !context.options.partial {
-            self.declarations.skipped.push(names.into());
-        }
-        context.names.note_unknown_block(kind, names);
     }
 
     fn block(&mut self, mut block: Block, is_override: bool, context: &mut Context) {
@@ -215,7 +173,7 @@ impl Gatherer {
             "ephemeral" => self.resource(ResourceMode::Ephemeral, block, is_override, context),
             "provider" => {
                 let Some(name) = provider::take_name(&mut block, context) else {
-                    return self.skip(name, context);
+                    return context.skip(name);
                 };
                 // A default configuration always exists, if only as an empty one, so it can be overridden.
                 let is_implied = name.alias.is_none() && !self.providers.positions.contains_key(&name);
@@ -252,7 +210,7 @@ impl Gatherer {
             let (name, span) = (nested.kind.text, block.header.file.span(nested.kind.span));
             let detail = format!("`locals` holds only arguments. For an object, write `{name} = {{`.");
             context.error("Unsupported block", detail, span);
-            self.skip(name, context);
+            context.skip(name);
         }
     }
 
@@ -313,6 +271,43 @@ impl Gatherer {
             ..self.declarations
         }
     }
+}
+
+/// Reports syntax errors, notes what they hide, and makes blocks of a JSON file's members.
+fn unpack(file: &mut File<'_>, context: &mut Context) {
+    let (body, errors) = take(&mut file.parsed.body).with_blocks(label_count);
+    let mut skipped = file.parsed.skipped.clone();
+    if !errors.is_empty() {
+        skipped.push(body.span);
+    }
+    file.parsed.body = body;
+    for text in skipped.iter().filter_map(|span| file.source.text.get(span.range())) {
+        context.skip(text.into());
+    }
+    context.gaps.insert(file.source.id, file.parsed.skipped.clone());
+    for error in take(&mut file.parsed.errors).into_iter().chain(errors) {
+        context.report(Problem::syntax(error, file.source.id));
+    }
+}
+
+/// `names` is text that holds whatever the block may declare.
+fn unknown_block(kind: ArcStr, names: &str, span: Span, context: &mut Context) {
+    let near = suggestion(&kind, KINDS.map(|(kind, _)| kind));
+    let advice = match kind.as_str() {
+        "required_providers" | "backend" | "cloud" => " It belongs inside a `terraform` block.",
+        _ if !near.is_empty() => &near,
+        _ if context.options.partial => " What is read from it is unknown.",
+        _ => " Remove it, or evaluate with --partial if it comes from a newer release.",
+    };
+    context.unsupported(
+        "Unsupported block",
+        format!("There is no top-level block named {kind:?}.{advice}"),
+        span,
+    );
+    if !context.options.partial {
+        context.skipped.push(names.into());
+    }
+    context.names.note_unknown_block(kind, names);
 }
 
 fn title(block: &Block) -> String {

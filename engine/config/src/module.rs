@@ -79,7 +79,7 @@ impl Builder {
 impl HclModule {
     pub fn compile(written: Declarations, context: Context) -> (HclModule, Vec<Problem>) {
         let mut builder = Builder { context, graph: Graph::default() };
-        let mut outline = Outline { skipped: written.skipped, ..Outline::default() };
+        let mut outline = Outline::default();
         written.settings.fill(&mut outline);
         outline.output_names = written.outputs.iter().map(|output| output.base.label(0)).collect();
 
@@ -102,9 +102,10 @@ impl HclModule {
             written.removals.into_iter().filter_map(|block| removed::address(block, &mut builder.context));
         let removed = removed.collect();
         (outline.removals, removals) = builder.each(removed, Owner::Removed, removed::compile);
-        outline.moves = moved::compile(written.moves, &outline, &mut builder.context);
+        outline.moves = moved::compile(written.moves, &mut builder.context);
 
-        let Builder { context: Context { names, found, .. }, mut graph } = builder;
+        let Builder { context: Context { names, found, skipped, .. }, mut graph } = builder;
+        outline.skipped = skipped;
         let Findings { problems, references, mut uses, .. } = found;
         graph.references = references;
         uses.sort_by_key(|(resource, _)| *resource);

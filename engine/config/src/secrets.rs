@@ -10,7 +10,7 @@ use crate::files::File;
 
 /// The literals in the arguments of `sensitive(...)`.
 pub(crate) fn in_calls(source: &SourceFile, parsed: &Parsed, depth: usize) -> Vec<Span> {
-    if !source.text.contains("sensitive") {
+    if !mentions_flag(&source.text) {
         return Vec::new();
     }
     let mut search = Search { source, depth, found: Vec::new() };
@@ -23,11 +23,15 @@ pub(crate) fn in_calls(source: &SourceFile, parsed: &Parsed, depth: usize) -> Ve
 /// One file may make secret what another one writes.
 pub(crate) fn declare(files: &mut [File<'_>]) {
     let name = |block: &ast::Block| Some((block.kind.text.clone(), block.labels.first()?.text.clone()));
-    let blocks = files.iter().flat_map(|file| &file.parsed.body.blocks);
-    let secret: FxHashSet<(ArcStr, ArcStr)> =
-        blocks.filter(|block| is_secret(block)).filter_map(name).collect();
+    let mut secret = FxHashSet::<(ArcStr, ArcStr)>::default();
+    for File { source, parsed, .. } in &*files {
+        let holds_flag = |span: &&ast::Span| source.text.get(span.range()).is_some_and(mentions_flag);
+        let lost_flags: Vec<_> = parsed.skipped.iter().filter(holds_flag).collect();
+        let is_secret =
+            |block: &&ast::Block| has_flag(block) || lost_flags.iter().any(|it| touches(block, it));
+        secret.extend(parsed.body.blocks.iter().filter(is_candidate).filter(is_secret).filter_map(name));
+    }
     for File { source, parsed, secrets, .. } in files {
-        let is_candidate = |block: &&ast::Block| matches!(block.kind.text.as_str(), "variable" | "output");
         for block in parsed.body.blocks.iter().filter(is_candidate) {
             if !name(block).is_some_and(|name| secret.contains(&name)) {
                 continue;
@@ -40,25 +44,34 @@ pub(crate) fn declare(files: &mut [File<'_>]) {
                     _ => {}
                 }
             }
-            let extent = block.body.span;
-            spans.extend(
-                parsed.skipped.iter().filter(|span| span.start < extent.end && extent.start < span.end),
-            );
+            spans.extend(parsed.skipped.iter().filter(|span| touches(block, span)));
             secrets.extend(spans.into_iter().map(|span| source.id.span(span)));
         }
         source.set_secrets(std::mem::take(secrets));
     }
 }
 
+fn is_candidate(block: &&ast::Block) -> bool {
+    matches!(block.kind.text.as_str(), "variable" | "output")
+}
+
+fn touches(block: &ast::Block, span: &ast::Span) -> bool {
+    span.start <= block.body.span.end && block.header.start < span.end
+}
+
+fn mentions_flag(text: &str) -> bool {
+    text.contains("sensitive") || text.contains("ephemeral")
+}
+
 /// A flag that is anything but a plain `false` counts, since a mistake in it must not reveal the value.
-fn is_secret(block: &ast::Block) -> bool {
+fn has_flag(block: &ast::Block) -> bool {
     let is_false = |expr: &Expr| match &expr.kind {
         ExprKind::Json(node) => node.kind == Kind::Bool(false),
         kind => *kind == ExprKind::Bool(false),
     };
     let is_flag =
         |it: &ast::Attribute| matches!(&*it.name.text, "sensitive" | "ephemeral") && !is_false(&it.value);
-    matches!(block.kind.text.as_str(), "variable" | "output") && block.body.attributes.iter().any(is_flag)
+    block.body.attributes.iter().any(is_flag)
 }
 
 /// The literals that end up in the value as they are written.
@@ -102,12 +115,25 @@ impl Search<'_> {
         body.blocks.iter().for_each(|block| self.body(&block.body));
     }
 
-    /// In text that could not be parsed, all that follows the start of a call may be secret.
+    /// In text that could not be parsed, all that follows the start of a call may be secret, and so may the
+    /// rest of each line that sets a default.
     fn unparsed(&mut self, span: ast::Span) {
-        const CALL: &str = "sensitive(";
-        if let Some(at) = self.source.text.get(span.range()).and_then(|text| text.find(CALL)) {
-            let start = span.start + (at + CALL.len()) as u32;
-            self.found.push(self.source.id.span(ast::Span { start, ..span }));
+        let Some(text) = self.source.text.get(span.range()).filter(|text| mentions_flag(text)) else {
+            return;
+        };
+        let mut hide = |start: usize, end: usize| {
+            let (start, end) = (span.start + start as u32, span.start + end as u32);
+            self.found.push(self.source.id.span(ast::Span { start, end }));
+        };
+        if let Some((_, rest)) = text.split_once("sensitive(") {
+            hide(text.len() - rest.len(), text.len());
+        }
+        let mut end = 0;
+        for line in text.split_inclusive('\n') {
+            end += line.len();
+            if let Some((_, rest)) = line.split_once("default") {
+                hide(end - rest.len(), end);
+            }
         }
     }
 

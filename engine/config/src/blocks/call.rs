@@ -30,7 +30,7 @@ impl Call {
         let span = written.base.header;
         let place = Place { keyed: Keyed::of(&written), ..Place::of(Owner::Call(index)) };
         let mut slots = Slots::default();
-        if !written.base.has("source") && !context.names.may_be_skipped("source") {
+        if !written.base.has("source") && !written.base.may_hide("source", context) {
             let detail =
                 "This `module` block needs `source`. Add `source = \"./DIRECTORY\"` or an address to it.";
             context.error("Missing required argument", detail, written.base.missing_place());
@@ -86,6 +86,7 @@ fn take_arguments(written: &mut Declaration, context: &mut Context) -> Vec<Argum
                 "A `module` block cannot hold a {name:?} block. To set a variable, write `{name} = {{`."
             );
             context.error("Unsupported block", detail, span);
+            context.skip(name);
         }
         for argument in layer.take_all(context) {
             match *positions.entry(argument.text.clone()).or_insert(arguments.len()) {

@@ -1,19 +1,20 @@
-//! `moved` blocks. With no state nothing moves, so all that is left is to check them.
+//! `moved` blocks. With no state nothing moves, so all that is left is to check them against each other.
+//! Whether an origin still exists depends on instances and on other modules, and is left to the loader.
 
 use nigari_model::outline::Move;
-use nigari_model::{InstanceKey, Outline, Repeat, ResourceMode, Symbol, components};
+use nigari_model::{InstanceKey, ResourceMode, components};
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
 use crate::syntax::{Address, Argument, Block, instance_key, literal_key};
 
-pub(crate) fn compile(blocks: Vec<Block>, outline: &Outline, context: &mut Context) -> Vec<Move> {
+pub(crate) fn compile(blocks: Vec<Block>, context: &mut Context) -> Vec<Move> {
     let mut moves = Vec::new();
     // A block and its instance with no key are written alike, so each address comes with what it is.
     let (mut by_source, mut by_target) = (FxHashMap::default(), FxHashMap::default());
     let mut targets = Vec::new();
     for block in blocks {
-        let Some((candidate, is_instance)) = one(block, outline, context) else { continue };
+        let Some((candidate, is_instance)) = one(block, context) else { continue };
         let (source, target) = ((candidate.from.clone(), is_instance), (candidate.to.clone(), is_instance));
         let rival: Option<&Move> =
             by_source.get(&source).or(by_target.get(&target)).map(|at: &u32| &moves[*at as usize]);
@@ -54,46 +55,26 @@ fn report_loops(moves: &[Move], next: &[&[u32]], context: &mut Context) {
 }
 
 /// The move, and whether it is that of one instance rather than a whole block.
-fn one(mut block: Block, outline: &Outline, context: &mut Context) -> Option<(Move, bool)> {
+fn one(mut block: Block, context: &mut Context) -> Option<(Move, bool)> {
     let [from, to] =
         ["from", "to"].map(|name| block.require(name, context).and_then(|it| address(&it, context)));
     block.finish(&["from", "to"], &[], context);
     let (from, to, span) = (from?, to?, block.header);
-    let is_instance = from.ends_in_key() || to.ends_in_key();
+
     let is_ephemeral =
         |end: &Address<_>| end.resource.as_ref().is_some_and(|it| it.mode == ResourceMode::Ephemeral);
     let candidate = Move { from: from.to_string(), to: to.to_string(), span };
-    let (summary, detail) = if from.resource.is_some() != to.resource.is_some() {
-        ("Invalid move", "`from` and `to` must both be resources, or both be modules.".into())
+    let detail = if from.resource.is_some() != to.resource.is_some() {
+        "`from` and `to` must both be resources, or both be modules."
     } else if is_ephemeral(&from) || is_ephemeral(&to) {
-        (
-            "Invalid move",
-            "An ephemeral resource is never stored, so it cannot move. Remove this block.".into(),
-        )
+        "An ephemeral resource is never stored, so it cannot move. Remove this block."
     } else if candidate.from == candidate.to {
-        ("Invalid move", "`from` and `to` are the same. Change one, or remove this block.".into())
-    } else if !from.ends_in_key()
-        && declared(&from, outline, context).is_some_and(|it| !is_instance || it == Repeat::Once)
-    {
-        let Move { from, to, .. } = &candidate;
-        (
-            "Moved object still exists",
-            format!("{from} is still declared. Rename it to {to}, or remove this block."),
-        )
+        "`from` and `to` are the same. Change one, or remove this block."
     } else {
-        return Some((candidate, is_instance));
+        return Some((candidate, from.ends_in_key() || to.ends_in_key()));
     };
-    context.error(summary, detail, span);
+    context.error("Invalid move", detail, span);
     None
-}
-
-/// What repeats the block that an address names, if this module itself declares it.
-fn declared(address: &Address<InstanceKey>, outline: &Outline, context: &Context) -> Option<Repeat> {
-    Some(match context.names.block_at(address)? {
-        Symbol::Resource(index) => outline.resources[index as usize].repeat,
-        Symbol::Call(index) => outline.calls[index as usize].repeat,
-        _ => return None,
-    })
 }
 
 /// The address of a resource or module, or of one instance of either.

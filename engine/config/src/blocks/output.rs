@@ -54,7 +54,7 @@ impl Output {
                 Some(Some(true)) => flags |= flag,
                 Some(Some(false)) => {}
                 Some(None) => is_in_doubt = true,
-                None => is_in_doubt |= context.names.may_be_skipped(name),
+                None => is_in_doubt |= written.layers().any(|layer| layer.may_hide(name, context)),
             }
         }
         let (constraint, has_error) = context.watching(|context| {

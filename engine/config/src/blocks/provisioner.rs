@@ -216,7 +216,7 @@ fn check_presence(block: &Block, schema: &FlatSchema, context: &mut Context) {
     }
     let is_misspelt = |name: &str| !schema.arguments.iter().any(|(known, _)| *known == name);
     let is_in_doubt = block.body.attributes.iter().any(|attribute| is_misspelt(&attribute.name.text))
-        || schema.alternatives.iter().any(|name| context.names.may_be_skipped(name));
+        || schema.alternatives.iter().any(|name| block.may_hide(name, context));
     if !schema.alternatives.is_empty()
         && !is_in_doubt
         && schema.alternatives.iter().filter(|name| block.sets(name)).count() != 1

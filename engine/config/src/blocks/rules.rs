@@ -84,7 +84,7 @@ pub(crate) fn compile_check(mut block: Block, index: u32, context: &mut Context)
         block.finish(&[], &["assert", "data"], context);
         assertions
     });
-    if assertions.is_empty() && !is_broken && !context.names.may_be_skipped("assert") {
+    if assertions.is_empty() && !is_broken && !block.may_hide("assert", context) {
         context.error(
             "Check without assertions",
             "Add an `assert` block to this check, or remove it.",

@@ -74,7 +74,7 @@ impl Variable {
         }
         for (position, layer) in written.layers_mut().enumerate() {
             let ((), has_error) = context.watching(|context| variable.read(layer, position > 0, context));
-            variable.is_broken |= has_error;
+            variable.is_broken |= has_error || ARGUMENTS.iter().any(|name| layer.may_hide(name, context));
         }
         let place = Place::of(Owner::Variable(index)).part(Part::Validation);
         variable.validations = rules::compile(validations, place, context, Context::expression);
@@ -83,9 +83,7 @@ impl Variable {
             name,
             span,
             ty: variable.constraint.ty.without_optional(),
-            has_default: variable.default.is_some()
-                || variable.is_broken
-                || context.names.may_be_skipped("default"),
+            has_default: variable.default.is_some() || variable.is_broken,
             takes_text: !has_type || variable.constraint.ty.is_primitive() || variable.is_broken,
             sensitive: variable.flags.has(Flags::LANGUAGE),
             deprecated,

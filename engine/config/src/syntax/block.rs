@@ -61,6 +61,13 @@ impl Block {
         self.body.attributes.iter().any(|attribute| attribute.name.text == name)
     }
 
+    /// Whether `name` may be set in a part of it that a syntax error made us skip.
+    pub fn may_hide(&self, name: &str, context: &Context) -> bool {
+        let is_inside = |gap: &ast::Span| self.header.start <= gap.end && gap.start <= self.body.span.end;
+        context.names.may_be_skipped(name)
+            && context.gaps.get(&self.header.file).is_some_and(|gaps| gaps.iter().any(is_inside))
+    }
+
     /// Whether it has the argument, as anything but a plain `null`.
     pub fn sets(&self, name: &str) -> bool {
         self.body.attributes.iter().any(|attribute| attribute.name.text == name && !is_null(&attribute.value))
@@ -85,7 +92,7 @@ impl Block {
     /// Says nothing if the argument may be there, in skipped text or misspelt: those have their own errors.
     pub fn report_missing(&self, name: &str, context: &mut Context) {
         let is_misspelt = |attribute: &ast::Attribute| !suggestion(&attribute.name.text, [name]).is_empty();
-        if !context.names.may_be_skipped(name) && !self.body.attributes.iter().any(is_misspelt) {
+        if !self.may_hide(name, context) && !self.body.attributes.iter().any(is_misspelt) {
             let detail = format!("This `{}` block needs `{name}`. Add `{name} = ...` to it.", self.kind);
             context.error("Missing required argument", detail, self.missing_place());
         }

@@ -1,0 +1,202 @@
+use nigari_config::{Options, module_files};
+use nigari_values::Value;
+
+use crate::{check, check_with, compiled, planned};
+
+#[test]
+fn tofu_files_hide_their_namesakes_and_hidden_files_are_ignored() {
+    let names = [
+        "#a.tf#",
+        ".b.tf",
+        "c.tf",
+        "c.tf.json",
+        "c.tofu",
+        "d.TF",
+        "e.tf.json",
+        "e.tofu.json",
+        "f.tf~",
+        "g.tf",
+    ];
+    assert_eq!(module_files(&names.map(String::from)), ["c.tf.json", "c.tofu", "e.tofu.json", "g.tf"]);
+}
+
+#[test]
+fn overrides_apply_last_and_in_order() {
+    check(
+        r#"locals { a = var.absent }
+        output "o" { value = [local.a, local.b] }
+-- a_override.tf
+        locals { a = 1 }
+        locals { b = 1 }
+-- override.tf.json
+        {"locals": {"b": 2}}
+-- z.tf
+        locals { b = 0 }"#,
+        &["o = [1, 2]"],
+    );
+}
+
+#[test]
+fn an_override_replaces_arguments_and_whole_kinds_of_block() {
+    check(
+        r#"resource "x" "a" {
+          for_each = { k = 1 }
+          kept     = 1
+          changed  = 1
+          rule { n = 1 }
+          rule { n = 2 }
+        }
+-- override.tf
+        resource "x" "a" {
+          count   = 1
+          changed = 2
+          rule { n = 3 }
+          lifecycle { enabled = false } #! no effect
+        }"#,
+        &["x.a[0] = { changed = 2, kept = 1, rule = [{ n = 3 }] }"],
+    );
+}
+
+#[test]
+fn an_overriding_type_sees_the_default_as_the_base_converted_it() {
+    check(
+        r#"variable "v" {
+          type    = string
+          default = 1
+        }
+        variable "w" { default = "text" }
+        output "o" { value = var.v }
+-- override.tf
+        variable "v" { type = any }
+        variable "w" { #! Invalid default value
+          type = number
+        }"#,
+        &[r#"o = "1""#],
+    );
+}
+
+#[test]
+fn some_things_cannot_be_overridden() {
+    check(
+        r#"resource "x" "a" {}
+        variable "v" { default = 1 }
+-- override.tf
+        resource "x" "a" { depends_on = [var.v] } #! cannot set `depends_on`
+        resource "x" "b" {} #! Nothing to override
+        provider "x" {}
+        provider "x" { alias = "b" } #! Nothing to override
+        moved {} #! cannot hold a `moved` block
+        variable "v" {
+          validation {} #! cannot hold a `validation` block
+        }"#,
+        &[],
+    );
+}
+
+#[test]
+fn json_writes_references_types_and_keywords_as_strings() {
+    check(
+        r#"
+-- a.tf.json
+        {"variable": {"v": {"type": "list(string)", "default": [1, "${x}"]}},
+         "resource": {"x": {"a": {"count": 1}, "b": {
+           "//": "a comment",
+           "count": 1,
+           "depends_on": ["x.a"],
+           "_": {"count": "${var.v[0]}"},
+           "lifecycle": {"ignore_changes": "all", "replace_triggered_by": ["x.a[count.index].id"]},
+           "provisioner": [{"local-exec": {"command": "${self.id}", "when": "destroy"}}]
+         }}}}"#,
+        &[
+            r#"x.b[0] = { count = "1" } <- x.a[0]"#,
+            "x.b[0] creates first: false, kept: false, ignores self, follows #0[0].id",
+        ],
+    );
+}
+
+#[test]
+fn an_unknown_block_is_an_error_or_when_partial_an_unknown() {
+    let text = r#"action "notify" "team" {} #! no top-level block named "action
+        output "o" { value = [action.notify.team.id, 1] }"#;
+    let partial = Options { partial: true, ..Options::default() };
+    check(text, &[]);
+    check_with(text, &partial, |_| {}, &["o = [(unknown), 1]"]);
+    assert!(compiled(text, &Options::default()).problems[0].is_error());
+    assert!(!compiled(text, &partial).problems[0].is_error());
+}
+
+#[test]
+fn what_an_error_hides_is_not_also_undeclared() {
+    check(
+        r#"resouce "x" "a" {} #! Did you mean "resource
+        resource "lonely" {} #! takes two labels
+        locals {
+          broken = 1 + #! Expected
+          fine   = 2
+        }
+        output "o" { value = [x.a.id, x.lonely.id, local.broken] }
+        output "p" { value = local.fine }"#,
+        &["p = 2"],
+    );
+}
+
+#[test]
+fn a_syntax_error_spoils_only_its_own_block() {
+    check(
+        r#"variable "v" {
+          default = "secret"
+          sensitive true #! xpected
+        }
+        output "spoilt" { value = var.v }
+        output "kept" { value = 1 }"#,
+        &["spoilt = (unknown)", "kept = 1"],
+    );
+}
+
+#[test]
+fn literal_secrets_are_masked_in_snippets() {
+    let compiled = compiled(
+        r#"variable "v" { default = "hunter1" }
+        locals { a = [sensitive({ k = upper("hunter2") }), "shown"] }
+        output "o" {
+          value     = ["hunter3", lower("SHOWN")]
+          sensitive = true
+        }
+-- b.tf.json
+        {"locals": {"b": "shown ${sensitive(\"hunter4\")}"}}
+-- c.tf
+        variable "w" { default = "hunter5", sensitive = true }
+-- d.tf.json
+        {"variable": {"x": {"sensitive": true, "default": "hunter6",}}}
+-- override.tf
+        variable "v" { ephemeral = true }"#,
+        &Options::default(),
+    );
+    let shown: String =
+        compiled.files.iter().map(|(_, file)| file.shown(0, file.text.len() as u32)).collect();
+    assert!(!shown.contains("hunter"), "{shown}");
+    assert_eq!(shown.to_lowercase().matches("shown").count(), 3, "{shown}");
+}
+
+#[test]
+fn files_parsed_side_by_side_keep_their_order() {
+    let file = |file| {
+        format!(
+            "\n-- {file}.tf\nlocals {{\n{}}}",
+            (0..5000).map(|at| format!("f{file}_{at} = {at}\n")).collect::<String>()
+        )
+    };
+    let compiled = compiled(&(0..4).map(file).collect::<String>(), &Options::default());
+    let names = compiled.module.outline().locals.iter().step_by(5000).map(|local| local.name.as_str());
+    assert_eq!(names.collect::<Vec<_>>(), ["f0_0", "f1_0", "f2_0", "f3_0"]);
+}
+
+#[test]
+fn a_console_reads_all_but_outputs() {
+    let text = "locals { a = 2 }\noutput \"o\" { value = 1 }";
+    let (module, mut plan) = (compiled(text, &Options::default()).module, planned(text));
+    let mut evaluate = |text: &str| module.evaluate(&nigari_model::SourceFile::new(text.into()), &mut plan);
+    assert_eq!(evaluate("local.a * 3"), Value::number(6));
+    assert!(!evaluate("try(output.o, 1)").is_known());
+    assert!(plan.problems[0].detail.contains("cannot read its own outputs"));
+}
