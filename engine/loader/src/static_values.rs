@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use nigari_expressions::convert_within;
 use nigari_model::{
-    CheckStatus, Environment, Given, InstanceKeys, Module, Owner, Problem, ProviderSource, Repetition, Scope,
-    Shared, Span, Symbol,
+    CheckStatus, Environment, Given, InstanceKeys, Module, Owner, Problem, ProviderSource, Reference,
+    Repetition, Scope, Shared, Span, Symbol,
 };
 use nigari_values::{ArcStr, Flags, Handle, Type, Value};
 use rustc_hash::FxHashMap;
@@ -60,10 +60,16 @@ impl<'a> StaticValues<'a> {
         site: Site,
         report: &mut Report,
     ) -> Result<Source, Option<Problem>> {
-        let ((address, version), basis) =
-            self.evaluate(tree, site.node, report, |module, scope| module.source(site.call as u32, scope));
-        let call = tree.call(site);
+        let (call, index) = (tree.call(site), site.call as u32);
         let version_span = call.version.unwrap_or(call.source);
+        let ((address, version), basis) = self.evaluate(tree, site.node, report, |module, pass| {
+            let is_in =
+                |part: Span, it: Span| part.file == it.file && (part.start..part.end).contains(&it.start);
+            pass.note_written(Owner::Call(index), |it| {
+                is_in(call.source, it.span) || is_in(version_span, it.span)
+            });
+            module.source(index, pass)
+        });
         if let Some(dynamic) = &basis.dynamic {
             let (name, span) = match address.is_known() && !version.is_known() {
                 true => ("version", version_span),
@@ -88,7 +94,7 @@ impl<'a> StaticValues<'a> {
     pub fn instances(&mut self, tree: &Tree, node: usize, block: Owner) -> InstanceKeys {
         // A mistake in the expression is for the block's own actor to report.
         let unheard = &mut Report::default();
-        self.evaluate(tree, node, unheard, |module, scope| module.instances(block, scope)).0.keys
+        self.evaluate(tree, node, unheard, |module, pass| module.instances(block, pass)).0.keys
     }
 
     fn evaluate<T>(
@@ -96,7 +102,7 @@ impl<'a> StaticValues<'a> {
         tree: &Tree,
         node: usize,
         report: &mut Report,
-        run: impl Fn(&dyn Module, &mut dyn Scope) -> T,
+        run: impl Fn(&dyn Module, &mut Pass<'_>) -> T,
     ) -> (T, Basis) {
         loop {
             let mut pass = self.pass(tree, node);
@@ -170,7 +176,10 @@ impl<'a> StaticValues<'a> {
                 pass.is_validation = true;
                 module.variable(index, &given, &mut pass)
             }
-            Symbol::Local(index) => module.local(index, &mut pass),
+            Symbol::Local(index) => {
+                pass.note_written(Owner::Local(index), |_| true);
+                module.local(index, &mut pass)
+            }
             Symbol::Resource(_) | Symbol::Call(_) => Value::UNKNOWN,
         };
         Ok((value, pass.finish(report)?))
@@ -194,6 +203,7 @@ impl<'a> StaticValues<'a> {
             return Ok((given, Basis::default()));
         };
         let mut pass = self.pass(tree, site.node);
+        pass.note_written(Owner::Call(site.call as u32), |it| it.argument == Some(argument));
         let value = tree.nodes[site.node].directory.module.argument(site.call as u32, argument, &mut pass);
         let span = tree.call(site).arguments[argument as usize].span;
         Ok((Given::Value(value, Some(span)), pass.finish(report)?))
@@ -224,6 +234,17 @@ impl Pass<'_> {
         // The evaluation proper may run on unknowns instead, and then would not find these again.
         report.extend(self.problems.into_iter().filter(Problem::is_error));
         Ok(self.basis)
+    }
+
+    /// As in OpenTofu, to name a resource or module is to depend on it, even where it is never read.
+    fn note_written(&mut self, owner: Owner, is_in_expression: impl Fn(&Reference) -> bool) {
+        for reference in self.tree.nodes[self.node].directory.module.references(owner) {
+            if matches!(reference.symbol, Symbol::Resource(_) | Symbol::Call(_))
+                && is_in_expression(reference)
+            {
+                self.read(reference.symbol, reference.span);
+            }
+        }
     }
 
     fn dynamic(&mut self, description: impl FnOnce(String) -> String) -> Value {

@@ -49,6 +49,7 @@ fn a_source_that_cannot_be_used_is_one_error_at_the_source() {
             "locals { l = a_b.c.id }\nresource \"a_b\" \"c\" {}",
             "Module source is not static",
         ),
+        ("try(\"./m\", a_b.c.id)", "resource \"a_b\" \"c\" {}", "Module source is not static"),
         ("module.n.o", "module \"n\" { source = \"./m\" }", "Module source is not static"),
         ("sensitive(\"./m\")", "", "Module source must not be secret"),
         (
