@@ -13,14 +13,19 @@ pub fn graphemes(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Where a consonant is in the cluster only because of what stands two or more characters before it.
+/// Where a letter is in the cluster only as the next consonant of a conjunct.
 fn conjunct_break(cluster: &str) -> Option<usize> {
-    let mut pairs = cluster.char_indices().zip(cluster.char_indices().skip(1));
-    let found = pairs.find(|&((start, _), (at, next))| {
+    let are_apart = |a, b| String::from_iter([a, b]).graphemes(true).count() == 2;
+    let mut pairs = cluster.chars().zip(cluster.char_indices().skip(1));
+    let found = pairs.find(|&(previous, (_, next))| {
+        let is_hangul =
+            matches!(next, '\u{1100}'..='\u{11ff}' | '\u{a960}'..='\u{a97f}' | '\u{ac00}'..='\u{d7ff}');
         let is_pictograph = matches!(next, '\u{2100}'..='\u{33ff}' | '\u{1f000}'..='\u{1ffff}');
         next.is_alphabetic()
+            && !is_hangul
             && !is_pictograph
-            && cluster[start..at + next.len_utf8()].graphemes(true).count() == 2
+            && are_apart('a', next)
+            && are_apart(previous, 'a')
     });
     found.map(|(_, (at, _))| at)
 }

@@ -58,13 +58,13 @@ impl Function {
             (true, true, Returns::Computed(result_type)) => Value::unknown(result_type(&call)?),
             (true, false, _) => (self.body)(&call)?,
         };
-        if !result.is_known() {
+        if !is_typed || must_wait {
             for (argument, _) in pairs().filter(|(_, parameter)| parameter.passes_elements) {
                 marks.add(&argument.deep_marks().tracking());
             }
-            if self.is_never_null {
-                result = result.not_null();
-            }
+        }
+        if self.is_never_null {
+            result = result.not_null();
         }
         check_extent(result.marked(&marks), &environment.limits)
     }

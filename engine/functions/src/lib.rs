@@ -25,6 +25,8 @@ mod strings;
 mod templates;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 mod tfvars;
 mod time;
 mod yaml;

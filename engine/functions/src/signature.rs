@@ -177,6 +177,7 @@ impl Parameter {
     }
 
     /// The result depends on the argument's elements only by holding some of them, with their own marks.
+    /// A body that cannot tell which must add the tracking marks of all.
     pub const fn passes_elements(self) -> Parameter {
         Parameter { passes_elements: true, ..self }
     }

@@ -13,9 +13,14 @@ const MOST_COPIES: u32 = 1000;
 const MOST_NESTING: usize = 250;
 /// One Unicode class takes kilobytes in the tree.
 const MOST_RANGES: usize = 1 << 20;
+/// Reading one class takes time quadratic in its length.
+const MOST_BYTES: usize = 1 << 17;
 
 /// The tree, and the name of each group.
 pub(super) fn parse(source: &str) -> Result<(Hir, Vec<Option<ArcStr>>), Reason> {
+    if source.len() > MOST_BYTES {
+        return Err("it is too large");
+    }
     let mut parser = Parser { rest: source, modes: Modes::default(), names: Vec::new(), depth: 0, ranges: 0 };
     let whole = parser.alternatives()?;
     if parser.rest.is_empty() { Ok((whole.tree, parser.names)) } else { Err("a `)` closes nothing") }

@@ -126,7 +126,7 @@ impl<'a> Cursor<'a> {
         let folds = self.take(1) == ">";
         let (chomping, stated_indent) = self.block_header()?;
         let mut indent = stated_indent.map_or(isize::MAX, |more| outer_indent.max(0) + more);
-        let (mut breaks, deepest) = self.empty_lines(indent);
+        let (mut breaks, deepest) = self.empty_lines(indent)?;
         if stated_indent.is_none() {
             indent = deepest.max(outer_indent + 1).max(1);
         }
@@ -141,7 +141,7 @@ impl<'a> Cursor<'a> {
             }
             text.push_str(line);
             was_flush = is_flush;
-            (breaks, _) = self.empty_lines(indent);
+            (breaks, _) = self.empty_lines(indent)?;
         }
         let kept_breaks = match chomping {
             Some('+') => breaks,
@@ -169,13 +169,16 @@ impl<'a> Cursor<'a> {
     }
 
     /// Passes line breaks, and spaces up to `indent`. Returns how many breaks, and the furthest column.
-    fn empty_lines(&mut self, indent: isize) -> (usize, isize) {
+    fn empty_lines(&mut self, indent: isize) -> Result<(usize, isize), CallError> {
         let (mut breaks, mut deepest) = (0, 0);
         loop {
             while self.column() < indent && self.eat(" ") {}
+            if self.column() < indent && self.rest.starts_with('\t') {
+                return Err(self.invalid("a tab is used to indent"));
+            }
             deepest = deepest.max(self.column());
             if !self.eat_line_break() {
-                return (breaks, deepest);
+                return Ok((breaks, deepest));
             }
             breaks += 1;
         }

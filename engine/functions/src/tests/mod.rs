@@ -1,0 +1,7 @@
+mod encodings;
+mod environment;
+mod framework;
+mod network_and_time;
+mod properties;
+mod text;
+mod yaml;
