@@ -41,7 +41,11 @@ impl Evaluator<'_> {
             Some(ty) => ty,
             None if inside.has(Flags::OPEN) => Type::Dynamic,
             None => {
-                return self.mismatch([&first, &second], Span { end: otherwise.span.end, ..then.span }, marks);
+                return self.mismatch(
+                    [&first, &second],
+                    Span { end: otherwise.span.end, ..then.span },
+                    marks,
+                );
             }
         };
         match truth {

@@ -4,8 +4,9 @@ use nigari_model::Span;
 use nigari_values::{Flags, Keys, Marks, Type, Value, convert};
 
 use super::handles::{shape, shape_marks};
-use crate::Evaluator;
+use super::tracking;
 use crate::expr::{Call, Kind, LazyFunction};
+use crate::{Evaluator, convert_within};
 
 impl Evaluator<'_> {
     /// The first of `arguments` is or holds a handle, and the others are resolved.
@@ -49,7 +50,11 @@ impl Evaluator<'_> {
                 );
             }
             (LazyFunction::Lookup, Some(keys), [key, default @ ..]) if default.len() < 2 => {
-                let key = key.as_string().is_some().then_some(key)?;
+                let key = convert_within(key, &Type::String, &self.limits).ok()?;
+                if !key.is_known() {
+                    let default = default.first().map(tracking).unwrap_or_default();
+                    return Some(self.unknown_choice(call, collection, &key, span)?.marked(&default));
+                }
                 match keys.position(key.as_str()?) {
                     Some(at) => {
                         return Some(
@@ -75,7 +80,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// `element` with an unknown index, which like `block[unknown]` must not wait for the asking block.
+    /// A choice by an unknown index or key, which like `block[unknown]` must not wait for the asking block.
     fn unknown_choice(
         &mut self,
         call: &Call,

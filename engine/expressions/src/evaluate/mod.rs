@@ -40,6 +40,8 @@ pub struct Evaluator<'a> {
     pub(crate) variables: Vec<Value>,
     pub(crate) failures: Failures,
     arm: Arm,
+    /// Only the type and the marks of the value being computed are wanted.
+    is_unused: bool,
     /// The blocks that lead back and whose instances the enclosing loops go over.
     returning: Vec<Arc<dyn Referent>>,
     /// Inside `try` or `can`: what the success of the argument depends on so far.
@@ -75,6 +77,7 @@ impl<'a> Evaluator<'a> {
             variables: Vec::new(),
             failures: Failures::default(),
             arm: Arm::Taken,
+            is_unused: false,
             returning: Vec::new(),
             witnesses: None,
             secret_loops: 0,
@@ -208,7 +211,9 @@ impl<'a> Evaluator<'a> {
         if let Some(value) = expr.as_constant() {
             return value.clone();
         }
+        let was_unused = std::mem::replace(&mut self.is_unused, true);
         let (value, has_failed) = self.in_arm(arm, |it| it.discarding(|it| it.whole(expr)));
+        self.is_unused = was_unused;
         if has_failed { value.deep_unflagged(Flags::ERROR) } else { value }
     }
 }

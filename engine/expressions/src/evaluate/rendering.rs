@@ -11,6 +11,9 @@ use crate::{Compiler, Evaluator, Expr, Resolver, Target, constant};
 /// A template that renders itself twice takes exponential time, and each rendering parses it again.
 const TURNS_OF_NESTED_TEMPLATE: u64 = 200;
 
+/// Both arms of a condition are evaluated, so the one that ends a template's recursion would not end it.
+const MOST_UNUSED_TEMPLATES: usize = 1;
+
 /// The templates that are being rendered, one inside another.
 #[derive(Clone, Copy)]
 pub(super) struct Rendering {
@@ -18,6 +21,8 @@ pub(super) struct Rendering {
     pub call: Span,
     /// How deep their expressions nest, all together.
     depth: usize,
+    /// How many of them were begun in an arm that is not, or may not be, taken.
+    unused: usize,
 }
 
 pub(super) struct Renderer<'e, 'a> {
@@ -42,8 +47,12 @@ impl<'e, 'a> Renderer<'e, 'a> {
     fn evaluate(&mut self, expr: &Expr) -> Result<Value, Option<Problem>> {
         let it = &mut *self.evaluator;
         let outer = it.rendering;
-        let Rendering { call, depth } = outer.unwrap_or(Rendering { call: self.call, depth: 0 });
-        let depth = depth + nesting(expr);
+        let Rendering { call, depth, unused } =
+            outer.unwrap_or(Rendering { call: self.call, depth: 0, unused: 0 });
+        let (depth, unused) = (depth + nesting(expr), unused + usize::from(it.is_unused));
+        if unused > MOST_UNUSED_TEMPLATES {
+            return Ok(Value::UNKNOWN);
+        }
         if depth > it.limits.nesting_depth() {
             return Err(Some(
                 it.limits.exceeded(Limit::NestingDepth, "A template that renders other templates"),
@@ -52,7 +61,7 @@ impl<'e, 'a> Renderer<'e, 'a> {
         it.admits_turns(if outer.is_some() { TURNS_OF_NESTED_TEMPLATE } else { 0 }, call);
         let (variables, errors) = (std::mem::take(&mut it.variables), it.error_count());
         let start = it.failures.checkpoint();
-        it.rendering = Some(Rendering { call, depth });
+        it.rendering = Some(Rendering { call, depth, unused });
         let value = it.whole(expr);
         (it.rendering, it.variables) = (outer, variables);
         if it.is_halted() {
