@@ -1,0 +1,320 @@
+//! Plans with a plugin that behaves.
+#![cfg(all(unix, feature = "cli", feature = "providers"))]
+
+mod providers_support;
+
+use nigari::plugins::Schemas;
+use nigari::{Options, Outcome, Phase};
+use providers_support::{Project, check_diagnostic, evaluate, only_diagnostic, output};
+
+const REQUIRED: &str = "terraform {\n  required_providers {\n    test = { source = \"hashicorp/test\" }\n  }\n}\n";
+
+#[test]
+fn one_process_does_everything_for_one_provider_instance() {
+    for mode in ["unix", "tcp"] {
+        let project = Project::new(
+            r#"
+            provider "test" { region = "north" }
+            resource "test_thing" "a" { text = 1 }
+            resource "test_thing" "b" { text = test_thing.a.result }
+            output "o" { value = [test_thing.a.text, test_thing.b.text, test_thing.b.id] }
+            "#,
+        );
+        project.write("mode", mode);
+        assert_eq!(output(&project.plan()), r#"["1", "north", (unknown)]"#);
+        let calls = project.calls(&["start", "schema", "configure", "plan", "shutdown"]);
+        assert_eq!(calls, ["start", "schema", "configure north", "plan 1", "plan north", "shutdown"]);
+        assert!(!project.has_running_plugin());
+    }
+}
+
+#[test]
+fn nothing_starts_for_a_configuration_that_needs_no_plugin() {
+    let project = Project::new("resource \"terraform_data\" \"a\" { input = 1 }\noutput \"o\" { value = terraform_data.a.input }");
+    assert_eq!(output(&project.plan()), "1");
+    assert!(project.calls(&["start"]).is_empty());
+}
+
+#[test]
+fn only_the_provider_instances_in_use_get_a_process() {
+    let project = Project::new(
+        r#"
+        provider "test" {
+          alias    = "in"
+          for_each = toset(["north", "south", "east"])
+          region   = each.key
+        }
+        resource "test_thing" "a" {
+          count    = 4
+          provider = test.in[count.index < 2 ? "north" : "south"]
+        }
+        output "o" { value = test_thing.a[*].result }
+        "#,
+    );
+    assert_eq!(output(&project.plan()), r#"["north", "north", "south", "south"]"#);
+    assert_eq!([["start"], ["schema"], ["configure"]].map(|names| project.calls(&names).len()), [2, 1, 2]);
+}
+
+#[test]
+fn calls_in_flight_are_limited() {
+    let project = Project::new(
+        r#"
+        resource "test_thing" "a" {
+          count = 8
+          text  = "count calls"
+        }
+        output "o" { value = distinct(test_thing.a[*].result)[*] == tolist(["0"]) }
+        "#,
+    );
+    assert_eq!(output(&project.plan_with(&project.plugins().parallelism(1))), "true");
+}
+
+#[test]
+fn refinements_and_open_types_pass_both_ways() {
+    let project = Project::new(
+        r#"
+        resource "test_thing" "a" {}
+        resource "test_thing" "b" { anything = { id = test_thing.a.id, n = [0.1, 1e30] } }
+        output "o" { value = [test_thing.b.anything.id == "other", test_thing.b.anything.n == [0.1, 1e30]] }
+        "#,
+    );
+    assert_eq!(output(&project.plan()), "[false, true]");
+}
+
+#[test]
+fn every_kind_of_nesting_reaches_the_plugin_and_comes_back() {
+    let levels = format!("{}text = \"bottom\"\n{}", "level {\n".repeat(30), "}\n".repeat(30));
+    let bottom = ".level[0]".repeat(30);
+    let project = Project::new(&format!(
+        r#"
+        resource "test_nest" "n" {{
+          rows = [{{ cells = {{ k = {{ text = "cell" }} }} }}]
+          list {{ text = "list" }}
+          set {{ text = "set" }}
+          map "k" {{ text = "map" }}
+          {levels}
+        }}
+        locals {{ n = test_nest.n }}
+        output "o" {{
+          value = [
+            local.n.rows[0].cells.k.text, local.n.rows[0].cells.k.id, local.n.one == null, local.n.group.text == null,
+            local.n.list[0].text, [for it in local.n.set : it.text], local.n.map.k.text, local.n{bottom}.text,
+          ]
+        }}
+        "#
+    ));
+    assert_eq!(output(&project.plan()), r#"["cell", (unknown), true, true, "list", ["set"], "map", "bottom"]"#);
+}
+
+#[test]
+fn a_write_only_argument_reaches_the_plugin_and_is_not_kept() {
+    let project = Project::new(
+        r#"
+        ephemeral "test_lease" "first" { text = "key" }
+        ephemeral "test_lease" "second" { text = "${ephemeral.test_lease.first.result}2" }
+        resource "test_thing" "a" {
+          text     = "with"
+          password = ephemeral.test_lease.second.result
+        }
+        output "o" { value = test_thing.a.password == null }
+        "#,
+    );
+    assert_eq!(output(&project.plan()), "true");
+    let calls = project.calls(&["open", "plan", "close", "shutdown"]);
+    assert_eq!(calls, ["open key", "open KEY2", "plan with KEY2", "close KEY2", "close key", "shutdown"]);
+}
+
+#[test]
+fn an_ephemeral_resource_is_renewed_when_it_asks() {
+    let project = Project::new(
+        r#"
+        ephemeral "test_lease" "l" { text = "expiring" }
+        resource "test_thing" "a" { text = "after renewal" }
+        "#,
+    );
+    assert!(!project.plan().has_errors());
+    assert_eq!(project.calls(&["open", "renew", "close"]), ["open expiring", "renew expiring", "close renewed"]);
+}
+
+#[test]
+fn a_read_waits_for_the_changes_that_it_names() {
+    const CONDITION: &str = "lifecycle {\npostcondition {\ncondition = self.text != \"\"\nerror_message = \"Empty.\"\n}\n}";
+    for (kind, body, outcome) in [
+        ("data", "text = local.known", Outcome::Resolved),
+        ("data", "text = local.unknown", Outcome::PutOff),
+        ("data", "text = test_thing.a.text", Outcome::PutOff),
+        ("data", "depends_on = [test_thing.a]", Outcome::PutOff),
+        ("data", "depends_on = [data.test_echo.held]", Outcome::Resolved),
+        ("data", "depends_on = [module.m]", Outcome::PutOff),
+        ("data", "depends_on = [ephemeral.test_lease.l]", Outcome::PutOff),
+        ("data", "text = data.test_echo.read.result", Outcome::Resolved),
+        ("data", &format!("text = data.test_echo.read.result\n{CONDITION}"), Outcome::PutOff),
+        ("data", &format!("text = \"free\"\n{CONDITION}"), Outcome::Resolved),
+        ("ephemeral", "text = local.known", Outcome::Resolved),
+        ("ephemeral", "text = test_thing.a.text", Outcome::PutOff),
+        ("ephemeral", "depends_on = [ephemeral.test_lease.l]", Outcome::Resolved),
+    ] {
+        let type_name = if kind == "data" { "test_echo" } else { "test_lease" };
+        let project = Project::new(&format!(
+            r#"
+            resource "test_thing" "a" {{ text = "a" }}
+            locals {{
+              known   = test_thing.a.text
+              unknown = test_thing.a.id
+            }}
+            data "test_echo" "read" {{ text = local.known }}
+            data "test_echo" "held" {{ depends_on = [test_thing.a] }}
+            ephemeral "test_lease" "l" {{}}
+            module "m" {{
+              source = "./m"
+              text   = local.known
+            }}
+            {kind} "{type_name}" "subject" {{
+              {body}
+            }}
+            "#
+        ));
+        project.write("m/main.tf", "variable \"text\" {}\ndata \"test_echo\" \"d\" { text = var.text }");
+        let evaluation = evaluate(project.options(&project.plugins()));
+        let address = format!("{kind}.{type_name}.subject").parse().unwrap();
+        assert!(!evaluation.plan().wait().unwrap().has_errors(), "{kind}: {body}");
+        assert_eq!(evaluation.resource(&address).wait().unwrap().outcome(), outcome, "{kind}: {body}");
+    }
+}
+
+#[test]
+fn a_read_in_a_check_is_listed_and_its_failure_is_a_warning() {
+    for (text, result, warnings) in [("here", r#""HERE""#, 0), ("absent", "(unknown)", 1)] {
+        let project = Project::new(&format!(
+            r#"
+            check "c" {{
+              data "test_echo" "d" {{ text = "{text}" }}
+              assert {{
+                condition     = data.test_echo.d.text != ""
+                error_message = "Empty."
+              }}
+            }}
+            "#
+        ));
+        let plan = project.plan();
+        assert_eq!((plan.has_errors(), plan.diagnostics().len()), (false, warnings));
+        let read = &plan.resources()[0];
+        assert_eq!((read.outcome(), read.planned().get("result").unwrap().to_string()), (Outcome::PutOff, result.into()));
+    }
+}
+
+#[test]
+fn a_placeholder_is_validated_and_not_planned() {
+    let project = Project::new(
+        r#"
+        resource "terraform_data" "u" {}
+        resource "test_thing" "a" {
+          count = length(terraform_data.u.id)
+          text  = "fine"
+        }
+        "#,
+    );
+    let plan = project.plan();
+    assert_eq!((plan.placeholder_count(), plan.has_errors()), (1, false));
+    assert!(!project.calls(&["validate"]).is_empty() && project.calls(&["configure", "plan"]).is_empty());
+}
+
+#[test]
+fn only_the_plan_phase_plans() {
+    let project = Project::new("resource \"test_thing\" \"a\" {}");
+    let in_phase = |phase| evaluate(project.options(&project.plugins()).phase(phase)).plan().wait().unwrap();
+    assert!(!in_phase(Phase::Validate).has_errors());
+    check_diagnostic(&in_phase(Phase::Apply), 1, "nothing is ever applied");
+    assert!(project.calls(&["configure", "plan"]).is_empty());
+}
+
+#[test]
+fn a_diagnostic_points_at_the_argument_and_hides_secrets() {
+    for (argument, words) in [
+        ("text = \"bad news\"", "\"bad news\" will not do"),
+        ("text = sensitive(\"bad news\")", "\"(sensitive)\" will not do"),
+        ("secret = \"bad news\"", "\"(sensitive)\" will not do"),
+        ("password = \"bad news\"", "\"(sensitive)\" will not do"),
+    ] {
+        let project = Project::new(&format!("resource \"test_thing\" \"a\" {{\n{argument}\n}}"));
+        check_diagnostic(&project.plan(), 2, words);
+    }
+}
+
+#[test]
+fn a_provider_that_refuses_its_configuration_says_so_once() {
+    let project = Project::new(
+        r#"provider "test" {
+          region = "nowhere"
+        }
+        resource "test_thing" "a" { count = 3 }
+        data "test_echo" "d" {}
+        "#,
+    );
+    check_diagnostic(&project.plan(), 2, "\"nowhere\" will not do");
+    assert_eq!(project.calls(&["configure", "plan", "read"]), ["configure nowhere"]);
+}
+
+#[test]
+fn a_type_that_the_provider_lacks_is_named() {
+    check_diagnostic(&Project::new("resource \"test_think\" \"a\" {}").plan(), 1, "test_thing");
+}
+
+#[test]
+fn functions_convert_and_check_their_arguments() {
+    let plan = |call: &str| {
+        let rest = format!("resource \"terraform_data\" \"u\" {{}}\noutput \"o\" {{ value = provider::test::{call} }}");
+        Project::new(&format!("{REQUIRED}{rest}")).plan()
+    };
+    assert_eq!(output(&plan(r#"join("-", 1, true)"#)), r#""1-true""#);
+    assert_eq!(output(&plan(r#"join("-", terraform_data.u.id)"#)), "(unknown)");
+    for (call, words) in [
+        ("join()", "at least 1 argument"),
+        ("join(null)", "must not be null"),
+        ("join([])", "\"separator\""),
+        (r#"join("-", "bad news")"#, "\"parts\" is not valid: bad news will not do"),
+        ("joint()", "no function named"),
+    ] {
+        check_diagnostic(&plan(call), 7, words);
+    }
+    assert!(!only_diagnostic(&plan(r#"join("-", sensitive("bad news"))"#)).detail().contains("bad news"));
+}
+
+#[test]
+fn saved_schemas_give_types_with_no_plugin() {
+    let schemas = r#"{"format_version": "1.0", "provider_schemas": {"example.com/hashicorp/test": {
+        "resource_schemas": {
+          "test_unused": {"block": {"attributes": {"a": {"type": "no such type"}}}},
+          "test_thing": {"block": {
+            "attributes": {
+              "id": {"type": "string", "computed": true},
+              "size": {"type": "number", "optional": true},
+              "row": {"optional": true, "nested_type": {"nesting_mode": "single", "attributes": {
+                "a": {"type": "string", "optional": true}, "b": {"type": "bool", "optional": true}}}}},
+            "block_types": {"part": {"nesting_mode": "list", "block": {}}}}}},
+        "functions": {"half": {"return_type": "number", "parameters": [{"name": "n", "type": "number"}]}}}}}"#;
+    let plan = |rest: &str| {
+        let project = Project::new(&format!("{REQUIRED}{rest}"));
+        let options = Options::new(project.path("")).providers(Schemas::from_json(schemas.into()).unwrap());
+        evaluate(options).plan().wait().unwrap()
+    };
+    let typed = plan(
+        r#"
+        resource "test_thing" "a" {
+          size = "2"
+          row  = { a = 1 }
+        }
+        resource "other_thing" "b" { size = "2" }
+        locals { a = test_thing.a }
+        output "o" {
+          value = [local.a.size, local.a.id, local.a.row.a, length(local.a.part), other_thing.b.size, provider::test::half(2)]
+        }
+        "#,
+    );
+    assert_eq!(output(&typed), r#"[2, (unknown), "1", 0, "2", (unknown)]"#);
+    check_diagnostic(&plan("resource \"test_unused\" \"a\" {}"), 6, "is not valid");
+    check_diagnostic(&plan("output \"o\" { value = provider::test::half() }"), 6, "takes 1 argument");
+    for text in ["", "{}", r#"{"format_version": "2.0"}"#] {
+        assert!(Schemas::from_json(text.into()).is_err(), "{text}");
+    }
+}

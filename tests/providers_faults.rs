@@ -1,0 +1,221 @@
+//! Plugins that are hard to find, or that misbehave.
+#![cfg(all(unix, feature = "cli", feature = "providers"))]
+
+mod providers_support;
+
+use std::fs;
+use std::io::Read;
+use std::os::unix::net::UnixListener;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use nigari::plugins::Plugins;
+use nigari::{Options, Plan};
+use providers_support::{Project, check_diagnostic, evaluate, only_diagnostic, output};
+
+/// Three instances that need the plugin, and an output that does not.
+fn project(text: &str) -> Project {
+    Project::new(&format!(
+        r#"provider "test" {{}}
+        resource "test_thing" "a" {{
+          count  = 2
+          text   = "{text}"
+          secret = "hunter2"
+        }}
+        resource "test_thing" "b" {{}}
+        resource "terraform_data" "kept" {{ input = "kept" }}
+        output "o" {{ value = terraform_data.kept.input }}
+        "#
+    ))
+}
+
+#[track_caller]
+fn check_fault(project: &Project, plan: &Plan, words: &[&str]) {
+    let diagnostic = only_diagnostic(plan);
+    assert!(diagnostic.is_error() && words.iter().all(|it| diagnostic.detail().contains(it)), "{diagnostic}");
+    assert_eq!(plan.outputs()["o"].as_str(), Some("kept"));
+    assert!(!project.has_running_plugin());
+}
+
+#[test]
+fn a_missing_provider_is_one_error() {
+    let project = project("fine");
+    fs::remove_dir_all(project.path("mirror")).unwrap();
+    check_fault(&project, &project.plan(), &["hashicorp/test is not in the mirror"]);
+}
+
+#[test]
+fn a_failed_start_is_one_error_with_or_without_a_cached_schema() {
+    for (mode, words) in [
+        ("exit", &["exit status: 3", "no licence for this machine"][..]),
+        ("babble", &["\"good morning\" in place of a handshake", "confused"]),
+        ("hang", &["did not start within"]),
+        ("deaf", &["did not start within"]),
+    ] {
+        let project = project("fine");
+        let cached = || project.plugins().cache_directory(project.path("cache"));
+        assert!(!project.plan_with(&cached()).has_errors());
+        project.write("mode", mode);
+        for plugins in [project.plugins(), cached()] {
+            let never_answers = matches!(mode, "hang" | "deaf");
+            let plugins = if never_answers { plugins.start_timeout(Duration::from_millis(50)) } else { plugins };
+            check_fault(&project, &project.plan_with(&plugins), words);
+        }
+    }
+}
+
+#[test]
+fn a_death_in_a_call_is_one_error_that_hides_secrets() {
+    let project = project("crash");
+    check_fault(&project, &project.plan(), &["exit status: 2", "out of luck with (sensitive)"]);
+}
+
+#[test]
+fn a_plugin_that_prints_a_lot_is_not_blocked() {
+    assert_eq!(output(&project("chatter").plan()), r#""kept""#);
+}
+
+#[test]
+fn a_plugin_that_will_not_leave_is_killed() {
+    let project = project("fine");
+    project.write("mode", "stubborn");
+    assert!(!project.plan().has_errors() && !project.has_running_plugin());
+}
+
+#[test]
+fn a_result_is_held_to_the_schema_and_the_configuration() {
+    check_diagnostic(&project("garble").plan(), 2, "does not have the type");
+    check_diagnostic(&project("rewrite").plan(), 4, "does not keep test_thing.text");
+    for (text, planned) in [("rewrite as legacy", "rewritten"), ("defer", "defer")] {
+        let plan = project(text).plan();
+        let first = plan.resources().iter().find(|it| it.address().name() == "a").unwrap();
+        assert_eq!((plan.has_errors(), first.planned().get("text")), (false, Some(planned.into())));
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn shutting_down_ends_a_plugin_that_hangs() {
+    for (mode, text) in [("hang", "fine"), ("unix", "hang")] {
+        let project = project(text);
+        project.write("mode", mode);
+        let (signal, plugins) = (UnixListener::bind(project.path("signal")).unwrap(), project.plugins());
+        let evaluation = evaluate(project.options(&plugins));
+        let plan = tokio::spawn(evaluation.plan().into_future());
+        signal.accept().unwrap();
+        plugins.shut_down().await;
+        assert!(!project.has_running_plugin());
+        assert!(plan.await.unwrap().unwrap().has_errors());
+        assert_eq!(project.calls(&["start"]).len(), 1);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn dropping_the_last_clone_kills_the_plugins() {
+    let project = project("fine");
+    project.write("mode", "hang");
+    let signal = UnixListener::bind(project.path("signal")).unwrap();
+    // With no `Glue`, nothing calls `finish`.
+    let evaluation = evaluate(Options::new(project.path("")).providers(project.plugins()));
+    let plan = tokio::spawn(evaluation.plan().into_future());
+    let (mut plugin, _) = signal.accept().unwrap();
+    evaluation.cancel();
+    assert!(plan.await.unwrap().is_err());
+    drop(evaluation);
+    assert_eq!(plugin.read(&mut [0]).unwrap(), 0);
+}
+
+#[test]
+fn no_plugin_outlives_a_signal() {
+    for (name, mode, text) in [("INT", "hang", "fine"), ("INT", "unix", "hang"), ("TERM", "unix", "hang")] {
+        let project = project(text);
+        project.write("mode", mode);
+        let signal = UnixListener::bind(project.path("signal")).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_nigari"));
+        command.args(["plan", "--plugin-dir", "mirror"]).current_dir(project.path(""));
+        command.env("HOME", project.path("home")).env("XDG_CACHE_HOME", project.path("cache"));
+        let mut nigari = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        signal.accept().unwrap();
+        Command::new("sh").args(["-c", &format!("kill -{name} {}", nigari.id())]).status().unwrap();
+        assert!(!nigari.wait().unwrap().success());
+        assert!(!project.has_running_plugin(), "{name} while it hangs in mode {mode}");
+    }
+}
+
+#[test]
+fn the_schema_is_asked_for_again_only_if_the_cache_is_damaged() {
+    let project = project("fine");
+    let schema_calls = || {
+        assert!(!project.plan_with(&project.plugins().cache_directory(project.path("cache"))).has_errors());
+        project.calls(&["schema"]).len()
+    };
+    assert_eq!([schema_calls(), schema_calls()], [1, 1]);
+    let entry = fs::read_dir(project.path("cache")).unwrap().next().unwrap().unwrap().path();
+    let mut bytes = fs::read(&entry).unwrap();
+    *bytes.last_mut().unwrap() ^= 1;
+    fs::write(&entry, bytes).unwrap();
+    assert_eq!([schema_calls(), schema_calls()], [2, 2]);
+    fs::write(&entry, "").unwrap();
+    assert_eq!([schema_calls(), schema_calls()], [3, 3]);
+}
+
+#[test]
+fn a_plugin_that_needs_the_schema_call_always_gets_it() {
+    let project = project("fine");
+    project.write("mode", "needs schema call");
+    for runs in 1..=2 {
+        assert!(!project.plan_with(&project.plugins().cache_directory(project.path("cache"))).has_errors());
+        assert_eq!(project.calls(&["schema"]).len(), runs);
+    }
+}
+
+fn require(project: &Project, requirement: &str) {
+    project.write("versions.tf", &format!("terraform {{\nrequired_providers {{\ntest = {{ {requirement} }}\n}}\n}}"));
+}
+
+#[test]
+fn the_newest_allowed_version_is_taken_from_a_mirror() {
+    let project = project("fine");
+    for version in ["1.9.0", "1.10.0", "2.0.0", "3.0.0-rc1"] {
+        let package = project.install(&format!("mirror/example.com/hashicorp/test/{version}"));
+        fs::remove_file(package.join("terraform-provider-test_v1")).unwrap();
+    }
+    for (requirement, words) in [
+        (r#"source = "hashicorp/test""#, "/2.0.0/"),
+        (r#"version = "~> 1.0""#, "/1.10.0/"),
+        (r#"version = "3.0.0-rc1""#, "/3.0.0-rc1/"),
+        (r#"version = "> 4""#, "at 1.0.0, 1.9.0, 1.10.0, 2.0.0, 3.0.0-rc1, but"),
+        (r#"source = "example.org/hashicorp/test""#, "is not in the mirror"),
+    ] {
+        require(&project, requirement);
+        check_fault(&project, &project.plan(), &[words]);
+    }
+}
+
+#[test]
+fn an_installed_provider_is_held_to_the_lock_file() {
+    const HASH_OF_TEXT: &str = "h1:NPKIJRMy9m7TP4VDsRXRS0pD35Uvvh34dAlo+kRQkD8=";
+    let project = project("fine");
+    let plan = || {
+        let plugins = Plugins::installed(project.path("")).working_directory(project.path(""));
+        project.plan_with(&plugins.cache_directory(project.path("cache")))
+    };
+    let lock = |version: &str, hashes: &[&str]| {
+        let entry = format!("provider \"example.com/hashicorp/test\" {{\nversion = {version:?}\nhashes = {hashes:?}\n}}");
+        project.write(".terraform.lock.hcl", &entry);
+    };
+    let program = project.install(".terraform/providers/example.com/hashicorp/test/1.0.0").join("terraform-provider-test_v1");
+    check_fault(&project, &plan(), &[".terraform.lock.hcl cannot be read"]);
+    lock("1.1.0", &[]);
+    check_fault(&project, &plan(), &["Version 1.1.0", "is not installed"]);
+    lock("1.0.0", &[]);
+    assert!(!plan().has_errors());
+
+    fs::remove_file(&program).unwrap();
+    fs::write(&program, "text").unwrap();
+    lock("1.0.0", &["zh:00", HASH_OF_TEXT]);
+    check_fault(&project, &plan(), &["cannot be started"]);
+    fs::write(&program, "other text").unwrap();
+    check_fault(&project, &plan(), &["matches no checksum"]);
+    require(&project, r#"version = "> 1""#);
+    check_fault(&project, &plan(), &["is locked at 1.0.0"]);
+}
