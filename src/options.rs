@@ -18,7 +18,7 @@ use crate::{DiskFiles, Files, Glue, HostError, Limit, ModuleSources, Phase, Prov
 #[derive(Clone)]
 #[must_use]
 pub struct Options {
-    directory: PathBuf,
+    pub(crate) directory: PathBuf,
     phase: Phase,
     partial: bool,
     strict: bool,

@@ -10,6 +10,7 @@ mod log;
 mod name;
 mod nodes;
 mod pass;
+mod placement;
 mod pool;
 mod protocol;
 mod questions;
@@ -19,6 +20,7 @@ mod scope;
 mod shard;
 mod supervisor;
 
+pub use nodes::resource_result::marked_by_schema;
 pub use pool::Pool;
 pub use run::Setup;
 

@@ -12,7 +12,7 @@ mod provider;
 mod provider_instance;
 mod resource;
 mod resource_instance;
-mod resource_result;
+pub mod resource_result;
 mod schema;
 mod variable;
 

@@ -69,7 +69,7 @@ pub mod internal {
     pub use crate::glue::{DynGlue, RequestRecord, ResponseRecord};
     pub use crate::instance::{InstanceRecord, ProviderRecord};
     pub use crate::lifecycle::{LifecycleRecord, ProvisionerRecord, TriggerRecord};
-    pub use crate::location::locate;
+    pub use crate::location::{locate, location};
     pub use crate::module_instance::evaluated;
     pub use crate::module_sources::{DynModuleSources, source_request};
     pub use crate::pending::{pending, stream};

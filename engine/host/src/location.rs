@@ -27,7 +27,11 @@ pub struct Position {
 
 pub fn locate(sources: &Sources, span: Span) -> Option<Location> {
     let (name, file) = sources.get(span.file)?.clone();
-    Some(Location { name, file, start: span.start, end: span.end })
+    Some(location(name, file, span))
+}
+
+pub fn location(name: ArcStr, file: Arc<SourceFile>, span: Span) -> Location {
+    Location { name, file, start: span.start, end: span.end }
 }
 
 impl Location {

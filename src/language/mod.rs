@@ -1,0 +1,42 @@
+//! The language on its own, with no modules, no engine and no threads.
+//!
+//! Parse an [`Expression`] or a [`Body`], look at what it uses, and evaluate it in a [`Scope`] of your own.
+//!
+//! ```
+//! use nigari::Value;
+//! use nigari::language::{Expression, Scope};
+//!
+//! let expression = Expression::parse("rule", r#"upper("${team.name}-prod")"#)?;
+//! assert_eq!(expression.references()[0].text(), "team.name");
+//!
+//! let scope = Scope::new().value("team", Value::object([("name", "payments")]));
+//! assert_eq!(scope.evaluate(&expression).value.as_str(), Some("PAYMENTS-PROD"));
+//! # Ok::<(), nigari::Diagnostic>(())
+//! ```
+//!
+//! All of it runs on the caller's thread. So that a stack of 2 MiB is enough, syntax and values may nest
+//! 48 levels deep here, and no deeper.
+
+mod body;
+mod constraint;
+mod expression;
+mod scope;
+mod source;
+
+pub use body::{Block, Body};
+pub use constraint::TypeConstraint;
+pub use expression::Expression;
+pub use scope::Scope;
+pub use source::Use;
+
+/// The name of each built-in function, in no set order. The aliases under `core::` are left out.
+pub fn function_names() -> impl Iterator<Item = &'static str> {
+    nigari_functions::names().chain(["can", "try"])
+}
+
+/// Whether more lines could close a bracket, heredoc or comment that an expression leaves open,
+/// so that a console should read on.
+pub fn is_incomplete(text: &str) -> bool {
+    // A heredoc's marker counts only once its line has ended.
+    nigari_hcl_parser::is_incomplete(&format!("{text}\n"))
+}
