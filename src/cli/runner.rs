@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use nigari::plugins::Plugins;
 use nigari::{Diagnostic, Engine, Error, Evaluation, Pending, Phase, Plan};
 use tokio::runtime::{self, Runtime};
 
@@ -18,11 +19,16 @@ use super::{interrupt, progress};
 pub struct Run {
     pub directory: PathBuf,
     pub evaluation: Evaluation,
+    plugins: Option<Plugins>,
     number: usize,
 }
 
 impl Run {
-    pub async fn shut_down_plugins(&self) {}
+    pub async fn shut_down_plugins(&self) {
+        if let Some(plugins) = &self.plugins {
+            plugins.shut_down().await;
+        }
+    }
 }
 
 /// What the main thread shares with the task that handles signals.
@@ -57,7 +63,7 @@ impl Runner {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let threads = settings.threads.map_or_else(cores, usize::from);
         let inputs = Inputs::read(settings)?;
-        let workers = 1;
+        let workers = if inputs.runs_plugins() { threads } else { 1 };
         let runtime = runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build();
         let runtime = runtime.map_err(because(NO_THREADS))?;
         let running = Arc::default();
@@ -68,11 +74,11 @@ impl Runner {
     }
 
     pub fn start(&self, directory: &Path, phase: Phase) -> Result<Run, Failure> {
-        let options = self.inputs.options(directory)?;
+        let (options, plugins) = self.inputs.options(directory)?;
         let _runtime = self.lasting.runtime.enter();
         let mut running = self.running();
         let evaluation = self.lasting.engine.evaluate(options.phase(phase));
-        let run = Run { directory: directory.to_owned(), evaluation, number: running.started };
+        let run = Run { directory: directory.to_owned(), evaluation, plugins, number: running.started };
         running.started += 1;
         running.runs.insert(run.number, run.clone());
         Ok(run)

@@ -2,9 +2,11 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use clap::{Args, ValueHint, value_parser};
+use nigari::plugins::{Plugins, Schemas};
 use nigari::{ConfinedFiles, Limit, Options};
 
 use super::failure::{Failure, about, because};
@@ -49,6 +51,22 @@ pub struct Settings {
     /// Change a limit: file-size, nesting-depth, module-depth, nodes, value-size, number-digits, iterations
     #[arg(long = "limit", value_name = "NAME=N", value_parser = parse_limit)]
     limits: Vec<(Limit, u64)>,
+
+    /// Run real providers from this mirror
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, group = "source", help_heading = "Providers")]
+    plugin_dir: Option<PathBuf>,
+
+    /// Run the real providers that `tofu init` installed
+    #[arg(long, group = "source", help_heading = "Providers")]
+    providers: bool,
+
+    /// Take types from the output of `tofu providers schema -json`, and run no provider
+    #[arg(long, value_name = "FILE", group = "source", help_heading = "Providers")]
+    schemas: Option<PathBuf>,
+
+    /// How many calls to providers may run at once
+    #[arg(long, value_name = "N", default_value = "10", help_heading = "Providers")]
+    parallelism: std::num::NonZeroUsize,
 }
 
 fn parse_limit(text: &str) -> Result<(Limit, u64), String> {
@@ -64,6 +82,7 @@ pub struct Inputs {
     working_directory: PathBuf,
     clock: SystemTime,
     confinement: Option<ConfinedFiles>,
+    schemas: Option<Arc<Schemas>>,
 }
 
 impl Inputs {
@@ -74,18 +93,24 @@ impl Inputs {
             working_directory: env::current_dir().map_err(because("No working directory"))?,
             clock: SystemTime::now(),
             confinement: settings.confine.as_deref().map(confine).transpose()?,
+            schemas: settings.schemas.as_deref().map(read_schemas).transpose()?,
             settings,
         })
     }
 
-    /// The options for one root module.
-    pub fn options(&self, directory: &Path) -> Result<Options, Failure> {
+    pub fn runs_plugins(&self) -> bool {
+        self.settings.providers || self.settings.plugin_dir.is_some()
+    }
+
+    /// The options for one root module, and the plugins to shut down after it.
+    pub fn options(&self, directory: &Path) -> Result<(Options, Option<Plugins>), Failure> {
         let settings = &self.settings;
         let mut options = Options::new(directory)
             .working_directory(&self.working_directory)
             .clock(self.clock)
             .partial(settings.partial)
-            .strict(settings.strict);
+            .strict(settings.strict)
+            .concurrency(settings.parallelism.get());
         options = settings.variables.apply(with_environment_variables(options)?, &self.working_directory);
         options =
             settings.limits.iter().fold(options, |options, (limit, value)| options.limit(*limit, *value));
@@ -99,8 +124,34 @@ impl Inputs {
         if let Some(files) = &self.confinement {
             options = options.files(files.clone());
         }
-        Ok(options)
+        if let Some(schemas) = &self.schemas {
+            options = options.providers(schemas.clone());
+        }
+        let plugins = self.plugins(&self.working_directory.join(directory));
+        if let Some(plugins) = &plugins {
+            options = options.glue(plugins.clone()).providers(plugins.clone());
+        }
+        Ok((options, plugins))
     }
+
+    fn plugins(&self, root_module: &Path) -> Option<Plugins> {
+        let plugins = match &self.settings.plugin_dir {
+            Some(mirror) => Plugins::from_mirror(self.working_directory.join(mirror)),
+            None if self.settings.providers => Plugins::installed(root_module),
+            None => return None,
+        };
+        let plugins = plugins.working_directory(root_module).parallelism(self.settings.parallelism.get());
+        Some(match cache_directory() {
+            Some(cache) => plugins.cache_directory(cache),
+            None => plugins,
+        })
+    }
+}
+
+fn read_schemas(path: &Path) -> Result<Arc<Schemas>, Failure> {
+    const SUMMARY: &str = "Cannot read the schemas";
+    let text = std::fs::read_to_string(path).map_err(about(SUMMARY, path))?;
+    Schemas::from_json(text).map(Arc::new).map_err(about(SUMMARY, path))
 }
 
 pub fn cache_directory() -> Option<PathBuf> {
