@@ -1,11 +1,14 @@
 //! `depends_on`.
 
 use nigari_expressions::{Resolver, Target};
-use nigari_model::{Dependency, Symbol};
+use nigari_model::{Dependency, Scope, Symbol};
+use nigari_values::{Handle, Marks, Value};
 
+use super::rules::add_reads;
 use crate::context::Context;
 use crate::references::{Keyed, Part, Place};
-use crate::syntax::{Argument, Block, Declaration, attribute_name, literal_key};
+use crate::screen::{Screen, Screened};
+use crate::syntax::{Argument, Block, Declaration, attribute_name, instance_key, literal_key};
 
 pub(crate) fn compile(written: &mut Declaration, place: Place, context: &mut Context) -> Vec<Dependency> {
     let mut entries = |block: &mut Block| {
@@ -36,7 +39,11 @@ fn dependency(entry: Argument, place: Place, context: &mut Context) -> Option<De
     if rest.next().is_some() {
         let detail =
             "`depends_on` names whole blocks or instances, not their attributes. Remove the last part.";
-        context.error("Invalid depends_on", detail, written.span);
+        context.error("Invalid `depends_on`", detail, written.span);
+        return None;
+    }
+    if key.as_ref().is_some_and(|key| instance_key(key).is_none()) {
+        context.error("Invalid `depends_on`", "An instance key is a whole number or a string.", written.span);
         return None;
     }
     // OpenTofu lets a single resource name itself, to no effect.
@@ -46,4 +53,23 @@ fn dependency(entry: Argument, place: Place, context: &mut Context) -> Option<De
     }
     context.found.references.push(reference.clone());
     Some(Dependency { reference, key })
+}
+
+/// Awaits an entry in which a resource names its own instances. The block's barrier would wait for itself, so
+/// each instance reads the others instead.
+pub(crate) fn read_siblings(entry: &Dependency, reads: &mut Marks, scope: &mut dyn Scope) -> Option<()> {
+    let (symbol @ Symbol::Resource(resource), span) = (entry.reference.symbol, entry.reference.span) else {
+        return None;
+    };
+    let screen = Screen::OwnInstance { resource, this: Value::UNKNOWN, siblings: None };
+    let mut scope = Screened { inner: scope, screen };
+    let all = scope.read(symbol, span);
+    let all = all.as_handle()?;
+    let instance = match (&entry.key, all.referent.keys()) {
+        (None, _) => None,
+        (Some(key), Some(keys)) => Some(keys.position(key.as_str()?)?),
+        (Some(key), None) => Some(key.as_number()?.to_usize().filter(|at| *at < all.referent.count())?),
+    };
+    add_reads(reads, &scope.resolve(&Handle { instance, ..all.clone() }, span)?);
+    Some(())
 }

@@ -47,7 +47,7 @@ impl ImportBlock {
                     if let Some(provider) =
                         provider.filter(|it| it.name != resources[index as usize].provider.name)
                     {
-                        let detail = "A resource is imported with its own provider. Set `provider` there, and remove this.";
+                        let detail = "An import uses its resource's provider. Set `provider` there instead.";
                         context.error("Import names another provider", detail, provider.span);
                     }
                 }

@@ -162,7 +162,7 @@ impl PathCompiler<'_> {
     fn ignored_path(&mut self, entry: Argument) -> Option<Path> {
         if matches!(&entry.expr.kind, ExprKind::String(text) if text == "*") || entry.keyword() == Some("*") {
             let detail = "To ignore every change, write `ignore_changes = all` with no brackets.";
-            self.context.error("Invalid ignore_changes", detail, entry.span());
+            self.context.error("Invalid `ignore_changes`", detail, entry.span());
             return None;
         }
         let entry = entry.unquoted(self.context);

@@ -2,7 +2,7 @@
 
 use nigari_expressions::{Body, Evaluator, Slots};
 use nigari_model::outline::{self, ProviderName, ProviderUse};
-use nigari_model::{Config, Decoding, Dependency, Owner, ResourceConfig, ResourceMode, Scope, Span};
+use nigari_model::{Config, Decoding, Dependency, Owner, ResourceConfig, ResourceMode, Scope, Span, Symbol};
 use nigari_values::{Flags, Marks, Value};
 
 use super::depends_on;
@@ -35,6 +35,8 @@ pub(crate) struct Extras {
     pub postconditions: Vec<Rule>,
     pub lifecycle: Option<Policy>,
     pub provisioners: Provisioners,
+    /// The entries of `depends_on` that name the resource itself.
+    siblings: Vec<Dependency>,
 }
 
 impl Resource {
@@ -56,7 +58,9 @@ impl Resource {
         let enabled = take_lifecycle(&mut written, context)
             .and_then(|lifecycle| extras.read_lifecycle(lifecycle, mode, place, &mut slots, context));
         let expansion = Expansion::compile(&mut written, enabled, place, context);
-        let depends_on = depends_on::compile(&mut written, place, context);
+        let mut depends_on = depends_on::compile(&mut written, place, context);
+        extras.siblings =
+            depends_on.extract_if(.., |it| it.reference.symbol == Symbol::Resource(index)).collect();
         let chosen = written
             .take("provider", context)
             .and_then(|it| provider::reference(it, place, &mut slots, context));
@@ -85,7 +89,10 @@ impl Resource {
             has_provisioners: !extras.provisioners.is_empty(),
             check: shape.check,
         };
-        let has_extras = entry.has_conditions || entry.has_provisioners || extras.lifecycle.is_some();
+        let has_extras = entry.has_conditions
+            || entry.has_provisioners
+            || extras.lifecycle.is_some()
+            || !extras.siblings.is_empty();
         let resource = Resource {
             expansion,
             slots,
@@ -126,6 +133,9 @@ impl Resource {
             (ResourceConfig { body, lifecycle, other_reads }, verdict.is_failure)
         });
         extras.provisioners.rehearse(subject, &this, &mut config.other_reads, scope);
+        for entry in &extras.siblings {
+            depends_on::read_siblings(entry, &mut config.other_reads, scope);
+        }
         if is_refused {
             config.other_reads.flags |= Flags::ERROR;
         }

@@ -59,8 +59,10 @@ impl Settings {
                         if kind == "cloud" { earlier } else { nested.header },
                     );
                 }
-                if kind == "required_providers" {
-                    self.require_providers(nested, context);
+                match kind {
+                    "required_providers" => self.require_providers(nested, context),
+                    "provider_meta" => _ = check_local_name(&nested.label(0), nested.header, context),
+                    _ => {}
                 }
             }
         }
@@ -114,7 +116,7 @@ fn required_provider(entry: &Argument, context: &mut Context) -> RequiredProvide
         let value = Argument { text: name.clone(), ..value };
         match name.as_str() {
             "version" => required.version = version_constraint(&value, context),
-            "source" => match context.constant_string(&value).map(|text| ProviderSource::parse(&text)) {
+            "source" => match context.constant(&value).map(|text| ProviderSource::parse(text.as_str()?)) {
                 Some(Some(source)) => required.source = source,
                 Some(None) => {
                     value.refuse("NAMESPACE/TYPE or HOST/NAMESPACE/TYPE", "\"hashicorp/aws\"", context)
@@ -132,7 +134,7 @@ fn required_provider(entry: &Argument, context: &mut Context) -> RequiredProvide
                             let detail = format!(
                                 "Each of these must begin with this provider's own name, as in `{example}`."
                             );
-                            context.error("Invalid configuration_aliases", detail, alias.span);
+                            context.error("Invalid `configuration_aliases`", detail, alias.span);
                         }
                         None => {}
                     }

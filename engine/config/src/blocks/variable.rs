@@ -49,7 +49,7 @@ impl Variable {
         if RESERVED_NAMES.contains(&name.as_str()) {
             let detail =
                 format!("`module` blocks give {name:?} a meaning of their own. Choose another name.");
-            context.error("Reserved variable name", detail, span);
+            context.error("Reserved variable name", detail, span.file.span(written.base.labels[0].span));
         }
         let mut variable = Variable {
             constraint: Constraint::any(),

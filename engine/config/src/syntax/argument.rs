@@ -57,7 +57,7 @@ impl Argument {
     pub fn refuse(&self, wanted: &str, example: &str, context: &mut Context) {
         if !self.is_invalid() {
             let detail = format!("Write {wanted} here, such as `{example}`.");
-            context.error(&format!("Invalid {}", self.text), detail, self.span());
+            context.error(&format!("Invalid `{}`", self.text), detail, self.span());
         }
     }
 

@@ -138,7 +138,7 @@ fn mistakes_in_settings_providers_and_calls() {
         }
         provider "a" { for_each = {} } #! without an alias
         provider "b" { count = 1 } #! not with `count`
-        resource "x" "a" { provider = a["k"] } #! Invalid provider
+        resource "x" "a" { provider = a["k"] } #! Invalid `provider`
         module "m" {
           source    = "./m${count.index}" #! once for the whole block
           count     = 1

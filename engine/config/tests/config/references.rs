@@ -92,6 +92,17 @@ fn depends_on_names_blocks_and_instances() {
 }
 
 #[test]
+fn a_resource_may_depend_on_one_of_its_own_instances() {
+    check(
+        r#"resource "x" "a" {
+          count      = 2
+          depends_on = [x.a[0], x.a[7]]
+        }"#,
+        &["x.a[0] = {}", "x.a[1] = {} <- x.a[0]"],
+    );
+}
+
+#[test]
 fn the_data_of_a_check_is_its_own() {
     check(
         r#"check "c" {
