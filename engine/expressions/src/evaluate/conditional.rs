@@ -54,7 +54,7 @@ impl Evaluator<'_> {
             None if choice.is_known() => {
                 let need = ("Invalid condition", &"A condition must be true or false" as _);
                 let (Ok(failure) | Err(failure)) = self.required(choice, &Type::Bool, condition.span, need);
-                typed(&failure, ty).marked(&with_arms(marks))
+                typed(&failure.marked(&with_arms(marks)), ty)
             }
             // What a provider may still convert says nothing certain about the type.
             None if inside.has(Flags::OPEN) => Value::UNKNOWN.marked(&with_arms(marks)),

@@ -50,7 +50,9 @@ impl Failures {
 
     /// Takes back the errors that were raised between two checkpoints.
     pub(super) fn withdraw(&mut self, from: Checkpoint, to: Checkpoint) -> Vec<Problem> {
-        self.count -= to.count - from.count;
+        if !self.is_halted {
+            self.count -= to.count - from.count;
+        }
         self.raised.drain(from.raised..to.raised).map(|failure| failure.problem).collect()
     }
 
@@ -140,7 +142,7 @@ impl Evaluator<'_> {
         if !cause.flags.has(Flags::TRACKING) {
             self.failures.raise(false, || problem().at(span));
         }
-        Value::ERROR.marked(cause)
+        Value::ERROR.marked(&cause.tracking())
     }
 
     /// Drops the errors in `work`, and says whether there were any.
@@ -255,7 +257,7 @@ impl Evaluator<'_> {
     }
 }
 
-/// An unknown of type `ty` with the marks of `failure`, for an error in an expression whose type is certain.
+/// What stands for `failure` in an expression whose type is certain.
 pub(crate) fn typed(failure: &Value, ty: Type) -> Value {
-    Value::unknown(ty).marked(failure.marks())
+    Value::unknown(ty).marked(&failure.marks().tracking()).flagged(Flags::ERROR)
 }

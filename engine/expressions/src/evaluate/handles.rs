@@ -199,7 +199,7 @@ impl Evaluator<'_> {
         let key = match self.converted(key, &ty, span, need) {
             Ok(key) if key.is_known() => key,
             Ok(key) => return self.any_part(handle, marks, &key, span, rest, reference),
-            Err(failure) => return failure.marked(marks),
+            Err(failure) => return failure.marked(&marks.tracking()),
         };
         let mut found_marks = marks.clone();
         found_marks.add(&if keys.is_some() { key.marks().tracking() } else { key.marks().clone() });

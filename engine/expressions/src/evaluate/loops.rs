@@ -89,8 +89,10 @@ impl Evaluator<'_> {
         let is_checked = arm == Arm::Taken && !is_untyped(collection);
         let mut marks = if is_checked { collection.marks().clone() } else { collection.marks().tracking() };
         if let Some(condition) = &it.condition {
-            let verdict = if is_checked { self.condition(condition) } else { self.unused(condition, arm) };
-            marks.add(&tracking(&verdict));
+            marks.add(&match is_checked {
+                true => self.condition(condition).deep_marks(),
+                false => tracking(&self.unused(condition, arm)),
+            });
         }
         for part in it.key.iter().chain([&it.value]) {
             marks.add(&tracking(&self.unused(part, arm)));
@@ -115,7 +117,7 @@ impl Evaluator<'_> {
             let errors = self.error_count();
             let verdict = self.in_arm(Arm::Untaken, |this| this.condition(condition));
             if self.error_count() > errors {
-                return Value::ERROR.marked(verdict.marks()).marked(collection.marks());
+                return Value::ERROR.marked(&tracking(&verdict.marked(collection.marks())));
             }
         }
         let mut harvest = Harvest { marks: collection.marks().clone(), ..Harvest::default() };

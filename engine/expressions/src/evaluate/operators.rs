@@ -26,6 +26,7 @@ impl Evaluator<'_> {
         match self.required(value, &ty, operand.span, (INVALID_OPERAND, &need)) {
             Err(failure) => typed(&failure, ty),
             Ok(value) => match value.view() {
+                View::Unknown if value.has(Flags::ERROR) => typed(&value, ty),
                 View::Number(number) => Value::number(number.neg()).marked(value.marks()),
                 View::Bool(truth) => Value::bool(!truth).marked(value.marks()),
                 _ => Value::unknown(ty).not_null().marked(&value.marks().tracking()),
@@ -59,7 +60,7 @@ impl Evaluator<'_> {
         }
         let verdict = left.equals(&right);
         match verdict.as_bool() {
-            _ if self.error_count() > errors => typed(&verdict, Type::Bool).flagged(Flags::ERROR),
+            _ if self.error_count() > errors => typed(&verdict, Type::Bool),
             Some(is_equal) if !when_equal => Value::bool(!is_equal).marked(verdict.marks()),
             _ => verdict.not_null(),
         }
@@ -77,9 +78,11 @@ impl Evaluator<'_> {
         let first = self.required(first, &Type::Number, left.span, (INVALID_OPERAND, &NEEDS_NUMBER));
         let second = self.required(second, &Type::Number, right.span, (INVALID_OPERAND, &NEEDS_NUMBER));
         match (first, second) {
-            (Ok(first), Ok(second)) => Ok([first, second]),
+            (Ok(first), Ok(second)) if !first.has(Flags::ERROR) && !second.has(Flags::ERROR) => {
+                Ok([first, second])
+            }
             (Ok(first) | Err(first), Ok(second) | Err(second)) => {
-                Err(typed(&first, result).marked(second.marks()))
+                Err(typed(&first.marked(second.marks()), result))
             }
         }
     }
@@ -121,7 +124,7 @@ impl Evaluator<'_> {
         let first = self.converted(first, &Type::Bool, left.span, (INVALID_OPERAND, &NEEDS_BOOL));
         let second = match first.as_ref().map(truth) {
             Ok(Some(truth)) if truth == decisive => self.unused(right, Arm::Untaken),
-            Ok(None) if !first_failed => self.unused(right, Arm::Taken),
+            Ok(None) if !first_failed => self.excused_unless(decisive, right),
             _ => self.whole(right),
         };
         if second.has(Flags::PENDING) {
@@ -131,7 +134,7 @@ impl Evaluator<'_> {
         let (first, second) = match (first, second) {
             (Ok(first), Ok(second)) => (first, second),
             (Ok(first) | Err(first), Ok(second) | Err(second)) => {
-                return typed(&first, Type::Bool).marked(second.marks());
+                return typed(&first.marked(second.marks()), Type::Bool);
             }
         };
         let (result, first, second) = match (truth(&first), truth(&second)) {
@@ -148,11 +151,26 @@ impl Evaluator<'_> {
                     self.required(value.clone(), &Type::Bool, operand.span, (INVALID_OPERAND, &NEEDS_BOOL))
                         .err()
                 });
-                (failure.map_or(Value::bool(!decisive), |failure| typed(&failure, Type::Bool)), first, second)
+                if let Some(failure) = failure {
+                    return typed(&failure.marked(first.marks()).marked(second.marks()), Type::Bool);
+                }
+                (Value::bool(!decisive), first, second)
             }
+            (None, None) if first_failed => return typed(&first.marked(second.marks()), Type::Bool),
             _ => (Value::unknown(Type::Bool).not_null(), first, second),
         };
         result.marked(first.marks()).marked(second.marks())
+    }
+
+    /// The operand after an unknown one may not be needed, so its errors count only if it settles the result.
+    fn excused_unless(&mut self, decisive: bool, operand: &Expr) -> Value {
+        let (errors, start) = (self.error_count(), self.failures.checkpoint());
+        let value = self.whole(operand);
+        if self.error_count() == errors || value.as_bool() == Some(decisive) {
+            return value;
+        }
+        self.failures.withdraw(start, self.failures.checkpoint());
+        value.unflagged(Flags::ERROR)
     }
 }
 

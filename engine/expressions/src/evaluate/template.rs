@@ -37,7 +37,7 @@ impl Evaluator<'_> {
             return Value::string(text).marked(&marks);
         }
         if marks.flags.has(Flags::ERROR) || self.is_halted() {
-            return Value::unknown(Type::String).marked(&marks);
+            return Value::unknown(Type::String).not_null().marked(&marks);
         }
         let beginning = normalize(&text[..text.floor_char_boundary(LONGEST_PREFIX)]);
         let prefix = Some(safe_prefix(&beginning).into());
@@ -47,12 +47,13 @@ impl Evaluator<'_> {
     /// A string, or an unknown of whatever type.
     fn interpolated(&mut self, part: &Expr) -> Value {
         let value = self.whole(part);
-        if !value.is_known() {
-            return value;
+        if !value.is_known() || value.as_str().is_some() {
+            return value.unflagged(Flags::OPEN);
         }
+        let flags = if value.is_null() { Flags::NONE } else { value.marks().flags & Flags::LANGUAGE };
         let need = ("Invalid interpolation", &"Only a string, number or bool can be put into text" as _);
         let (Ok(value) | Err(value)) = self.required(value, &Type::String, part.span, need);
-        value
+        value.flagged(flags)
     }
 
     /// `strings` is a `for` whose body is a template, so the limits have already been applied to it.

@@ -16,7 +16,12 @@ const UNKNOWN_ATTRIBUTE: &str = "Unknown attribute";
 
 impl Evaluator<'_> {
     pub(super) fn traversal(&mut self, source: &Expr, steps: &[Step]) -> Value {
+        let errors = self.error_count();
         let value = self.lazy(source);
+        if self.error_count() > errors && matches!(steps.last(), Some(Step { kind: StepKind::Splat(_), .. }))
+        {
+            return Value::ERROR.marked(&tracking(&value));
+        }
         self.follow(value, steps, Some(source))
     }
 
@@ -138,7 +143,7 @@ impl Evaluator<'_> {
         } else {
             Err(self.fail(span, collection.marks(), || not_indexable(&collection.written_type())))
         };
-        outcome.unwrap_or_else(|failure| failure.marked(collection.marks()))
+        outcome.unwrap_or_else(|failure| failure.marked(&collection.marks().tracking()))
     }
 
     /// The unknown that an index gives when it cannot tell which element it reads.

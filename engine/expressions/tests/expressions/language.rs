@@ -32,6 +32,7 @@ fn a_decisive_operand_excuses_the_other() {
         ("local.u.bool && {}.missing", "? bool"),
         ("{}.missing && local.u.bool", "!Unknown attribute"),
         (r#"local.u.bool && "maybe""#, "!Invalid operand"),
+        ("local.u.bool && [{}.a, false][1]", "!Unknown attribute"),
         ("true && null", "false"),
         ("null || local.u.bool", "? bool"),
         ("null || false", "!Invalid operand"),
@@ -48,6 +49,7 @@ fn an_untaken_arm_lends_its_type_even_when_it_fails() {
         ("true ? 7 : {}.a == 1", "!Mismatched results"),
         (r#"true ? [7] : [{ a = "x" }, {}][*].a"#, "list['7']"),
         (r#"true ? { a = 7 } : { for v in ["a", "a"] : v => v }"#, "{a: '7'}"),
+        (r#"true ? [7] : ["a", [][0]][*]"#, "[7]"),
         ("false ? 7 : null", "null number"),
         ("[] ? 1 : 2", "!Invalid condition"),
     ]);
@@ -57,6 +59,8 @@ fn an_untaken_arm_lends_its_type_even_when_it_fails() {
 fn an_unknown_condition_keeps_what_both_arms_agree_on() {
     check(&[
         ("local.u.bool ? {}.a : {}.b", "?"),
+        (r#"(local.u.bool ? "a" : "x${null}") != null"#, "true"),
+        ("(local.u.bool ? 1 : {}.a + 1) != null", "? bool"),
         ("local.u.list ? 1 : 2", "? number"),
         ("local.u.bool ? (local.u.bool ? 5 : 5) : 5", "5"),
         ("(local.u.bool ? (local.u.bool ? 1 : 2) : 7) < 8", "true"),
@@ -169,6 +173,12 @@ fn marks_of_the_language_go_where_opentofu_puts_them() {
         (r#""%{ for v in sensitive([]) }x%{ endfor }""#, "sensitive('')"),
         (r#""%{ for v in [local.secret, local.u.string] }${v}%{ endfor }""#, "? string"),
         ("try(sensitive([1])...)", "sensitive(1)"),
+        (
+            "[true ? 1 : sensitive({}).a, true ? 1 : local.secret + 1, sensitive([])[0] || true]",
+            "[1, 1, true]",
+        ),
+        (r#"true ? "a" : "${local.secret}${null}""#, "sensitive('a')"),
+        ("[for v in local.u.list : v if sensitive(true)]", "sensitive(?)"),
     ]);
 }
 
