@@ -151,8 +151,15 @@ impl Argument {
             ExprKind::Traversal(root, steps) => (*root, steps),
             _ => (expr, Vec::new()),
         };
-        match root.kind {
-            ExprKind::Variable(text) if !steps.iter().any(|step| matches!(step.kind, StepKind::Splat(_))) => {
+        // Where only a name can stand, a keyword is one: there is a provider called `null`.
+        let name = match root.kind {
+            ExprKind::Variable(text) => Some(text),
+            ExprKind::Null => Some("null".into()),
+            ExprKind::Bool(truth) => Some(truth.to_string().into()),
+            _ => None,
+        };
+        match name {
+            Some(text) if !steps.iter().any(|step| matches!(step.kind, StepKind::Splat(_))) => {
                 Some(Traversal { root: ast::Name { text, span: root.span }, steps, span: self.span() })
             }
             _ => {

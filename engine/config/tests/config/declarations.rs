@@ -126,6 +126,19 @@ fn settings_are_read_into_the_outline() {
 }
 
 #[test]
+fn a_provider_can_have_the_name_of_a_keyword() {
+    let text = r#"terraform {
+          required_providers {
+            null = { configuration_aliases = [null.left] }
+          }
+        }
+        resource "null_resource" "r" { provider = null.left }"#;
+    let compiled = compiled(text, &Options::default());
+    assert_eq!(compiled.problems, []);
+    assert_eq!(compiled.module.outline().required_providers[0].aliases, [Some("left".into())]);
+}
+
+#[test]
 fn mistakes_in_settings_providers_and_calls() {
     check(
         r#"terraform {
