@@ -37,7 +37,11 @@ impl Evaluator<'_> {
                 if let Some(first) = blocks.first() {
                     context.note(&mut places, name, first.header, inside);
                 }
-                value
+                // An argument for which no block is made has been left out, which is not the same as empty.
+                match attribute.filter(|_| value.elements().is_some_and(<[Value]>::is_empty)) {
+                    Some(attribute) => Value::null(attribute.ty.clone()).marked(value.marks()),
+                    None => value,
+                }
             } else {
                 match (attribute, body.argument(name)) {
                     (Some(attribute), Some(argument)) => {
@@ -78,8 +82,9 @@ impl Evaluator<'_> {
             return Value::STAND_IN;
         }
         let name = &argument.name;
-        let outcome = if attribute.computed && !attribute.optional && !attribute.required && !value.is_null()
-        {
+        // An unknown may turn out to be null.
+        let is_set = value.is_known() && !value.is_null();
+        let outcome = if attribute.computed && !attribute.optional && !attribute.required && is_set {
             let detail =
                 format!("The provider decides the value of {name:?}, so it cannot be set. Remove it.");
             Err(self

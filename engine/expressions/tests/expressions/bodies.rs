@@ -131,6 +131,10 @@ fn arguments_follow_their_schema() {
                 r#"name = "x"; id = null; nested = { key = local.token }"#,
                 &format!("{{{absent}, nested: {{key: ephemeral('hunter2'), n: null number}}}}"),
             ),
+            (
+                r#"name = "x"; id = local.u.list[0]"#,
+                "{id: ? string, name: 'x', nested: null object({ key = string, n = number })}",
+            ),
             ("name = local.token", "!Ephemeral value not allowed"),
             ("nmae = 1", "!Missing required argument !Unknown argument"),
             ("name = []; id = 1", "!Read-only attribute !Wrong type of argument"),
@@ -187,6 +191,7 @@ fn a_list_of_objects_can_be_written_as_blocks() {
         Some(&schema_of([("b", optional(Type::list(rule)))])),
         &[
             (&dynamic("[7]", "n = b.value"), "{b: list[{m: null bool, n: 7}]}"),
+            (&dynamic("[]", "n = 1"), "{b: null list(object({ m = bool, n = number }))}"),
             ("b = []", "{b: list[]}"),
             ("b = []; b {}", "!Unknown argument"),
         ],
