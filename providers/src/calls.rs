@@ -6,12 +6,13 @@ use bytes::Bytes;
 use nigari_host::{Diagnostic, FunctionCall};
 use nigari_loader::version::LANGUAGE_VERSION;
 use nigari_model::{ResourceMode, Schema};
-use nigari_values::{PathStep, Type, Value};
+use nigari_values::{Type, Value};
 use prost::Message;
 
 use crate::ephemeral::Leases;
-use crate::process::{Failure, Process};
+use crate::process::Process;
 use crate::protocol::{self, ClientCapabilities, ConfigRequest, Encoded, Method};
+use crate::report::{self, failed, unusable};
 use crate::schema::BlockKind;
 use crate::secrets::Secrets;
 use crate::signature::{Parameter, Signature};
@@ -65,8 +66,12 @@ impl Body {
         process.call(method, request(Some(config))).await.map_err(|it| failed(it, &self.secrets))
     }
 
+    fn diagnostics(&self, said: Vec<protocol::Diagnostic>) -> Vec<Diagnostic> {
+        said.into_iter().map(|it| report::diagnostic(it, &self.schema, &self.secrets)).collect()
+    }
+
     fn answer(&self, value: Option<Encoded>, is_deferred: bool, said: Vec<protocol::Diagnostic>) -> Answer {
-        let mut diagnostics = diagnostics(said, &self.secrets);
+        let mut diagnostics = self.diagnostics(said);
         if is_deferred || diagnostics.iter().any(Diagnostic::is_error) {
             return Answer { value: None, diagnostics };
         }
@@ -112,12 +117,12 @@ pub async fn validate(process: &Process, kind: BlockKind<'_>, body: &Body) -> Ve
             response.map(|it: protocol::Diagnostics| it.diagnostics)
         }
     };
-    said.map_or_else(|error| vec![error], |said| diagnostics(said, &body.secrets))
+    said.map_or_else(|error| vec![error], |said| body.diagnostics(said))
 }
 
 pub async fn configure(process: &Process, body: &Body) -> Vec<Diagnostic> {
     match body.send(process, Method::Configure, about(LANGUAGE_VERSION)).await {
-        Ok(protocol::Diagnostics { diagnostics: said }) => diagnostics(said, &body.secrets),
+        Ok(protocol::Diagnostics { diagnostics: said }) => body.diagnostics(said),
         Err(error) => vec![error],
     }
 }
@@ -207,40 +212,4 @@ fn decode(encoded: Option<Encoded>, ty: &Type) -> Result<Value, String> {
         Encoded { json, .. } if !json.is_empty() => Err("it is in JSON, and only MessagePack is read".into()),
         _ => Err("it is missing".into()),
     }
-}
-
-pub fn diagnostics(said: Vec<protocol::Diagnostic>, secrets: &Secrets) -> Vec<Diagnostic> {
-    let step = |step: protocol::Step| match (step.attribute.or(step.key), step.index.map(usize::try_from)) {
-        (Some(name), _) => PathStep::Name(name),
-        (None, Some(Ok(index))) => PathStep::Index(index),
-        _ => PathStep::Unknown,
-    };
-    let diagnostic = |it: protocol::Diagnostic| {
-        let make = if it.severity == protocol::Diagnostic::WARNING {
-            Diagnostic::warning
-        } else {
-            Diagnostic::error
-        };
-        let path = it.path.unwrap_or_default().steps.into_iter().map(step);
-        make(secrets.hide_in(&it.summary), secrets.hide_in(&it.detail)).at(path)
-    };
-    said.into_iter().map(diagnostic).collect()
-}
-
-pub fn failed(failure: Failure, secrets: &Secrets) -> Diagnostic {
-    match failure {
-        Failure::Fault(text) => fault(text),
-        Failure::Refused(text) => Diagnostic::error("Provider call failed", secrets.hide_in(&text)),
-    }
-}
-
-/// Placed at the provider, so that all who needed it give one diagnostic.
-pub fn fault(text: String) -> Diagnostic {
-    Diagnostic::error("Provider failed", text).about_provider()
-}
-
-fn unusable(reason: &str) -> Diagnostic {
-    let detail =
-        format!("The provider's result cannot be used, since {reason}. This is a fault of the provider.");
-    Diagnostic::error("Invalid result from provider", detail)
 }

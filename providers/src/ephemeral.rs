@@ -4,15 +4,16 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use nigari_host::Diagnostic;
+use nigari_model::Schema;
 use prost::Message;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
-use crate::calls::{diagnostics, failed};
 use crate::lock;
 use crate::process::{Failure, Process};
-use crate::protocol::{Diagnostics, LeaseRequest, Method, RenewResponse, Timestamp};
+use crate::protocol::{self, Diagnostics, LeaseRequest, Method, RenewResponse, Timestamp};
+use crate::report::{diagnostic, failed};
 use crate::secrets::Secrets;
 
 /// A plugin that hangs must not keep us from ending.
@@ -89,15 +90,19 @@ impl Lease {
                 () = sleep(wait.unwrap_or_default()), if wait.is_some() => {}
             }
             if let Some(response) = self.send::<RenewResponse>(Method::Renew, &mut found).await {
-                found.extend(diagnostics(response.diagnostics, &self.secrets));
+                found.extend(self.diagnostics(response.diagnostics));
                 self.request.private = response.private.or(self.request.private);
                 (renew_at, least_wait) = (response.renew_at, LEAST_RENEWAL_INTERVAL);
             }
         }
         if let Some(response) = self.send::<Diagnostics>(Method::Close, &mut found).await {
-            found.extend(diagnostics(response.diagnostics, &self.secrets));
+            found.extend(self.diagnostics(response.diagnostics));
         }
         found
+    }
+
+    fn diagnostics(&self, said: Vec<protocol::Diagnostic>) -> impl Iterator<Item = Diagnostic> {
+        said.into_iter().map(|it| diagnostic(it, &Schema::default(), &self.secrets))
     }
 
     /// It does not wait for its turn: the calls that are in flight may be the ones that hang.

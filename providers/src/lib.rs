@@ -18,6 +18,7 @@ mod process;
 pub mod protocol;
 mod provider;
 mod put_off;
+mod report;
 mod saved;
 mod schema;
 mod secrets;

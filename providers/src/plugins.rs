@@ -17,11 +17,11 @@ use tokio::sync::OnceCell;
 use crate::calls::{self, Answer, Body};
 use crate::ephemeral::Leases;
 use crate::install::Origin;
-use crate::lock;
 use crate::process::Launcher;
 use crate::provider::Plugin;
 use crate::put_off::{Upstream, unread_value};
 use crate::secrets::Secrets;
+use crate::{lock, report};
 
 /// Plans with real provider plugins, from an empty state. Nothing is ever applied.
 ///
@@ -147,7 +147,7 @@ impl Plugins {
         let (instance, address) = (request.provider(), request.address());
         let configured = match self.plugin(instance.provider()).await {
             Ok(plugin) => plugin.configured(instance.address(), &provider_config.clone().into()).await,
-            Err(fault) => return calls::fault(fault).into(),
+            Err(fault) => return report::fault(fault).into(),
         };
         let Some(process) = &configured.process else {
             return Answer { value: None, diagnostics: configured.diagnostics };
@@ -207,7 +207,7 @@ impl Providers for Plugins {
     }
 
     async fn validate(&self, request: ValidationRequest) -> Vec<Diagnostic> {
-        self.check(request).await.unwrap_or_else(|fault| vec![calls::fault(fault)])
+        self.check(request).await.unwrap_or_else(|fault| vec![report::fault(fault)])
     }
 
     async fn call(&self, call: FunctionCall) -> Result<Value, HostError> {

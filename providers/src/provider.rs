@@ -20,7 +20,7 @@ use crate::process::{Launcher, Process};
 use crate::protocol::Version;
 use crate::schema::Catalog;
 use crate::secrets::Secrets;
-use crate::{blocking, lock};
+use crate::{blocking, lock, report};
 
 pub struct Plugin {
     source: String,
@@ -97,7 +97,7 @@ impl Plugin {
         let configure = async || {
             self.configure(config).await.unwrap_or_else(|fault| Configured {
                 process: None,
-                diagnostics: vec![calls::fault(fault)],
+                diagnostics: vec![report::fault(fault)],
                 secrets: Arc::default(),
             })
         };

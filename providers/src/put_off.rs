@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use nigari_host::Request;
-use nigari_model::{ModuleAddress, Nesting, ResourceAddress, ResourceMode, Schema};
+use nigari_model::{Nesting, ResourceAddress, ResourceMode, Schema};
 use nigari_values::Value;
 
 use crate::lock;
@@ -33,9 +33,9 @@ impl Upstream {
         let awaited = if request.has_conditions() {
             all
         } else {
-            // Naming a module awaits all that is upstream of its contents; naming a resource, that alone.
-            let is_in_named_module = |it: &ResourceAddress| !encloses(it.module(), address.module());
-            kinds(request.depends_on(), |it| seen.get(it).filter(|_| is_in_named_module(it)))
+            // Naming a resource awaits that alone. One from elsewhere comes through a module, named or
+            // calling, and then all that is upstream of it counts.
+            kinds(request.depends_on(), |it| seen.get(it).filter(|_| it.module() != address.module()))
         };
         awaited.managed
             || awaited.ephemeral && address.mode() == ResourceMode::Data
@@ -59,10 +59,6 @@ fn kinds<'a, 'b>(
         }
     }
     found
-}
-
-fn encloses(outer: &ModuleAddress, inner: &ModuleAddress) -> bool {
-    std::iter::successors(Some(inner), |module| module.parent()).any(|module| module == outer)
 }
 
 /// The configuration, with an unknown for each computed attribute that it leaves null.

@@ -129,7 +129,7 @@ fn names_in(directory: &Path) -> Vec<String> {
 }
 
 /// This machine's `OS_ARCH`, in Go's words.
-pub fn platform() -> String {
+fn platform() -> String {
     let os = if OS == "macos" { "darwin" } else { OS };
     let arch = match ARCH {
         "x86_64" => "amd64",
