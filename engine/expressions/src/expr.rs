@@ -15,6 +15,8 @@ use crate::{Body, Target};
 pub struct Expr {
     pub(crate) kind: Kind,
     pub(crate) span: Span,
+    /// The same without any parentheses or lone interpolation around it.
+    pub(crate) bare_span: Span,
     pub(crate) facts: Facts,
 }
 
@@ -117,7 +119,7 @@ pub(crate) struct For {
 
 impl Expr {
     pub(crate) fn new(kind: Kind, span: Span) -> Expr {
-        let mut expr = Expr { kind, span, facts: Facts::NONE };
+        let mut expr = Expr { kind, span, bare_span: span, facts: Facts::NONE };
         expr.facts = Facts::of(&expr);
         expr
     }
@@ -141,6 +143,20 @@ impl Expr {
 
     pub(crate) fn as_reference(&self) -> Option<&Reference> {
         if let Kind::Reference(reference) = &self.kind { Some(reference) } else { None }
+    }
+
+    /// Where a complaint about it as a function's argument goes.
+    pub(crate) fn span_as_argument(&self) -> Span {
+        let start = match &self.kind {
+            Kind::Shared(slot) => return slot.expr.span_as_argument(),
+            Kind::Binary(_, operands) => operands[0].span_as_argument().start,
+            Kind::Conditional(parts) => parts[0].span_as_argument().start,
+            Kind::Traversal(_, steps) if let [.., Step { kind: StepKind::Splat(_), span }] = **steps => {
+                span.start
+            }
+            _ => self.bare_span.start,
+        };
+        Span { start, ..self.bare_span }
     }
 
     /// Whether it only picks out a value that exists already.

@@ -123,7 +123,7 @@ impl Slots {
         let kind = std::mem::replace(&mut expr.kind, Kind::Constant(Value::NULL));
         let slot = Arc::new(Slot {
             index: self.0.len() as u32,
-            expr: Expr { kind, span: expr.span, facts },
+            expr: Expr { kind, ..*expr },
             position,
             symbols: symbols.into(),
             renders_template: facts.renders_template,

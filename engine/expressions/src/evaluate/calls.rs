@@ -214,9 +214,11 @@ impl Evaluator<'_> {
         let span = match error.place() {
             Place::Call => call.name_span,
             Place::MissingArgument => call.closing_parenthesis,
-            Place::Argument(at) => {
-                call.arguments.get(at).or(call.arguments.last()).map_or(call.name_span, Expr::span)
-            }
+            Place::Argument(at) => call
+                .arguments
+                .get(at)
+                .or(call.arguments.last())
+                .map_or(call.name_span, Expr::span_as_argument),
         };
         if error.is_limit() {
             return self.halt(error.into_problem(), span);

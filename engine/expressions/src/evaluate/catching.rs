@@ -34,7 +34,9 @@ impl Evaluator<'_> {
     pub(super) fn try_or_can(&mut self, call: &Call, written: &[Expr], expanded: Vec<Value>) -> Value {
         let is_try = matches!(call.callee, Callee::Try);
         let (summary, span) = match written.len() + expanded.len() {
-            0 => ("Too few function arguments", call.closing_parenthesis),
+            0 => {
+                ("Too few function arguments", if is_try { call.name_span } else { call.closing_parenthesis })
+            }
             2.. if !is_try => {
                 ("Too many function arguments", call.arguments.get(1).map_or(call.name_span, Expr::span))
             }

@@ -84,6 +84,8 @@ impl Evaluator<'_> {
     }
 
     fn mismatch(&mut self, arms: [&Value; 2], span: Span, mut cause: Marks) -> Value {
+        // An error in the condition does not explain this one.
+        cause.flags = cause.flags - Flags::ERROR;
         arms.iter().for_each(|arm| cause.add(&arm.deep_marks()));
         let is_secret = self.is_secret(&cause);
         self.fail(span, &cause, || {

@@ -168,7 +168,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn dispatch(&mut self, expr: &Expr) -> Value {
-        let span = expr.span;
+        let span = expr.bare_span;
         let computed = match &expr.kind {
             Kind::Constant(value) => return value.clone(),
             Kind::Reference(reference) => return self.read(reference),
@@ -187,7 +187,7 @@ impl<'a> Evaluator<'a> {
             Kind::Template(parts) => self.template(parts, span),
             Kind::Join(strings) => self.join(strings),
             Kind::Call(call) => self.call(call),
-            Kind::Unary(operator, operand) => self.unary(*operator, operand),
+            Kind::Unary(operator, operand) => self.unary(*operator, operand, span),
             Kind::Binary(operator, operands) => self.binary(*operator, operands, span),
             Kind::Conditional(parts) => self.conditional(parts),
             Kind::For(it) => self.for_expression(it, span),

@@ -14,16 +14,13 @@ const NEEDS_BOOL: &str = "This operator works on true and false";
 type Arithmetic = fn(&Number, &Number) -> Option<Number>;
 
 impl Evaluator<'_> {
-    pub(super) fn unary(&mut self, operator: UnaryOperator, operand: &Expr) -> Value {
+    pub(super) fn unary(&mut self, operator: UnaryOperator, operand: &Expr, span: Span) -> Value {
         let value = self.whole(operand);
         if value.has(Flags::PENDING) {
             return Value::STAND_IN;
         }
-        let (ty, need) = match operator {
-            UnaryOperator::Negate => (Type::Number, NEEDS_NUMBER),
-            UnaryOperator::Not => (Type::Bool, NEEDS_BOOL),
-        };
-        match self.required(value, &ty, operand.span, (INVALID_OPERAND, &need)) {
+        let ty = if operator == UnaryOperator::Negate { Type::Number } else { Type::Bool };
+        match self.operand(value, &ty, operand, span) {
             Err(failure) => typed(&failure, ty),
             Ok(value) => match value.view() {
                 View::Unknown if value.has(Flags::ERROR) => typed(&value, ty),
@@ -34,16 +31,26 @@ impl Evaluator<'_> {
         }
     }
 
+    /// A null is reported at the whole `operation`, as in OpenTofu.
+    fn operand(&mut self, value: Value, ty: &Type, operand: &Expr, operation: Span) -> Result<Value, Value> {
+        let need = if *ty == Type::Number { NEEDS_NUMBER } else { NEEDS_BOOL };
+        if value.is_null() {
+            let problem = || Problem::error(INVALID_OPERAND, format!("{need}, but an operand is null."));
+            return Err(self.fail(operation, value.marks(), problem));
+        }
+        self.converted(value, ty, operand.span, (INVALID_OPERAND, &need))
+    }
+
     pub(super) fn binary(&mut self, operator: BinaryOperator, operands: &[Expr; 2], span: Span) -> Value {
         match operator {
-            BinaryOperator::Or => self.logical(true, operands),
-            BinaryOperator::And => self.logical(false, operands),
+            BinaryOperator::Or => self.logical(true, operands, span),
+            BinaryOperator::And => self.logical(false, operands, span),
             BinaryOperator::Equal => self.equality(true, operands),
             BinaryOperator::NotEqual => self.equality(false, operands),
-            BinaryOperator::Less => self.comparison(Comparison::Less, operands),
-            BinaryOperator::LessOrEqual => self.comparison(Comparison::LessOrEqual, operands),
-            BinaryOperator::Greater => self.comparison(Comparison::Greater, operands),
-            BinaryOperator::GreaterOrEqual => self.comparison(Comparison::GreaterOrEqual, operands),
+            BinaryOperator::Less => self.comparison(Comparison::Less, operands, span),
+            BinaryOperator::LessOrEqual => self.comparison(Comparison::LessOrEqual, operands, span),
+            BinaryOperator::Greater => self.comparison(Comparison::Greater, operands, span),
+            BinaryOperator::GreaterOrEqual => self.comparison(Comparison::GreaterOrEqual, operands, span),
             BinaryOperator::Add => self.arithmetic(Number::add, operands, span),
             BinaryOperator::Subtract => self.arithmetic(Number::sub, operands, span),
             BinaryOperator::Multiply => self.arithmetic(Number::mul, operands, span),
@@ -67,7 +74,7 @@ impl Evaluator<'_> {
     }
 
     /// Both operands as numbers, or else the operator's result, of type `result`.
-    fn numbers(&mut self, [left, right]: &[Expr; 2], result: Type) -> Result<[Value; 2], Value> {
+    fn numbers(&mut self, [left, right]: &[Expr; 2], result: Type, span: Span) -> Result<[Value; 2], Value> {
         let (first, second) = (self.whole(left), self.whole(right));
         if first.has(Flags::PENDING) || second.has(Flags::PENDING) {
             return Err(Value::STAND_IN);
@@ -75,8 +82,8 @@ impl Evaluator<'_> {
         if first.as_number().is_some() && second.as_number().is_some() {
             return Ok([first, second]);
         }
-        let first = self.required(first, &Type::Number, left.span, (INVALID_OPERAND, &NEEDS_NUMBER));
-        let second = self.required(second, &Type::Number, right.span, (INVALID_OPERAND, &NEEDS_NUMBER));
+        let first = self.operand(first, &Type::Number, left, span);
+        let second = self.operand(second, &Type::Number, right, span);
         match (first, second) {
             (Ok(first), Ok(second)) if !first.has(Flags::ERROR) && !second.has(Flags::ERROR) => {
                 Ok([first, second])
@@ -87,15 +94,15 @@ impl Evaluator<'_> {
         }
     }
 
-    fn comparison(&mut self, comparison: Comparison, operands: &[Expr; 2]) -> Value {
-        match self.numbers(operands, Type::Bool) {
+    fn comparison(&mut self, comparison: Comparison, operands: &[Expr; 2], span: Span) -> Value {
+        match self.numbers(operands, Type::Bool, span) {
             Ok([left, right]) => left.compare(&right, comparison).not_null(),
             Err(result) => result,
         }
     }
 
     fn arithmetic(&mut self, operation: Arithmetic, operands: &[Expr; 2], span: Span) -> Value {
-        let [left, right] = match self.numbers(operands, Type::Number) {
+        let [left, right] = match self.numbers(operands, Type::Number, span) {
             Ok(numbers) => numbers,
             Err(result) => return result,
         };
@@ -113,7 +120,7 @@ impl Evaluator<'_> {
     }
 
     /// An operand that equals `decisive` settles the result, and excuses errors in the other one.
-    fn logical(&mut self, decisive: bool, [left, right]: &[Expr; 2]) -> Value {
+    fn logical(&mut self, decisive: bool, [left, right]: &[Expr; 2], span: Span) -> Value {
         let (errors, start) = (self.error_count(), self.failures.checkpoint());
         let first = self.whole(left);
         let (first_failed, middle) = (self.error_count() > errors, self.failures.checkpoint());
@@ -148,8 +155,7 @@ impl Evaluator<'_> {
             (Some(_), Some(_)) => {
                 let null = [(&first, left), (&second, right)].into_iter().find(|(value, _)| value.is_null());
                 let failure = null.and_then(|(value, operand)| {
-                    self.required(value.clone(), &Type::Bool, operand.span, (INVALID_OPERAND, &NEEDS_BOOL))
-                        .err()
+                    self.operand(value.clone(), &Type::Bool, operand, span).err()
                 });
                 if let Some(failure) = failure {
                     return typed(&failure.marked(first.marks()).marked(second.marks()), Type::Bool);

@@ -25,7 +25,9 @@ fn an_error_is_at_the_part_that_is_wrong() {
         &[
             ("local.sizes.medium.x", ".medium"),
             ("1 + local.ids", "local.ids"),
-            ("true ? 1 : []", "1 : []"),
+            ("(1 + null)", "1 + null"),
+            ("{}.a ? 1 : []", ".a | 1 : []"),
+            ("max((true ? [] : []))", "true ? [] : []"),
             ("max(1, [])", "[]"),
             ("abs()", ")"),
             ("nothing(1)", "nothing"),
