@@ -1,6 +1,5 @@
 //! The instances of one block.
 
-use std::ops::Range;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use nigari_model::{InstanceKey, InstanceKeys, ResourceAddress};
@@ -9,9 +8,6 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::frame::Frame;
 use crate::registry::NodeId;
-
-/// Fewer nodes than this cost more in messages between threads than they gain from a second one.
-const WORTH_SPREADING: usize = 2048;
 
 pub static ONE: LazyLock<Arc<InstanceKeys>> = LazyLock::new(|| Arc::new(InstanceKeys::One));
 
@@ -39,6 +35,8 @@ pub enum FamilyKind {
         frames: Vec<Arc<Frame>>,
         outputs: Keys,
     },
+    /// A resource whose `enabled` is false, with the type of the null that it reads as.
+    Disabled(Type),
     Other,
 }
 
@@ -95,6 +93,7 @@ impl Family {
     pub fn assemble(&self, mut values: Vec<Value>) -> Value {
         let whole = match &*self.keys {
             InstanceKeys::One => values.pop().unwrap_or(Value::ERROR),
+            InstanceKeys::Disabled if let FamilyKind::Disabled(ty) = &self.kind => Value::null(ty.clone()),
             InstanceKeys::Disabled => Value::NULL,
             InstanceKeys::Count(_) => Value::tuple(values),
             InstanceKeys::Each(keys, _) => Value::object_of(keys.clone(), values),
@@ -127,17 +126,6 @@ pub fn key_at(keys: &InstanceKeys, position: usize) -> InstanceKey {
     }
 }
 
-/// Gives each thread a run of neighbouring instances, so that `b[i]` tends to sit with `a[i]`.
-pub fn placement(
-    count: usize,
-    nodes_each: usize,
-    home: u32,
-    threads: u32,
-) -> impl Iterator<Item = (u32, Range<usize>)> {
-    let runs = (count * nodes_each / WORTH_SPREADING).clamp(1, threads as usize);
-    (0..runs).map(move |run| ((home + run as u32) % threads, count * run / runs..count * (run + 1) / runs))
-}
-
 impl Referent for Family {
     fn count(&self) -> usize {
         self.nodes().len()
@@ -157,16 +145,5 @@ impl Referent for Family {
 
     fn origins(&self) -> Provenance {
         if let FamilyKind::Resource { all, .. } = &self.kind { all.clone() } else { Provenance::NONE }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::placement;
-
-    #[test]
-    fn only_a_large_block_is_spread() {
-        assert_eq!(placement(100, 1, 1, 2).collect::<Vec<_>>(), [(1, 0..100)]);
-        assert_eq!(placement(1001, 10, 1, 2).collect::<Vec<_>>(), [(1, 0..500), (0, 500..1001)]);
     }
 }

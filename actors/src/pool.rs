@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::mpsc;
 
+use crate::placement::Placement;
 use crate::questions::Handle as Questions;
 use crate::run::{Run, Setup};
 use crate::shard::Shard;
@@ -27,6 +28,7 @@ type Job = Box<dyn FnOnce(&mut Shards) + Send>;
 pub(crate) type Shards = FxHashMap<usize, Rc<Shard>>;
 
 pub struct Pool {
+    pub(crate) placement: Placement,
     workers: Vec<Worker>,
     /// Loads configurations, and runs the futures of hosts that have no runtime. `None` only while dropping.
     runtime: Option<Runtime>,
@@ -52,11 +54,18 @@ impl Pool {
             .enable_all()
             .build()?;
         Ok(Pool {
+            placement: Placement::new(threads as u32),
             workers,
             handle: runtime.handle().clone(),
             runtime: Some(runtime),
             started: AtomicUsize::new(0),
         })
+    }
+
+    /// Spreads even the smallest block over the threads, which is slow but tries the protocol hard.
+    pub fn spreading_everything(mut self) -> Pool {
+        self.placement.least_per_thread = 1;
+        self
     }
 
     /// Starts an evaluation of what `load` gives. `load` runs on a thread that may block.

@@ -12,6 +12,7 @@ use nigari_model::{Configuration, Environment, Limit, Problem, Sources};
 use crate::host::Host;
 use crate::loaded::Loaded;
 use crate::lock;
+use crate::placement::Placement;
 use crate::pool::Pool;
 use crate::protocol::Letter;
 use crate::registry::{NodeKey, Registry};
@@ -118,6 +119,10 @@ impl Run {
     pub fn loaded(&self) -> &Arc<Loaded> {
         // Nodes and the supervisor exist only after loading, so this never waits.
         self.loaded.wait()
+    }
+
+    pub fn placement(&self) -> Placement {
+        self.pool.placement
     }
 
     pub fn threads(&self) -> u32 {

@@ -67,7 +67,7 @@ impl<'a> NodeScope<'a, '_> {
         let instance = match *family.keys {
             InstanceKeys::One => Some(0),
             InstanceKeys::Count(_) | InstanceKeys::Each(..) => None,
-            InstanceKeys::Disabled => return Value::NULL.marked(&family.marks),
+            InstanceKeys::Disabled => return family.assemble(Vec::new()),
             InstanceKeys::Unknown(_) => return self.read_placeholder(symbol, &family, span),
         };
         Value::handle(Handle { referent: family, instance, attribute: None })

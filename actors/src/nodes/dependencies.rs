@@ -77,7 +77,8 @@ pub fn done(frame: &Frame, block: Owner, family: &Family, pass: &mut Pass<'_>) -
     if let Owner::Call(_) = block {
         return Some(requirements(&pass.gather(nodes, Question::Done)?));
     }
-    let has_failed = pass.gather(nodes, Question::Value)?.iter().any(|value| value.has(Flags::ERROR));
+    let has_failed =
+        pass.gather(nodes, Question::Value)?.iter().any(|value| value.deep_flags().has(Flags::ERROR));
     Some(Marks { flags: if has_failed { Flags::ERROR } else { Flags::NONE }, provenance: family.origins() })
 }
 

@@ -1,7 +1,7 @@
 //! Checks code that has no instances, once, with variables, resources, `each` and `count` unknown.
 
 use nigari_host::internal::schema_request;
-use nigari_model::{BoundCall, Decoding, ModuleTree, Owner, Repeat};
+use nigari_model::{BoundCall, Decoding, Given, ModuleTree, Owner, Repeat};
 
 use super::host_reply::{self, Whereabouts};
 use super::schema;
@@ -33,14 +33,27 @@ pub fn check_block(frame: &Frame, block: Owner, pass: &mut Pass<'_>) -> Option<A
         Owner::Provider(index) => {
             _ = module.provider(index, Decoding::default(), &mut pass.scope(frame, block))
         }
-        Owner::Call(index) => {
-            for argument in 0..frame.outline().calls[index as usize].arguments.len() as u32 {
-                module.argument(index, argument, &mut pass.scope(frame, block));
-            }
-        }
+        Owner::Call(index) => check_arguments(frame, index, pass)?,
         _ => {}
     }
     Some(Answer::Nothing)
+}
+
+fn check_arguments(frame: &Frame, call: u32, pass: &mut Pass<'_>) -> Option<()> {
+    let declared = &frame.outline().calls[call as usize].arguments;
+    let evaluate = |at| frame.module().argument(call, at, &mut pass.scope(frame, Owner::Call(call)));
+    let values: Vec<_> = (0..declared.len() as u32).map(evaluate).collect();
+    pass.ready()?;
+    if let BoundCall::Loaded { child, arguments } = &frame.tree.calls[call as usize] {
+        let child = pass.loaded.hypothetical(pass.run, child);
+        for (variable, at) in
+            (0..).zip(arguments).filter_map(|(variable, at)| Some((variable, (*at)? as usize)))
+        {
+            let given = Given::Value(values[at].clone(), Some(declared[at].span));
+            child.module().variable(variable, &given, &mut pass.scope(child, Owner::Variable(variable)));
+        }
+    }
+    Some(())
 }
 
 fn check_resource(frame: &Frame, index: u32, pass: &mut Pass<'_>) -> Option<()> {

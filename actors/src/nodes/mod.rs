@@ -5,6 +5,7 @@ mod checker;
 mod dependencies;
 mod host_reply;
 mod hypothetical;
+mod import;
 mod module_call;
 mod module_instance;
 mod output;
@@ -176,10 +177,7 @@ fn declared(frame: &Arc<Frame>, owner: Owner, question: &Question, pass: &mut Pa
             module.check(index, &mut pass.scope(frame, owner));
             Some(Answer::Nothing)
         }
-        Owner::Import(index) => {
-            module.import(index, &mut pass.scope(frame, owner));
-            Some(Answer::Nothing)
-        }
+        Owner::Import(index) => import::answer(frame, index, pass),
         Owner::Removed(_) => Some(Answer::Nothing),
     }
 }

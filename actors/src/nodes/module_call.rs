@@ -6,7 +6,7 @@ use nigari_model::{BoundCall, InstanceKeys, Instances, Owner};
 use nigari_values::{Flags, Referent};
 
 use super::block;
-use crate::family::{Family, FamilyKind, key_at, placement};
+use crate::family::{Family, FamilyKind, key_at};
 use crate::frame::{Frame, Origin};
 use crate::pass::Pass;
 use crate::protocol::{Answer, Question};
@@ -37,7 +37,7 @@ pub fn expand(caller: &Arc<Frame>, call: u32, instances: Instances, pass: &Pass<
         frame
     };
     let mut frames = Vec::with_capacity(count);
-    for (thread, run) in placement(count, size.0, pass.id.thread, pass.run.threads()) {
+    for (thread, run) in pass.run.placement().runs(count, size.0, pass.id.thread) {
         pass.run.registry.add(thread, |add| frames.extend(run.map(|position| frame(position).populate(add))));
     }
     let nodes = OnceLock::from(frames.iter().map(|frame| frame.id()).collect::<smallvec::SmallVec<_>>());

@@ -2,17 +2,22 @@
 
 use std::sync::{Arc, OnceLock};
 
-use nigari_model::{Instances, Owner, Span};
-use nigari_values::{Provenance, Value};
+use nigari_model::{InstanceKeys, Instances, Owner, Span};
+use nigari_values::{Provenance, Type, Value};
 use smallvec::SmallVec;
 
-use super::{Member, Node, block};
-use crate::family::{Family, FamilyKind, key_at, placement};
+use super::{Member, Node, block, schema};
+use crate::family::{Family, FamilyKind, key_at};
 use crate::frame::Frame;
 use crate::pass::Pass;
 use crate::protocol::{Answer, Question};
 
-pub fn expand(frame: &Arc<Frame>, index: u32, instances: Instances, pass: &Pass<'_>) -> Option<Arc<Family>> {
+pub fn expand(
+    frame: &Arc<Frame>,
+    index: u32,
+    instances: Instances,
+    pass: &mut Pass<'_>,
+) -> Option<Arc<Family>> {
     if let Some(single) = frame.single(index) {
         return Some(single.clone());
     }
@@ -21,7 +26,13 @@ pub fn expand(frame: &Arc<Frame>, index: u32, instances: Instances, pass: &Pass<
     let address = frame.resource_address(index);
     let origins: SmallVec<_> =
         (0..count).map(|at| Provenance::of(address.with_key(key_at(&keys, at)))).collect();
-    let kind = FamilyKind::Resource { address, all: origins.iter().cloned().collect(), origins };
+    let kind = match keys {
+        InstanceKeys::Disabled => {
+            let lookup = schema::of_resource(&frame.tree, index, pass)?;
+            FamilyKind::Disabled(lookup.schema().map_or(Type::Dynamic, |schema| schema.ty().clone()))
+        }
+        _ => FamilyKind::Resource { address, all: origins.iter().cloned().collect(), origins },
+    };
     let family = Family { block: pass.id, keys: Arc::new(keys), marks, kind, nodes: OnceLock::new() };
     Some(spawn(frame, index, family, count, Node::ResourceInstance, pass))
 }
@@ -38,7 +49,7 @@ pub fn spawn(
     let (family, mut nodes) = (Arc::new(family), SmallVec::with_capacity(count));
     let member =
         |at: usize| Member { frame: frame.clone(), index, family: Some(family.clone()), position: at as u32 };
-    for (thread, run) in placement(count, 1, pass.id.thread, pass.run.threads()) {
+    for (thread, run) in pass.run.placement().runs(count, 1, pass.id.thread) {
         pass.run.registry.add(thread, |add| nodes.extend(run.map(|position| add(kind(member(position))))));
     }
     family.nodes.get_or_init(|| nodes);

@@ -61,13 +61,13 @@ pub fn answer(member: &Member, pass: &mut Pass<'_>) -> Option<Answer> {
     let is_open = ready.lookup.schema().is_none();
     let (value, outcome) = resolved.filter(|_| !pass.has_failed()).unwrap_or((Value::ERROR, Outcome::Failed));
     let is_value_shown = outcome != Outcome::Failed && (!is_open || !value.is_open_collection());
-    let flags = if upstream_failed { Flags::ERROR } else { Flags::NONE };
+    let value = if upstream_failed { resource_result::after_failure(&value) } else { value };
     let mut waits_for = frame.waits_for.clone();
     if family.is_unknown() {
         waits_for.add(&family.marks.provenance);
     }
     let instance = ResourceInstance::from(InstanceRecord {
-        value: value.marked(&Marks { flags, provenance: family.origin(member.position as usize) }).into(),
+        value: value.marked(&family.origin(member.position as usize).into()).into(),
         written: (!is_value_shown)
             .then(|| resource_result::shown(&ready.body.value, ready.lookup.schema()).into()),
         address: ready.address,

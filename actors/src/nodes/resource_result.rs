@@ -36,6 +36,15 @@ fn with_sensitive_paths(result: &Value, config: &Value) -> Value {
     })
 }
 
+/// What is unknown after an error upstream may be so because of it, and then stands for it. The rest is kept.
+pub fn after_failure(value: &Value) -> Value {
+    match (value.is_known(), value.is_wholly_known()) {
+        (false, _) => value.clone().flagged(Flags::ERROR),
+        (true, false) => value.map_elements(|_, part| after_failure(part)),
+        (true, true) => value.clone(),
+    }
+}
+
 /// A configuration, with what its schema calls sensitive marked so.
 pub fn shown(config: &Value, schema: Option<&Schema>) -> Value {
     schema.map_or_else(|| config.clone(), |schema| marked_by_schema(config, schema, false))

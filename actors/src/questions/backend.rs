@@ -1,6 +1,7 @@
 //! Each question of the public API.
 
 use std::collections::BTreeMap;
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use nigari_host::internal::{Backend, locate, pending, refactoring, stream, waiting};
@@ -164,7 +165,7 @@ impl Backend for Handle {
         when: When,
         this: Value,
     ) -> Pending<Evaluated<Vec<Provisioner>>> {
-        let (address, this) = (address.clone(), this.into());
+        let (address, this) = (address.clone(), nigari_values::Value::from(this).untracked());
         self.0.ask(move |pass| lifecycle::provisioners(&address, when, &this, pass))
     }
 
@@ -218,6 +219,9 @@ fn families(
     pass: &mut Pass<'_>,
 ) -> Attempt<Vec<Arc<Family>>> {
     if let Some(name) = name {
+        if discriminant(&navigate::declared(&frame.tree, name, pass)?) != discriminant(&kind(0)) {
+            return Err(not_found(format!("{name} is not a resource.")));
+        }
         return Ok(vec![navigate::instances(frame, name, pass)?.1]);
     }
     let blocks = (0..frame.nodes(kind).len() as u32).map(kind);

@@ -3,12 +3,19 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use nigari_model::{InstanceKeys, Repetition, Span};
-use nigari_values::{Flags, Marks, PathStep, Provenance, Value, View};
+use nigari_model::{InstanceKeys, Repetition, Sources, Span};
+use nigari_values::{ArcStr, Flags, Marks, PathStep, Provenance, Value, View};
 use rustc_hash::FxHashMap;
 
 use crate::family::Family;
 use crate::registry::NodeId;
+
+/// How much of the text from a reference on is searched for attribute names, and how many are taken.
+const NEARBY_BYTES: usize = 2048;
+const NEARBY_NAMES: usize = 16;
+
+/// An attribute that no expression names, so that only a use of the whole object picks up its label.
+const ALL_OTHERS: &str = "\0";
 
 /// A part of a node's value. A block's value here is its instances, with each one's `each.value`.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -28,13 +35,24 @@ pub struct Label {
 }
 
 /// Remembers what it has labelled, since a loop reads the same value over and over.
-#[derive(Default)]
-pub struct Labeller(FxHashMap<(NodeId, Span), Value>);
+pub struct Labeller {
+    labelled: FxHashMap<(NodeId, Span), Value>,
+    sources: Arc<Sources>,
+    /// The way to the part that is being explained.
+    path: Vec<PathStep>,
+}
 
 impl Labeller {
+    pub fn new(sources: Arc<Sources>, path: Vec<PathStep>) -> Labeller {
+        Labeller { labelled: FxHashMap::default(), sources, path }
+    }
+
     pub fn value(&mut self, value: &Value, node: NodeId, span: Span) -> Value {
-        let label = || labelled(value, Subject { node, path: Vec::new() }, span, Flags::NONE);
-        self.0.entry((node, span)).or_insert_with(label).clone()
+        let label = || {
+            let names = likely_names(&self.sources, span, &self.path);
+            labelled(value, Subject { node, path: Vec::new() }, span, Flags::NONE, &names)
+        };
+        self.labelled.entry((node, span)).or_insert_with(label).clone()
     }
 
     pub fn family(&mut self, family: &Arc<Family>, span: Span) -> Arc<Family> {
@@ -54,20 +72,41 @@ impl Labeller {
         span: Span,
     ) -> Value {
         let path = key.filter(|_| part == Repetition::EachValue).map(PathStep::from).into_iter().collect();
-        labelled(value, Subject { node: block, path }, span, Flags::NONE)
+        labelled(value, Subject { node: block, path }, span, Flags::NONE, &[])
     }
 }
 
-fn labelled(value: &Value, subject: Subject, span: Span, outer: Flags) -> Value {
+/// An open object has every attribute, but only those that are there can carry a label. These are the ones
+/// worth putting there. A read of any other is explained by the whole object, which is true but less exact.
+fn likely_names(sources: &Sources, reference: Span, path: &[PathStep]) -> Vec<ArcStr> {
+    let text = sources.get(reference.file).and_then(|(_, file)| file.text.get(reference.start as usize..));
+    let text = text.map_or("", |text| &text[..text.floor_char_boundary(NEARBY_BYTES)]);
+    let ends_name = |character: char| !(character.is_alphanumeric() || matches!(character, '_' | '-'));
+    let nearby = text.split(['.', '"']).skip(1).filter_map(|rest| rest.split(ends_name).next());
+    let asked =
+        path.iter().filter_map(|step| if let PathStep::Name(name) = step { Some(&**name) } else { None });
+    asked.chain(nearby.filter(|name| !name.is_empty()).take(NEARBY_NAMES)).map(ArcStr::from).collect()
+}
+
+/// The same open object: what it lacks reads as unknown either way.
+fn with_unwritten(object: &Value, names: &[ArcStr]) -> Value {
+    let unwritten = names.iter().cloned().chain([ALL_OTHERS.into()]).map(|name| (name, Value::UNKNOWN));
+    let written = object.as_entries().into_iter().flat_map(|entries| entries.iter());
+    Value::object(unwritten.chain(written.map(|(name, part)| (name.clone(), part.clone()))))
+}
+
+fn labelled(value: &Value, subject: Subject, span: Span, outer: Flags, names: &[ArcStr]) -> Value {
     let flags = outer | value.marks().flags;
     let (result, parts) = match value.view() {
         View::Set(_) => (value.clone(), 0),
-        _ => {
-            let with_parts = value.map_elements(|position, part| {
-                let path = [&subject.path[..], &[value.step_to(position)]].concat();
-                labelled(part, Subject { node: subject.node, path }, span, flags)
+        view => {
+            let is_open = matches!(view, View::Object(_)) && flags.has(Flags::OPEN);
+            let whole = if is_open { with_unwritten(value, names) } else { value.clone() };
+            let with_parts = whole.map_elements(|position, part| {
+                let path = [&subject.path[..], &[whole.step_to(position)]].concat();
+                labelled(part, Subject { node: subject.node, path }, span, flags, names)
             });
-            (with_parts, value.elements().map_or(0, <[_]>::len))
+            (with_parts, whole.elements().map_or(0, <[_]>::len))
         }
     };
     let label = Label { subject, span, value: value.clone().flagged(flags), parts };
@@ -103,13 +142,15 @@ fn innermost<'a>(
     labels: &mut std::iter::Peekable<impl Iterator<Item = &'a Label>>,
     used: &mut Vec<Label>,
 ) -> bool {
-    let (before, mut parts, mut whole_parts) = (used.len(), 0, 0);
+    let (before, mut parts, mut whole_parts, mut reads_all_others) = (used.len(), 0, 0, false);
     while let Some(part) = labels.next_if(|next| next.subject.path.starts_with(&label.subject.path)) {
         parts += 1;
+        reads_all_others |=
+            matches!(part.subject.path.last(), Some(PathStep::Name(name)) if name == ALL_OTHERS);
         whole_parts += usize::from(innermost(part, labels, used));
     }
-    let is_whole = whole_parts == label.parts;
-    if parts == 0 || is_whole && parts > 1 {
+    let is_whole = whole_parts == label.parts || reads_all_others;
+    if parts == 0 || reads_all_others || is_whole && parts > 1 {
         used.truncate(before);
         used.push(label.clone());
     }

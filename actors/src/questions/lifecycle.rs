@@ -49,7 +49,9 @@ fn in_block<T>(
     let mut current = None;
     if matches!(block, Owner::Resource(_)) && !frame.is_hypothetical() {
         let family = awaited(pass.instances(&frame, block, Span::default()))?;
-        current = family.position(address.key()).map(|position| (family.keys.clone(), position));
+        // A placeholder covers the instance, but does not know its key.
+        let position = family.position(address.key()).filter(|_| !family.is_unknown());
+        current = position.map(|position| (family.keys.clone(), position));
     }
     let (keys, position) = current.unwrap_or_else(|| match address.key() {
         InstanceKey::Index(index) => (Arc::new(InstanceKeys::Count(1)), *index),

@@ -3,7 +3,7 @@
 mod backend;
 pub mod labels;
 mod lifecycle;
-mod navigate;
+pub mod navigate;
 mod why;
 
 use std::sync::{Arc, Mutex};
@@ -38,12 +38,12 @@ impl Query {
 }
 
 /// Why a pass of a question stopped short.
-enum Halt {
+pub enum Halt {
     Pending,
     Error(Error),
 }
 
-type Attempt<T> = Result<T, Halt>;
+pub type Attempt<T> = Result<T, Halt>;
 
 /// For `?` on what a pass has only just requested.
 fn awaited<T>(answer: Option<T>) -> Attempt<T> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nigari_host::internal::{ReasonRecord, explanation, locate};
 use nigari_host::{Cause, Error, Explanation};
-use nigari_model::{BoundCall, Given, InstanceKey, InstanceKeys, Owner, Repeat, Span, parse_steps};
+use nigari_model::{BoundCall, Given, InstanceKey, InstanceKeys, Owner, Repeat, Scope, Span, parse_steps};
 use nigari_values::{Flags, PathStep, Value};
 use rustc_hash::FxHashMap;
 
@@ -140,7 +140,7 @@ fn step(
     pass: &mut Pass<'_>,
 ) -> Attempt<(ReasonRecord, Vec<Label>, Interest)> {
     let node = awaited(pass.run.registry.node(subject.node))?;
-    pass.labeller = Some(Labeller::default());
+    pass.labeller = Some(Labeller::new(pass.loaded.sources.clone(), subject.path.clone()));
     let rerun = awaited(rerun(&node, subject, pass))?;
     awaited(pass.ready())?;
     let path: String = subject.path.iter().map(ToString::to_string).collect();
@@ -167,7 +167,9 @@ fn step(
     let mut reads = written.as_ref().map(|written| used(&written.deep_provenance())).unwrap_or_default();
     reads.retain(|label| interest.holds(&label.value));
     let cause = match node.declaration() {
-        Some((frame, owner)) if interest == Interest::Sensitive && is_declared_sensitive(frame, owner) => {
+        Some((frame, owner))
+            if interest == Interest::Sensitive && is_declared_sensitive(frame, owner, &reads) =>
+        {
             reads.clear();
             Cause::DeclaredSensitive
         }
@@ -182,8 +184,12 @@ fn step(
     Ok((ReasonRecord { address, value: value.into(), location, cause, reads: Vec::new() }, reads, interest))
 }
 
-fn is_declared_sensitive(frame: &Frame, owner: Owner) -> bool {
+fn is_declared_sensitive(frame: &Frame, owner: Owner, sensitive_reads: &[Label]) -> bool {
     match owner {
+        // An output often has to be declared so because of what it reads, and that is the better answer.
+        Owner::Output(index) => {
+            frame.outline().outputs[index as usize].sensitive && sensitive_reads.is_empty()
+        }
         Owner::Variable(index) => frame.outline().variables[index as usize].sensitive,
         _ => false,
     }
@@ -206,7 +212,9 @@ fn rerun(node: &Node, subject: &Subject, pass: &mut Pass<'_>) -> Option<Rerun> {
             (span, cause) = (config.places.find(&subject.path), Cause::Provider);
             config.value
         }
-        (Node::ProviderInstance(member), _) => return Some(provider(member, pass)),
+        (Node::ProviderInstance(member), _) => {
+            return Some(unremembered(pass, |pass| provider(member, pass)));
+        }
         (_, Owner::Variable(index)) => {
             let given = nodes::given(frame, index, pass);
             (span, cause) = match (&given, &frame.origin) {
@@ -219,9 +227,17 @@ fn rerun(node: &Node, subject: &Subject, pass: &mut Pass<'_>) -> Option<Rerun> {
         }
         (_, Owner::Local(index)) => module.local(index, &mut pass.scope(frame, owner)),
         (_, Owner::Output(index)) => module.output(index, &mut pass.scope(frame, owner)),
-        _ => return Some(instances(frame, owner, pass)),
+        _ => return Some(unremembered(pass, |pass| instances(frame, owner, pass))),
     };
     Some(Rerun { value: pass.value(subject.node, Question::Value, Span::default()), labelled, span, cause })
+}
+
+/// Where no node remembers the value, it takes a run of its own, since labels add to open objects.
+fn unremembered(pass: &mut Pass<'_>, run: impl Fn(&mut Pass<'_>) -> Rerun) -> Rerun {
+    let labeller = pass.labeller.take();
+    let value = run(pass).value;
+    pass.labeller = labeller;
+    Rerun { value, ..run(pass) }
 }
 
 fn provider(member: &Member, pass: &mut Pass<'_>) -> Rerun {
@@ -249,7 +265,10 @@ fn instances(frame: &Frame, block: Owner, pass: &mut Pass<'_>) -> Rerun {
             InstanceKeys::One => Value::bool(true),
             InstanceKeys::Disabled => Value::bool(false),
             InstanceKeys::Count(count) => Value::number(count),
-            InstanceKeys::Each(keys, values) => Value::object_of(keys, values),
+            InstanceKeys::Each(keys, values) => {
+                let span = repeat.argument().map(|(_, span)| span).unwrap_or_default();
+                without_handles(&Value::object_of(keys, values), span, &mut pass.scope(frame, block))
+            }
             InstanceKeys::Unknown(_) => Value::UNKNOWN,
         };
         value.marked(&instances.marks)
@@ -259,5 +278,13 @@ fn instances(frame: &Frame, block: Owner, pass: &mut Pass<'_>) -> Rerun {
         labelled,
         span: repeat.argument().map(|(_, span)| span),
         cause: Cause::Instances,
+    }
+}
+
+/// An `each.value` may still hold handles, which mean nothing to a host.
+fn without_handles(value: &Value, span: Span, scope: &mut dyn Scope) -> Value {
+    match value.as_handle() {
+        Some(handle) => scope.resolve(handle, span).unwrap_or(Value::UNKNOWN).marked(value.marks()),
+        None => value.map_elements(|_, part| without_handles(part, span, scope)),
     }
 }

@@ -5,7 +5,7 @@ use nigari_hcl_parser::parse_expression;
 use nigari_model::outline::Declared;
 use nigari_model::{
     Config, Decoding, Dependency, Given, Import, InstanceKeys, Instances, Module, Outline, Owner, Problem,
-    Provisioner, Reference, ResourceConfig, Schema, Scope, Shared, SourceFile, When,
+    Provisioner, Reference, ResourceConfig, Schema, Scope, Shared, SourceFile, Symbol, When,
 };
 use nigari_values::{Marks, Value};
 
@@ -139,6 +139,10 @@ impl Module for HclModule {
 
     fn references(&self, owner: Owner) -> &[Reference] {
         self.graph.of(owner)
+    }
+
+    fn leads_back(&self, reader: Owner, symbol: Symbol) -> bool {
+        self.graph.leads_back(reader, symbol)
     }
 
     fn variable(&self, index: u32, given: &Given, scope: &mut dyn Scope) -> Value {

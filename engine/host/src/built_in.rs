@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 use std::sync::{Arc, LazyLock};
 
 use nigari_model::{self as model, Nesting, Phase, ResourceAddress, ResourceMode};
-use nigari_values::{ArcStr, Flags, Type, Value};
+use nigari_values::{ArcStr, Flags, Number, Type, Value};
 
 use crate::Schema;
 
@@ -58,8 +58,18 @@ fn terraform_data(address: &ResourceAddress, phase: Phase, config: &Value) -> Va
         ("output", Phase::Apply) => input.clone(),
         ("output", _) if input.is_null() => Value::null(input.ty()),
         ("output", _) => Value::unknown(input.ty()),
-        _ => written.clone(),
+        _ => as_sent(written),
     })
+}
+
+/// A number comes back from a provider as a machine number if one holds it, and so with less precision.
+fn as_sent(value: &Value) -> Value {
+    if !value.has_number() {
+        return value.clone();
+    }
+    let Some(number) = value.as_number() else { return value.map_elements(|_, part| as_sent(part)) };
+    let machine = number.to_i64().map(Number::from).or_else(|| Number::from_f64(number.to_exact_f64()?));
+    machine.map_or_else(|| value.clone(), |number| Value::number(number).with_marks(value.marks().clone()))
 }
 
 /// In the form of a UUID, and the same on every run, since there is no state to keep one in.

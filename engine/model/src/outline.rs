@@ -93,6 +93,7 @@ pub struct Variable {
 #[derive(Clone, Debug, Default)]
 pub struct Output {
     pub span: Span,
+    pub sensitive: bool,
     pub has_depends_on: bool,
     pub deprecated: Option<ArcStr>,
 }

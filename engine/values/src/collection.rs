@@ -38,6 +38,7 @@ pub(crate) struct Inside {
     pub has_unknown: bool,
     pub has_provenance: bool,
     pub has_handle: bool,
+    pub has_number: bool,
     pub has_open_collection: bool,
 }
 
@@ -51,6 +52,7 @@ impl Collection {
             inside.has_unknown |= !element.is_wholly_known();
             inside.has_provenance |= element.has_provenance();
             inside.has_handle |= element.has_handle();
+            inside.has_number |= element.has_number();
             inside.has_open_collection |= element.has_open_collection();
         }
         if let Shape::Map(keys) | Shape::Object(keys) = &shape {

@@ -188,6 +188,11 @@ impl Value {
             || self.as_collection().is_some_and(|collection| collection.inside.has_handle)
     }
 
+    /// Whether it is a known number, or holds one at any depth.
+    pub fn has_number(&self) -> bool {
+        self.as_number().is_some() || self.as_collection().is_some_and(|collection| collection.inside.has_number)
+    }
+
     pub fn as_bool(&self) -> Option<bool> {
         if let Data::Bool(value) = self.data { Some(value) } else { None }
     }

@@ -68,7 +68,12 @@ impl Output {
             constraint.unwrap_or_else(Constraint::any)
         });
 
-        let entry = outline::Output { span, has_depends_on: !depends_on.is_empty(), deprecated };
+        let entry = outline::Output {
+            span,
+            sensitive: flags.has(Flags::SENSITIVE),
+            has_depends_on: !depends_on.is_empty(),
+            deprecated,
+        };
         let value = value.unwrap_or_else(|| Expr::constant(Value::ERROR, span));
         (
             entry,

@@ -1,0 +1,8 @@
+//! The actors, driven through the loader with files in memory.
+
+mod cycles;
+mod foreign_module;
+mod growth;
+mod instances;
+mod random;
+mod support;
