@@ -1,0 +1,19 @@
+//! Native syntax: any text ends without a panic, and every error has a place in it.
+#![no_main]
+
+use nigari_hcl_parser::{is_incomplete, parse_body, parse_expression, parse_template};
+
+const DEPTH: usize = 64;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let body = parse_body(text, DEPTH);
+    let errors = body
+        .errors
+        .into_iter()
+        .chain(parse_expression(text, DEPTH).err())
+        .chain(parse_template(text, DEPTH).err());
+    for span in errors.map(|error| error.span).chain(body.skipped) {
+        assert!(text.get(span.start as usize..span.end as usize).is_some(), "{span:?} is not in the text");
+    }
+    is_incomplete(text);
+});
