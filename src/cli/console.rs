@@ -73,7 +73,7 @@ fn converse(evaluator: &Evaluator<'_>, vocabulary: Vocabulary, output: &mut Outp
             Ok(line) if is_blank(&line) => {}
             Ok(line) => {
                 _ = history.as_ref().map(|path| editor.append_history(path));
-                evaluator.evaluate(&(line + "\n")).show(output)?;
+                evaluator.evaluate(&line).show(output)?;
             }
             Err(ReadlineError::Interrupted) => {}
             Err(ReadlineError::Eof) => break,
@@ -118,7 +118,7 @@ impl Completer for Vocabulary {
 
 impl Validator for Vocabulary {
     fn validate(&self, context: &mut ValidationContext<'_>) -> rustyline::Result<ValidationResult> {
-        let goes_on = !is_blank(context.input()) && is_incomplete(&format!("{}\n", context.input()));
+        let goes_on = !is_blank(context.input()) && is_incomplete(context.input());
         Ok(if goes_on { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
     }
 }

@@ -55,7 +55,10 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn evaluate(&self, expression: &str) -> Answer {
-        match self.runner.wait(&self.run, self.module.evaluate(expression), Instant::now()) {
+        // A heredoc ends in a line break. Elsewhere one would put an error at the end on an empty line.
+        let ending = if expression.contains("<<") { "\n" } else { "" };
+        let question = self.module.evaluate(&[expression.trim_end(), ending].concat());
+        match self.runner.wait(&self.run, question, Instant::now()) {
             Ok(found) => {
                 let is_sound = !found.diagnostics.iter().any(Diagnostic::is_error);
                 Answer { value: is_sound.then_some(found.value), diagnostics: found.diagnostics }

@@ -86,6 +86,8 @@ async fn describe_runs(runs: &[Run], report: &mut String) {
 }
 
 fn describe_requests(mut requests: Vec<Waiting>, report: &mut String) {
+    // A node may answer several requests, one of which waits for another.
+    requests.retain(|request| !request.waits_for().eq([request.name()]));
     // What the others are held up by comes first.
     requests.sort_by_key(|request| (!request.waits_for_host(), request.waits_for().len() > 0));
     for request in requests.iter().take(REQUESTS_SHOWN) {

@@ -84,6 +84,11 @@ fn write_text(plan: &Plan, directory: &Path, flags: &PlanFlags, output: &mut Out
         )?;
         writeln!(out)?;
     }
+    if flags.directories.len() > 1 && !plan.diagnostics().is_empty() {
+        // File names are relative to the directory, and stderr may be read apart from the heading.
+        output.results.flush()?;
+        _ = writeln!(io::stderr(), "In {}:", Plain(&directory.to_string_lossy()));
+    }
     output.report(plan.diagnostics());
     write_summary(&mut output.results, plan, palette)
 }

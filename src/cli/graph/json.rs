@@ -105,7 +105,7 @@ pub fn write(out: &mut impl Write, graph: &Graph<'_>) -> io::Result<()> {
 fn cycle_entry(cycle: &Diagnostic) -> CycleEntry<'_> {
     let edges = cycle.cycle_edges().iter();
     CycleEntry {
-        members: cycle.cycle().collect(),
+        members: Vec::from_iter(cycle.cycle()),
         edges: edges
             .map(|edge| EdgeEntry { from: edge.from(), to: edge.to(), range: edge.location() })
             .collect(),

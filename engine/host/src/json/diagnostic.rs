@@ -23,7 +23,7 @@ impl Serialize for Diagnostic {
             fields.serialize_entry("snippet", &Snippet(self, location))?;
         }
         if self.cycle().len() > 0 {
-            fields.serialize_entry("cycle", &self.cycle().collect::<Vec<_>>())?;
+            fields.serialize_entry("cycle", &Vec::from_iter(self.cycle()))?;
         }
         fields.end()
     }

@@ -62,7 +62,8 @@ impl Json {
         self.raw("{\"sensitive\":").bool(is_sensitive(value));
         if is_open(value) {
             self.raw(",\"open\":true");
-        } else if value.is_wholly_known() {
+        }
+        if value.is_wholly_known() && !value.has_open_collection() {
             // A plan does not keep the type of a null output.
             let is_null = value.is_null() || value.has(Flags::EPHEMERAL);
             self.key("type").ty(&if is_null { Type::Dynamic } else { value.ty() });

@@ -1,5 +1,5 @@
 // Where everything stands: a lane for each module, and a column for each depth of dependency.
-/* exported BOX, LANE_HEAD, layOut, membersOf, pileOf */
+/* exported BOX, LANE_HEAD, PITCH, layOut, membersOf, pileOf */
 
 /**
  * @typedef {object} Page What `html.rs` writes.
@@ -58,9 +58,9 @@
  */
 
 const BOX = { width: 184, height: 40 };
-const PITCH = { x: 228, y: 50 };
+const PITCH = { x: 228, y: 56 };
 const MARGIN = 24;
-const LANE_HEAD = 32;
+const LANE_HEAD = 38;
 
 /** More instances of one block than this are piled up. */
 const LARGEST_UNPILED = 6;
@@ -139,7 +139,7 @@ function stackLanes(page, folds, boxes) {
     const row = filled.get(cell) ?? 0;
     filled.set(cell, row + 1);
     box.y = LANE_HEAD + row * PITCH.y;
-    lane.height = Math.max(lane.height, box.y + PITCH.y + 6);
+    lane.height = Math.max(lane.height, box.y + PITCH.y);
   }
   const shown = lanes.filter(({ group }) => (folds[group] ?? group) === group);
   let top = 0;

@@ -5,7 +5,7 @@
 const MOST_LANES_AT_FIRST = 40;
 
 /** Text is still easy to read at this zoom. */
-const FIRST_ZOOM = 0.7;
+const FIRST_ZOOM = 0.65;
 
 /** @type {Page} */
 const page = JSON.parse(byId("data").textContent ?? "");
@@ -94,7 +94,10 @@ function render() {
       ...[...boxesOf(dependents)].map((to) => ({ from: own, to, color: "--dependent" })),
     ];
     lit = new Set([own, ...accents.flatMap(({ from, to }) => [from, to])]);
-    const pileUp = () => refold(() => folding.openPiles.delete(pileOf(node)));
+    const pileUp = () => {
+      refold(() => folding.openPiles.delete(pileOf(node)));
+      stage.reveal(layout.boxOf[own.members[0]]);
+    };
     panel.showNode(selected, requirements, dependents, folding.openPiles.has(pileOf(node)) ? pileUp : null);
   } else if (lit) {
     panel.showMatches(found);

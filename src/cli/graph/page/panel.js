@@ -33,6 +33,14 @@ function classesOf(nodes) {
   ].join(" ");
 }
 
+/**
+ * Lets an address wrap at its dots.
+ * @type {(address: string) => (string | Node)[]}
+ */
+function breakable(address) {
+  return address.split(/(?=\.)/).flatMap((part) => [part, make("wbr", "")]);
+}
+
 class Panel {
   /**
    * @param {Page} page
@@ -46,7 +54,7 @@ class Panel {
   showOverview() {
     const numbers = [...this.page.nodes.keys()];
     const diagnostics = this.section("Diagnostics", this.page.diagnostics, ([isError, text]) =>
-      make("pre", `wrapped ${isError ? "failed" : "placeholder"}`, text));
+      make("pre", isError ? "failed" : "placeholder", text));
     this.fill(
       make("h2", "", "Overview"),
       make("p", "", "Click a node for its value, its source, what it requires and what requires it."),
@@ -72,12 +80,12 @@ class Panel {
     ].flatMap(([classes, text]) => (text ? [make("span", `tag ${classes}`, text)] : []));
     const awaited = node.waitsFor ? `wait for ${node.waitsFor}` : "are not known yet";
     this.fill(
-      make("h2", "", addressOf(this.page, node)),
+      make("h2", "", ...breakable(addressOf(this.page, node))),
       ...tags,
       node.isPlaceholder ? make("p", "", `Its instances ${awaited}.`) : "",
       pileUp ? make("div", "", action("Pile up this block's instances", pileUp)) : "",
-      textSection("Source", "wrapped", node.source),
-      textSection("Value", "", node.value),
+      textSection("Source", node.source.replace("  ", "\n")),
+      textSection("Value", node.value),
       this.links("Provider", node.provider === null ? [] : [node.provider]),
       this.links("Requires", requirements),
       this.links("Required by", dependents),
@@ -94,7 +102,7 @@ class Panel {
   links(title, numbers) {
     return this.section(title, numbers, (number) => {
       const node = this.page.nodes[number];
-      const link = make("button", `link ${node.kind} ${classesOf([node])}`, addressOf(this.page, node));
+      const link = make("button", `link ${node.kind} ${classesOf([node])}`, ...breakable(addressOf(this.page, node)));
       link.addEventListener("click", () => this.select(number));
       return link;
     });
@@ -116,10 +124,10 @@ class Panel {
   }
 }
 
-/** @type {(title: string, classes: string, text: string) => HTMLElement | string} */
-function textSection(title, classes, text) {
+/** @type {(title: string, text: string) => HTMLElement | string} */
+function textSection(title, text) {
   if (!text) return "";
-  const section = make("section", "", make("h3", "", title), make("pre", classes, text));
+  const section = make("section", "", make("h3", "", title), make("pre", "", text));
   section.ariaLabel = title;
   return section;
 }

@@ -1,5 +1,5 @@
 // Draws the part of a layout that is in view, so that the cost does not grow with the graph.
-/* global BOX, LANE_HEAD */
+/* global BOX, LANE_HEAD, PITCH */
 /* exported Stage, byId, make */
 
 /**
@@ -211,15 +211,21 @@ function trace(pen, { x, top, bottom, to }) {
   pen.moveTo(startX, top);
   pen.lineTo(startX, bottom);
   pen.moveTo(startX, y);
-  if (endX > startX) {
-    const pull = Math.min((endX - startX) * 0.6, 140);
-    pen.bezierCurveTo(startX + pull, y, endX - pull, endY, endX, endY);
+  const gap = PITCH.x - BOX.width;
+  if (endX > startX && endX - startX <= gap) {
+    pen.bezierCurveTo(endX - gap * 0.4, y, endX - gap * 0.6, endY, endX, endY);
   } else {
-    // An edge that leads back goes round under the row, where no box hides it.
-    const below = y + BOX.height / 2 + 5;
-    pen.bezierCurveTo(startX + 18, y, startX + 18, below, startX, below);
-    pen.lineTo(endX, below);
-    pen.bezierCurveTo(endX - 20, below, endX - 20, endY, endX, endY);
+    // It runs between two rows, so that it does not seem to end at a box on its way.
+    const between = y + (endY < y ? -PITCH.y : PITCH.y) / 2;
+    if (endX > startX) {
+      pen.bezierCurveTo(x + gap / 2, y, x + gap / 2, between, x + gap, between);
+      pen.lineTo(endX - gap, between);
+      pen.bezierCurveTo(endX - gap * 0.4, between, endX - gap * 0.6, endY, endX, endY);
+    } else {
+      pen.bezierCurveTo(x + 20, y, x + 20, between, x, between);
+      pen.lineTo(endX, between);
+      pen.bezierCurveTo(endX - 20, between, endX - 20, endY, endX, endY);
+    }
   }
   pen.moveTo(endX - 6, endY - 3.5);
   pen.lineTo(endX - 1, endY);

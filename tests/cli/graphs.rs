@@ -1,0 +1,59 @@
+//! `nigari graph`. The page's behaviour is tested in a browser, by `.ci/check-page`.
+
+use serde_json::{Value as Json, json};
+
+use crate::program::{Folder, each};
+
+#[test]
+fn instances_providers_and_placeholders_are_listed_in_order() {
+    let folder = Folder::new(
+        r#"
+        resource "terraform_data" "login" { count = 11 }
+        provider "aws" { token = terraform_data.login[10].id }
+        resource "aws_vpc" "v" { name = terraform_data.login[2].id }
+        resource "aws_subnet" "s" { count = aws_vpc.v.size }"#,
+    );
+    let graph = folder.run(&["graph", "--json"]).json();
+    let [subnet, vpc] = [0, 1].map(|at| &graph["resource_instances"][at]);
+    assert_eq!([&subnet["address"], &subnet["placeholder"]], [&json!("aws_subnet.s[*]"), &json!(true)]);
+    assert_eq!(subnet["waits_for"], json!(["aws_vpc.v"]));
+    assert_eq!(vpc["requires"], json!(["terraform_data.login[2]", "terraform_data.login[10]"]));
+    assert_eq!(vpc["provider"], "provider.aws");
+    let provider = &graph["provider_instances"][0];
+    assert_eq!(
+        [&provider["address"], &provider["requires"]],
+        [&json!("provider.aws"), &json!(["terraform_data.login[10]"])]
+    );
+    assert_eq!(folder.run(&["graph", "--format", "json", "--threads", "1"]).json(), graph);
+    assert!(folder.run(&["graph"]).clean().contains(r#"[label = "aws_subnet.s[*]", style = dashed]"#));
+}
+
+#[test]
+fn a_cycle_is_marked_and_fails_the_command() {
+    let ran = Folder::example("cycle").run(&["graph", "--json"]);
+    let graph = ran.json();
+    assert_eq!(ran.status, Some(1));
+    assert_eq!(each(&graph["resource_instances"], "in_cycle"), json!([true, false, true]));
+    let cycle = &graph["cycles"][0];
+    assert_eq!(cycle["members"].as_array().unwrap().len(), 4);
+    assert_eq!(cycle["members"], graph["diagnostics"][0]["cycle"]);
+    assert_eq!(cycle["members"], each(&cycle["edges"], "from"));
+}
+
+#[test]
+fn the_page_holds_a_shared_set_of_requirements_once() {
+    let folder = Folder::new(
+        r#"
+        resource "terraform_data" "a" { count = 200 }
+        resource "terraform_data" "b" {
+          count      = 200
+          depends_on = [terraform_data.a]
+        }"#,
+    );
+    let ran = folder.run(&["graph", "--format", "html"]);
+    let data =
+        ran.clean().split(r#"type="application/json">"#).nth(1).unwrap().split("</script>").next().unwrap();
+    let page: Json = serde_json::from_str(data).unwrap();
+    assert_eq!(page["sets"], json!([[], [[0, 200]]]));
+    assert_eq!([0, 399, 400].map(|node| page["nodes"][node]["depth"].as_u64().unwrap()), [1, 2, 0]);
+}

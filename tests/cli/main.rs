@@ -1,0 +1,14 @@
+//! The `nigari` program, as people and scripts run it.
+
+mod documents;
+mod files;
+mod graphs;
+mod habits;
+#[cfg(unix)]
+mod hostile;
+mod inputs;
+mod people;
+mod program;
+mod secrets;
+#[cfg(unix)]
+mod signals;
