@@ -58,12 +58,16 @@ impl Evaluator<'_> {
     }
 
     fn resolve(&mut self, handle: &Handle, marks: &Marks, span: Span) -> Value {
+        if let (Some(at), Some(name), None) = (handle.instance, &handle.attribute, handle.referent.outputs())
+        {
+            return self.resource_attribute(&instance(&handle.referent, at), marks, name, span);
+        }
         let value =
             self.request(handle, span).unwrap_or_else(|| match (handle.instance, &handle.attribute) {
                 // Some instance lacks the attribute. Reading each in turn finds the error.
                 (None, Some(_)) => {
                     let parts = (0..handle.referent.count()).map(|at| self.part(handle, at, span)).collect();
-                    Value::tuple(parts)
+                    self.resolved(Value::tuple(parts), span)
                 }
                 _ => Value::UNKNOWN,
             });
@@ -123,14 +127,23 @@ impl Evaluator<'_> {
         }
     }
 
+    fn resource_attribute(&mut self, handle: &Handle, marks: &Marks, name: &ArcStr, span: Span) -> Value {
+        let value = self.resolve(handle, marks, span);
+        self.witness(value.marks());
+        self.attribute(&value, name, span)
+    }
+
     fn instance_attribute(&mut self, handle: &Handle, marks: &Marks, name: &ArcStr, span: Span) -> Value {
-        let Some(outputs) = handle.referent.outputs() else {
-            let value = self.resolve(handle, marks, span);
-            self.witness(value.marks());
-            return self.attribute(&value, name, span);
-        };
-        if outputs.position(name).is_some() {
-            return self.resolve(&Handle { attribute: Some(name.clone()), ..handle.clone() }, marks, span);
+        let (outputs, named) =
+            (handle.referent.outputs(), || Handle { attribute: Some(name.clone()), ..handle.clone() });
+        let may_exist = outputs.is_none_or(|outputs| outputs.position(name).is_some());
+        // A loop over siblings names an attribute of each, and may then pick some that do not wait for it.
+        if may_exist && self.is_returning(handle) {
+            return Value::handle(named()).marked(marks);
+        }
+        let Some(outputs) = outputs else { return self.resource_attribute(handle, marks, name, span) };
+        if may_exist {
+            return self.resolve(&named(), marks, span);
         }
         let is_secret = self.is_secret(marks);
         self.fail(span, marks, || {

@@ -22,7 +22,14 @@ impl Evaluator<'_> {
         {
             return Value::ERROR.marked(&tracking(&value));
         }
-        self.follow(value, steps, Some(source))
+        let returning = self.returning.len();
+        let is_splat = |step: &Step| matches!(step.kind, StepKind::Splat(_));
+        if value.has_handle() && value.as_handle().is_none() && steps.iter().any(is_splat) {
+            self.note_returning_blocks(source);
+        }
+        let value = self.follow(value, steps, Some(source));
+        self.returning.truncate(returning);
+        value
     }
 
     /// Applies `steps` to a value. `source` is the expression that gave it, if there is one.

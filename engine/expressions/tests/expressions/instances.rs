@@ -61,6 +61,19 @@ fn only_what_is_finally_read_is_requested() {
 }
 
 #[test]
+fn a_loop_over_siblings_requests_only_those_that_are_picked() {
+    let by_loop = "[for o in own.x : o.id][0]";
+    let by_splat = "element([own.x[0], own.x[1]][*].id, 0)";
+    check_with(|input| requests(input, false), &[(by_loop, "own.x[0]"), (by_splat, "own.x[0]")]);
+    check(&[
+        (by_loop, "'i0'"),
+        ("[for o in own.x : o.tags.a]", "['x', 'x']"),
+        ("[for o in own.x : o.missing][0]", "!Unknown attribute"),
+        ("[for o in own.x : try(o.missing, 0)]", "[0, 0]"),
+    ]);
+}
+
+#[test]
 fn an_untaken_arm_requests_nothing_that_leads_back() {
     check_with(
         |input| requests(input, false),
