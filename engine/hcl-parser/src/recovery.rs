@@ -16,9 +16,16 @@ pub(crate) struct Resumption {
 pub(crate) fn resume(text: &str, start: usize, mistake: usize) -> Resumption {
     let mut scanner = Scanner::new(&text[start..], usize::MAX);
     let mut stop = scanner.statement();
-    let mut ended_early = text[mistake..].starts_with(['\n', '\r']);
+    let mut ended_early = text[mistake..].trim_start_matches([' ', '\t']).starts_with(['\n', '\r']);
     while stop == Stop::Complete && scanner.block_braces == 0 {
         let following = text[start + scanner.position..].trim_ascii_start();
+        if ended_early && lacks_opener(text, start, following) {
+            return Resumption {
+                position: next_sibling(text, start, start),
+                block_braces: 0,
+                is_guess: true,
+            };
+        }
         if !continues(following, ended_early) {
             break;
         }
@@ -45,13 +52,27 @@ fn continues(following: &str, ended_early: bool) -> bool {
         || (ended_early && !starts_item(line) && !line.starts_with(['}', '#', '/']))
 }
 
+/// Whether the lines that follow the statement at `start` are indented as its inside, and then closed.
+fn lacks_opener(text: &str, start: usize, following: &str) -> bool {
+    let own = indentation(&text[line_start(text, start)..]);
+    let lines = text[line_start(text, text.len() - following.len())..].lines();
+    let mut lines = lines.filter(|line| !line.trim().is_empty());
+    lines.next().is_some_and(|line| indentation(line) > own)
+        && lines
+            .find(|line| indentation(line) <= own)
+            .is_some_and(|line| indentation(line) == own && !starts_item(line.trim()))
+}
+
+fn indentation(line: &str) -> usize {
+    line.len() - line.trim_start_matches([' ', '\t']).len()
+}
+
 fn line_start(text: &str, position: usize) -> usize {
     text[..position].rfind('\n').map_or(0, |line_break| line_break + 1)
 }
 
 /// Going by indentation, the first line at or after `from` that is not part of the statement at `start`.
 fn next_sibling(text: &str, start: usize, from: usize) -> usize {
-    let indentation = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let own = indentation(&text[line_start(text, start)..]);
     let mut position = line_start(text, from);
     for line in text[position..].split_inclusive('\n') {

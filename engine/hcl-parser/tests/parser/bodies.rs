@@ -86,3 +86,15 @@ fn a_value_split_over_lines_is_one_error() {
     check(Body("a = 1 *\n  2\nb = 3"), "a=#invalid b=3 !1:8 Expected an expression skipped< 1 *\n  2>");
     check(Body("a = c\n? 1\n: 2\nb = 3"), "a=c b=3 !2:1 Expected an argument or a block skipped<? 1\n: 2>");
 }
+
+#[test]
+fn a_missing_opener_is_one_error() {
+    check(
+        Body("b\n  x = 1\n  y = 2\n}\nc {}"),
+        "c{} !1:2 Incomplete argument or block skipped<b\n  x = 1\n  y = 2\n}>",
+    );
+    check(
+        Body("a =\n  1,\n  2,\n]\nb = 3"),
+        "a=#invalid b=3 !1:4 Expected an expression skipped<\n  1,\n  2,\n]>",
+    );
+}
