@@ -88,3 +88,19 @@ impl Json {
         self.raw(if is_open(value) { ",\"open\":true}" } else { "}" })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_open_output_has_its_written_type_unless_parts_may_be_added() {
+        let written =
+            |value: Value| Json::default().planned_output(&value.flagged(Flags::OPEN)).as_str().to_owned();
+        assert_eq!(
+            written(Value::string("a")),
+            r#"{"sensitive":false,"open":true,"type":"string","value":"a"}"#
+        );
+        assert_eq!(written(Value::object([])), r#"{"sensitive":false,"open":true,"value":{}}"#);
+    }
+}
