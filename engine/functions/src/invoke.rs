@@ -96,6 +96,7 @@ impl Parameter {
         if argument.deep_flags().has(Flags::OPEN) {
             match self.open {
                 Open::Settled => *argument = argument.settled(),
+                Open::SettledWithTypes => *argument = argument.settled_with_types(),
                 Open::SettledTop => *argument = argument.settled_top(),
                 Open::AsIs => {}
             }

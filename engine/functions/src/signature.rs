@@ -40,6 +40,7 @@ pub(crate) enum Ty {
 #[derive(Clone, Copy)]
 pub(crate) enum Open {
     Settled,
+    SettledWithTypes,
     SettledTop,
     AsIs,
 }

@@ -25,6 +25,21 @@ impl Value {
         self.settled_top().map_elements(|_, part| part.settled())
     }
 
+    /// The same, for a reader that tells `1` from `"1"`: a primitive that may be converted is unknown.
+    pub fn settled_with_types(&self) -> Value {
+        let may_be_converted = match self.view() {
+            _ if !self.deep_flags().has(Flags::OPEN) => return self.clone(),
+            View::Bool(_) | View::Number(_) => true,
+            View::String(text) => matches!(text.as_str(), "true" | "false") || Number::parse(text).is_some(),
+            _ => false,
+        };
+        if may_be_converted {
+            Value::UNKNOWN.marked(&self.deep_marks())
+        } else {
+            self.settled_top().map_elements(|_, part| part.settled_with_types())
+        }
+    }
+
     /// The same for the value itself only: its parts stay open, or become so.
     pub fn settled_top(&self) -> Value {
         if !self.is_open_collection() {

@@ -66,6 +66,10 @@ fn only_what_is_certain_of_an_open_value_is_used() {
     let open = |source| evaluate(source).unwrap().flagged(Flags::OPEN);
     assert!(!call("jsonencode", &[open("{ a = 1 }")]).unwrap().is_known());
     assert!(!call("join", &[Value::string(""), open(r#"["b", "a"]"#)]).unwrap().is_known());
+    for encode in ["jsonencode", "yamlencode"] {
+        let is_known = |source| call(encode, &[Value::tuple(vec![open(source)])]).unwrap().is_known();
+        assert_eq!([r#""1""#, "1", "true", r#""a""#].map(is_known), [false, false, false, true]);
+    }
     let result = call("upper", &[open(r#""a""#)]).unwrap();
     assert_eq!((result.as_str(), result.marks().flags), (Some("A"), Flags::NONE));
 }

@@ -13,13 +13,13 @@ use crate::prelude::*;
 pub(crate) static FUNCTIONS: &[Function] = &[
     Function::new(
         "provider::terraform::encode_expr",
-        &[any("value")],
+        &[any("value").open(Open::SettledWithTypes)],
         Returns::Fixed(Ty::String),
         encode_expr,
     ),
     Function::new(
         "provider::terraform::encode_tfvars",
-        &[any("value")],
+        &[any("value").open(Open::SettledWithTypes)],
         Returns::Fixed(Ty::String),
         encode_tfvars,
     ),

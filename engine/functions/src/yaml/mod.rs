@@ -15,7 +15,12 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     Function::new("yamldecode", &[string("src")], Returns::Fixed(Ty::Any), |call| {
         read::decode(call.string(0), call.limits())
     }),
-    Function::new("yamlencode", &[any("value").nullable().dynamic()], Returns::Fixed(Ty::String), yamlencode),
+    Function::new(
+        "yamlencode",
+        &[any("value").nullable().dynamic().open(Open::SettledWithTypes)],
+        Returns::Fixed(Ty::String),
+        yamlencode,
+    ),
 ];
 
 fn yamlencode(call: &Call) -> Outcome {
