@@ -7,7 +7,8 @@ use nigari::plugins::Schemas;
 use nigari::{Options, Outcome, Phase};
 use providers_support::{Project, check_diagnostic, evaluate, only_diagnostic, output};
 
-const REQUIRED: &str = "terraform {\n  required_providers {\n    test = { source = \"hashicorp/test\" }\n  }\n}\n";
+const REQUIRED: &str =
+    "terraform {\n  required_providers {\n    test = { source = \"hashicorp/test\" }\n  }\n}\n";
 
 #[test]
 fn one_process_does_everything_for_one_provider_instance() {
@@ -30,7 +31,9 @@ fn one_process_does_everything_for_one_provider_instance() {
 
 #[test]
 fn nothing_starts_for_a_configuration_that_needs_no_plugin() {
-    let project = Project::new("resource \"terraform_data\" \"a\" { input = 1 }\noutput \"o\" { value = terraform_data.a.input }");
+    let project = Project::new(
+        "resource \"terraform_data\" \"a\" { input = 1 }\noutput \"o\" { value = terraform_data.a.input }",
+    );
     assert_eq!(output(&project.plan()), "1");
     assert!(project.calls(&["start"]).is_empty());
 }
@@ -103,7 +106,10 @@ fn every_kind_of_nesting_reaches_the_plugin_and_comes_back() {
         }}
         "#
     ));
-    assert_eq!(output(&project.plan()), r#"["cell", (unknown), true, true, "list", ["set"], "map", "bottom"]"#);
+    assert_eq!(
+        output(&project.plan()),
+        r#"["cell", (unknown), true, true, "list", ["set"], "map", "bottom"]"#
+    );
 }
 
 #[test]
@@ -116,11 +122,15 @@ fn a_write_only_argument_reaches_the_plugin_and_is_not_kept() {
           text     = "with"
           password = ephemeral.test_lease.second.result
         }
-        output "o" { value = test_thing.a.password == null }
+        resource "test_thing" "b" {
+          password   = sensitive("x")
+          depends_on = [test_thing.a]
+        }
+        output "o" { value = [test_thing.a.password == null, issensitive(test_thing.b.password)] }
         "#,
     );
-    assert_eq!(output(&project.plan()), "true");
-    let calls = project.calls(&["open", "plan", "close", "shutdown"]);
+    assert_eq!(output(&project.plan()), "[true, true]");
+    let calls = project.calls(&["open", "plan with", "close", "shutdown"]);
     assert_eq!(calls, ["open key", "open KEY2", "plan with KEY2", "close KEY2", "close key", "shutdown"]);
 }
 
@@ -133,25 +143,32 @@ fn an_ephemeral_resource_is_renewed_when_it_asks() {
         "#,
     );
     assert!(!project.plan().has_errors());
-    assert_eq!(project.calls(&["open", "renew", "close"]), ["open expiring", "renew expiring", "close renewed"]);
+    assert_eq!(
+        project.calls(&["open", "renew", "close"]),
+        ["open expiring", "renew expiring", "close renewed"]
+    );
 }
 
 #[test]
 fn a_read_waits_for_the_changes_that_it_names() {
-    const CONDITION: &str = "lifecycle {\npostcondition {\ncondition = self.text != \"\"\nerror_message = \"Empty.\"\n}\n}";
+    const CONDITION: &str =
+        "lifecycle {\npostcondition {\ncondition = self.text != \"\"\nerror_message = \"Empty.\"\n}\n}";
     for (kind, body, outcome) in [
         ("data", "text = local.known", Outcome::Resolved),
         ("data", "text = local.unknown", Outcome::PutOff),
         ("data", "text = test_thing.a.text", Outcome::PutOff),
         ("data", "depends_on = [test_thing.a]", Outcome::PutOff),
         ("data", "depends_on = [data.test_echo.held]", Outcome::Resolved),
+        ("data", "depends_on = [test_thing.none]", Outcome::Resolved),
         ("data", "depends_on = [module.m]", Outcome::PutOff),
+        ("data", "depends_on = [module.empty]", Outcome::PutOff),
         ("data", "depends_on = [ephemeral.test_lease.l]", Outcome::PutOff),
         ("data", "text = data.test_echo.read.result", Outcome::Resolved),
         ("data", &format!("text = data.test_echo.read.result\n{CONDITION}"), Outcome::PutOff),
         ("data", &format!("text = \"free\"\n{CONDITION}"), Outcome::Resolved),
         ("ephemeral", "text = local.known", Outcome::Resolved),
         ("ephemeral", "text = test_thing.a.text", Outcome::PutOff),
+        ("ephemeral", "text = length(test_thing.two)", Outcome::PutOff),
         ("ephemeral", "depends_on = [ephemeral.test_lease.l]", Outcome::Resolved),
     ] {
         let type_name = if kind == "data" { "test_echo" } else { "test_lease" };
@@ -165,6 +182,12 @@ fn a_read_waits_for_the_changes_that_it_names() {
             data "test_echo" "read" {{ text = local.known }}
             data "test_echo" "held" {{ depends_on = [test_thing.a] }}
             ephemeral "test_lease" "l" {{}}
+            resource "test_thing" "none" {{ count = length(local.known) - 1 }}
+            resource "test_thing" "two" {{ count = 2 }}
+            module "empty" {{
+              source = "./empty"
+              text   = local.known
+            }}
             module "m" {{
               source = "./m"
               text   = local.known
@@ -174,6 +197,7 @@ fn a_read_waits_for_the_changes_that_it_names() {
             }}
             "#
         ));
+        project.write("empty/main.tf", "variable \"text\" {}");
         project.write("m/main.tf", "variable \"text\" {}\ndata \"test_echo\" \"d\" { text = var.text }");
         let evaluation = evaluate(project.options(&project.plugins()));
         let address = format!("{kind}.{type_name}.subject").parse().unwrap();
@@ -199,7 +223,10 @@ fn a_read_in_a_check_is_listed_and_its_failure_is_a_warning() {
         let plan = project.plan();
         assert_eq!((plan.has_errors(), plan.diagnostics().len()), (false, warnings));
         let read = &plan.resources()[0];
-        assert_eq!((read.outcome(), read.planned().get("result").unwrap().to_string()), (Outcome::PutOff, result.into()));
+        assert_eq!(
+            (read.outcome(), read.planned().get("result").unwrap().to_string()),
+            (Outcome::PutOff, result.into())
+        );
     }
 }
 
@@ -263,7 +290,9 @@ fn a_type_that_the_provider_lacks_is_named() {
 #[test]
 fn functions_convert_and_check_their_arguments() {
     let plan = |call: &str| {
-        let rest = format!("resource \"terraform_data\" \"u\" {{}}\noutput \"o\" {{ value = provider::test::{call} }}");
+        let rest = format!(
+            "resource \"terraform_data\" \"u\" {{}}\noutput \"o\" {{ value = provider::test::{call} }}"
+        );
         Project::new(&format!("{REQUIRED}{rest}")).plan()
     };
     assert_eq!(output(&plan(r#"join("-", 1, true)"#)), r#""1-true""#);

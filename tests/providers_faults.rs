@@ -58,7 +58,8 @@ fn a_failed_start_is_one_error_with_or_without_a_cached_schema() {
         project.write("mode", mode);
         for plugins in [project.plugins(), cached()] {
             let never_answers = matches!(mode, "hang" | "deaf");
-            let plugins = if never_answers { plugins.start_timeout(Duration::from_millis(50)) } else { plugins };
+            let plugins =
+                if never_answers { plugins.start_timeout(Duration::from_millis(50)) } else { plugins };
             check_fault(&project, &project.plan_with(&plugins), words);
         }
     }
@@ -169,7 +170,10 @@ fn a_plugin_that_needs_the_schema_call_always_gets_it() {
 }
 
 fn require(project: &Project, requirement: &str) {
-    project.write("versions.tf", &format!("terraform {{\nrequired_providers {{\ntest = {{ {requirement} }}\n}}\n}}"));
+    project.write(
+        "versions.tf",
+        &format!("terraform {{\nrequired_providers {{\ntest = {{ {requirement} }}\n}}\n}}"),
+    );
 }
 
 #[test]
@@ -200,10 +204,14 @@ fn an_installed_provider_is_held_to_the_lock_file() {
         project.plan_with(&plugins.cache_directory(project.path("cache")))
     };
     let lock = |version: &str, hashes: &[&str]| {
-        let entry = format!("provider \"example.com/hashicorp/test\" {{\nversion = {version:?}\nhashes = {hashes:?}\n}}");
+        let entry = format!(
+            "provider \"example.com/hashicorp/test\" {{\nversion = {version:?}\nhashes = {hashes:?}\n}}"
+        );
         project.write(".terraform.lock.hcl", &entry);
     };
-    let program = project.install(".terraform/providers/example.com/hashicorp/test/1.0.0").join("terraform-provider-test_v1");
+    let program = project
+        .install(".terraform/providers/example.com/hashicorp/test/1.0.0")
+        .join("terraform-provider-test_v1");
     check_fault(&project, &plan(), &[".terraform.lock.hcl cannot be read"]);
     lock("1.1.0", &[]);
     check_fault(&project, &plan(), &["Version 1.1.0", "is not installed"]);

@@ -62,13 +62,17 @@ impl Project {
     }
 
     pub fn has_running_plugin(&self) -> bool {
-        let probe = |id: &str| std::process::Command::new("sh").args(["-c", &format!("kill -0 {id}")]).output();
+        let probe =
+            |id: &str| std::process::Command::new("sh").args(["-c", &format!("kill -0 {id}")]).output();
         self.notes().iter().any(|(id, call)| call == "start" && probe(id).unwrap().status.success())
     }
 
     fn notes(&self) -> Vec<(String, String)> {
         let text = fs::read_to_string(self.path("calls")).unwrap_or_default();
-        text.lines().filter_map(|line| line.split_once(' ')).map(|(id, call)| (id.into(), call.into())).collect()
+        text.lines()
+            .filter_map(|line| line.split_once(' '))
+            .map(|(id, call)| (id.into(), call.into()))
+            .collect()
     }
 }
 

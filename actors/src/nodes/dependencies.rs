@@ -1,7 +1,7 @@
 //! `depends_on`: one barrier that all the instances of a block, or in a module, share.
 
 use nigari_model::{Dependency, Owner, Span, Symbol};
-use nigari_values::{Flags, Marks, Referent, Value};
+use nigari_values::{Flags, Marks, Provenance, Referent, Value};
 
 use crate::family::Family;
 use crate::frame::Frame;
@@ -41,6 +41,32 @@ pub fn named_by(frame: &Frame, owner: Owner, pass: &mut Pass<'_>) -> Marks {
         marks.add(&target(frame, dependency, pass).unwrap_or_default());
     }
     marks
+}
+
+/// The instances whose changes OpenTofu waits for before it reads a block. It goes by whole blocks: a
+/// resource stands for all its instances and nothing else, and a module also for what is passed to it.
+pub fn before_reading(frame: &Frame, reader: Owner, pass: &mut Pass<'_>) -> Provenance {
+    let mut awaited = inherited(frame, pass).provenance;
+    for dependency in frame.module().depends_on(reader) {
+        let (symbol, span) = (dependency.reference.symbol, dependency.reference.span);
+        if let Symbol::Resource(index) = symbol {
+            let family = pass.instances(frame, Owner::Resource(index), span);
+            awaited.add(&family.map(|family| family.origins()).unwrap_or_default());
+            continue;
+        }
+        awaited.add(&target(frame, dependency, pass).unwrap_or_default().provenance);
+        if matches!(symbol, Symbol::Call(_))
+            && !frame.module().leads_back(reader, symbol)
+            && let Some(family) = pass.instances(frame, symbol.into(), span)
+            // The instances share their arguments' expressions, so one of them tells what those read.
+            && let Some(child) = family.frames().first()
+        {
+            for variable in (0..child.outline().variables.len() as u32).map(Owner::Variable) {
+                awaited.add(&marks_of(child.node(variable), Question::Value, span, pass).provenance);
+            }
+        }
+    }
+    awaited
 }
 
 fn target(frame: &Frame, dependency: &Dependency, pass: &mut Pass<'_>) -> Option<Marks> {

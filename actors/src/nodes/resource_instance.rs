@@ -88,6 +88,11 @@ pub fn answer(member: &Member, pass: &mut Pass<'_>) -> Option<Answer> {
 fn prepare<'a>(member: &'a Member, family: &Family, pass: &mut Pass<'_>) -> Option<Ready<'a>> {
     let frame = &member.frame;
     let barrier = dependencies::holding(frame, Owner::Resource(member.index), pass);
+    let is_managed = frame.outline().resources[member.index as usize].mode == ResourceMode::Managed;
+    let depends_on = match pass.run.host.glue.is_some() && !is_managed {
+        true => dependencies::before_reading(frame, Owner::Resource(member.index), pass),
+        false => barrier.provenance.clone(),
+    };
     let (config, provider) = (body(member, pass.run.host.is_present(), pass), provider::of(member, pass));
     pass.ready()?;
     let ((lookup, config), (provider, provider_marks)) = (config?, provider?);
@@ -103,7 +108,7 @@ fn prepare<'a>(member: &'a Member, family: &Family, pass: &mut Pass<'_>) -> Opti
         body: config.body,
         lifecycle: config.lifecycle.map(|lifecycle| for_host(member, *lifecycle)).unwrap_or_default(),
         provider,
-        depends_on: barrier.provenance,
+        depends_on,
         requires,
     })
 }
@@ -189,7 +194,9 @@ fn direct_reads(ready: &Ready<'_>, pass: &mut Pass<'_>) -> Option<(Vec<ResourceA
     for reference in frame.module().references(owner).iter().filter(|reference| !reference.is_depends_on) {
         let Symbol::Resource(index) = reference.symbol else { continue };
         named.push(frame.resource_address(index));
-        if ready.address.mode() == ResourceMode::Data && !frame.module().leads_back(owner, reference.symbol) {
+        if ready.address.mode() != ResourceMode::Managed
+            && !frame.module().leads_back(owner, reference.symbol)
+        {
             let family = pass.instances(frame, Owner::Resource(index), reference.span);
             reads.add(&family.map(|family| family.origins()).unwrap_or_default());
         }

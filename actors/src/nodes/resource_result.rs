@@ -57,7 +57,11 @@ pub fn marked_by_schema(object: &Value, schema: &Schema, is_result: bool) -> Val
         let name = &entries.keys[position];
         let attribute = schema.attributes.get(name);
         let nested = match attribute {
-            Some(attribute) if attribute.write_only && is_result => return Value::null(attribute.ty.clone()),
+            Some(attribute) if attribute.write_only && is_result => {
+                let flags = if attribute.sensitive { Flags::SENSITIVE } else { Flags::NONE };
+                return Value::null(attribute.ty.clone())
+                    .flagged(flags | (part.marks().flags & Flags::SENSITIVE));
+            }
             Some(attribute) => attribute.nested.as_ref().map(|(nesting, body)| (*nesting, body)),
             None => schema.blocks.get(name).map(|block| (block.nesting, &block.body)),
         };

@@ -114,13 +114,15 @@ impl Request {
     }
 
     /// Those of [`requires`](Request::requires) that come from its own `depends_on` or a module's above it.
+    /// A data source or ephemeral resource gets what OpenTofu looks at before it puts a read off: every
+    /// instance of a resource that it names, and for a module also those that its arguments read.
     pub fn depends_on(&self) -> impl Iterator<Item = &ResourceAddress> + Send {
         self.0.depends_on.origins()
     }
 
     /// Those of [`requires`](Request::requires) that its block names itself, rather than through a local,
-    /// variable or module. A data source gets every instance of a resource that it names, read or not,
-    /// since that is what OpenTofu looks at before it puts a read off.
+    /// variable or module. A data source or ephemeral resource gets every instance of a resource that it
+    /// names, read or not, since that is what OpenTofu looks at before it puts a read off.
     pub fn references(&self) -> impl Iterator<Item = &ResourceAddress> + Send {
         let is_named = |read: &&ResourceAddress| self.0.named.contains(&read.with_key(InstanceKey::None));
         self.0.reads.origins().filter(is_named)
