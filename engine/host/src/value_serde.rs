@@ -25,7 +25,7 @@ impl Value {
     }
 }
 
-/// Fails on an unknown. A number that is no `i64` is written as the nearest `f64`.
+/// Fails on an unknown. A number that is no `i64` or `u64` is written as the nearest `f64`, if that is finite.
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         Borrowed(&self.0).serialize(serializer)
@@ -42,6 +42,9 @@ impl Serialize for Borrowed<'_> {
             View::Bool(value) => serializer.serialize_bool(value),
             View::Number(number) => match number.to_i64() {
                 Some(whole) => serializer.serialize_i64(whole),
+                None if let Some(whole) = to_u64(number) => serializer.serialize_u64(whole),
+                // JSON would write it as null.
+                None if number.to_f64().is_infinite() => Err(S::Error::custom("a number is out of range")),
                 None => serializer.serialize_f64(number.to_f64()),
             },
             View::String(text) => serializer.serialize_str(text),
@@ -53,6 +56,11 @@ impl Serialize for Borrowed<'_> {
             }
         }
     }
+}
+
+fn to_u64(number: &Number) -> Option<u64> {
+    let may_fit = number.is_integer() && number.to_f64().abs() <= u64::MAX as f64;
+    may_fit.then(|| number.to_bigint()?.try_into().ok())?
 }
 
 /// Maps give objects and sequences give tuples, as with `jsondecode`.
