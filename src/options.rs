@@ -77,7 +77,9 @@ impl Options {
 
     /// Sets a root variable.
     pub fn variable(self, name: impl Into<String>, value: impl Into<Value>) -> Options {
-        self.input(Input::Value { name: name.into(), value: value.into().into() })
+        // A value that another evaluation gave still says which of that one's instances it derives from.
+        let value = nigari_values::Value::from(value.into()).untracked();
+        self.input(Input::Value { name: name.into(), value })
     }
 
     /// Sets a root variable as `-var` does: the text is an expression if the variable's type calls for one.

@@ -38,7 +38,7 @@ impl Scope {
 
     /// Gives a name its value, which may be unknown or sensitive. For `var.x`, make `var` an object.
     pub fn value(mut self, name: impl Into<String>, value: impl Into<Value>) -> Scope {
-        self.values.insert(name.into(), value.into().into());
+        self.values.insert(name.into(), values::Value::from(value.into()).untracked());
         self
     }
 
