@@ -69,7 +69,11 @@ impl Backend for Handle {
         let name = call.map(|call| format!("module.{call}"));
         self.in_module(module, move |frame, pass| {
             let mut addresses = Vec::new();
-            for family in families(frame, name.as_deref(), Owner::Call, pass)? {
+            for (block, family) in families(frame, name.as_deref(), Owner::Call, pass)? {
+                if let (Owner::Call(index), true) = (block, navigate::is_unexpanded(&family)) {
+                    let call = &frame.outline().calls[index as usize].name;
+                    addresses.push(frame.address.child(call, InstanceKey::Unknown));
+                }
                 let frames = match &key {
                     Some(key) => family.position(key).map_or(&[][..], |at| &family.frames()[at..=at]),
                     None => family.frames(),
@@ -85,7 +89,10 @@ impl Backend for Handle {
         let name = resource.map(String::from);
         self.in_module(module, move |frame, pass| {
             let mut addresses = Vec::new();
-            for family in families(frame, name.as_deref(), Owner::Resource, pass)? {
+            for (block, family) in families(frame, name.as_deref(), Owner::Resource, pass)? {
+                if let (Owner::Resource(index), true) = (block, navigate::is_unexpanded(&family)) {
+                    addresses.push(frame.resource_address(index).with_key(InstanceKey::Unknown));
+                }
                 if let FamilyKind::Resource { address, origins, .. } = &family.kind {
                     addresses.extend((0..origins.len()).map(|at| address.with_key(key_at(&family.keys, at))));
                 }
@@ -103,6 +110,10 @@ impl Backend for Handle {
         })
     }
 
+    fn completeness(&self, module: &ModuleAddress) -> Pending<()> {
+        self.in_module(module, |frame, _| navigate::completeness(frame))
+    }
+
     fn resource(&self, address: &ResourceAddress) -> Pending<ResourceInstance> {
         let (name, key) = (resource_name(address), address.key().clone());
         self.in_module(address.module(), move |frame, pass| match instance(frame, &name, &key, pass)? {
@@ -118,7 +129,7 @@ impl Backend for Handle {
             let implied =
                 pass.loaded.implied.iter().find(|it| it.record.provider.source() == source.as_str());
             let answer = match (instance(frame, &name, &key, pass), implied) {
-                (Err(Halt::Error(_)), Some(implied))
+                (Err(Halt::Error(Error::NotFound(_))), Some(implied))
                     if frame.address.is_root() && key == InstanceKey::None =>
                 {
                     if pass.run.host.providers.is_none() || source.is_built_in() {
@@ -171,6 +182,7 @@ impl Backend for Handle {
 
     fn refactoring(&self, module: &ModuleAddress) -> Pending<Evaluated<Refactoring>> {
         self.in_module(module, |frame, pass| {
+            navigate::completeness(frame)?;
             let blocks = 0..frame.outline().imports.len() as u32;
             let imports =
                 blocks.flat_map(|at| frame.module().import(at, &mut pass.scope(frame, Owner::Import(at))));
@@ -217,15 +229,17 @@ fn families(
     name: Option<&str>,
     kind: fn(u32) -> Owner,
     pass: &mut Pass<'_>,
-) -> Attempt<Vec<Arc<Family>>> {
+) -> Attempt<Vec<(Owner, Arc<Family>)>> {
     if let Some(name) = name {
         if discriminant(&navigate::declared(&frame.tree, name, pass)?) != discriminant(&kind(0)) {
             return Err(not_found(format!("{name} is not a resource.")));
         }
-        return Ok(vec![navigate::instances(frame, name, pass)?.1]);
+        return Ok(vec![navigate::instances(frame, name, pass)?]);
     }
+    navigate::completeness(frame)?;
     let blocks = (0..frame.nodes(kind).len() as u32).map(kind);
-    let families: Vec<_> = blocks.map(|block| pass.instances(frame, block, Span::default())).collect();
+    let families: Vec<_> =
+        blocks.map(|block| Some((block, pass.instances(frame, block, Span::default())?))).collect();
     awaited(families.into_iter().collect())
 }
 

@@ -83,7 +83,7 @@ fn find_block(address: &ResourceAddress, pass: &mut Pass<'_>) -> Attempt<(Arc<Fr
             {
                 pass.loaded.hypothetical(pass.run, child).clone()
             }
-            _ => return Err(navigate::not_found(format!("module.{call} is not loaded."))),
+            _ => return Err(navigate::incomplete(format!("module.{call} is not loaded."))),
         };
     }
     match declared(&frame.tree, &resource_name(address), pass)? {

@@ -14,12 +14,35 @@ pub fn not_found(text: String) -> Halt {
     Halt::Error(Error::NotFound(text))
 }
 
+pub fn incomplete(text: String) -> Halt {
+    Halt::Error(Error::Incomplete(text))
+}
+
+fn place(module: &ModuleAddress) -> String {
+    if module.is_root() { "The root module".into() } else { module.to_string() }
+}
+
+/// A listing that left out a block would tell the host that its instances are gone.
+pub fn completeness(frame: &Frame) -> Attempt<()> {
+    match frame.outline().skipped.is_empty() {
+        true => Ok(()),
+        false => Err(incomplete(format!("{} has a mistake that may hide a block.", place(&frame.address)))),
+    }
+}
+
+/// Whether the block has not even a placeholder: its module is missing, or it is too large.
+pub fn is_unexpanded(family: &Family) -> bool {
+    family.is_unknown() && family.nodes().is_empty()
+}
+
 /// The declaration that is called `name` inside its module.
 pub fn declared(tree: &ModuleTree, name: &str, pass: &Pass<'_>) -> Attempt<Owner> {
     let module = &pass.loaded.modules[&tree.id];
     module.names().get(name).copied().ok_or_else(|| {
-        let place =
-            if module.address.is_root() { "The root module".into() } else { module.address.to_string() };
+        let place = place(&module.address);
+        if tree.module.outline().may_have_skipped(name.rsplit('.').next().unwrap_or(name)) {
+            return incomplete(format!("{place} has a mistake that may hide {}.", name.escape_debug()));
+        }
         let nearest = suggestion(name, module.names().keys().map(String::as_str));
         not_found(format!("{place} declares no {}.{nearest}", name.escape_debug()))
     })
@@ -36,6 +59,9 @@ pub fn instances(frame: &Frame, name: &str, pass: &mut Pass<'_>) -> Attempt<(Own
 
 /// The position of the instance with `key`, or of the placeholder that covers it.
 pub fn position(family: &Family, name: &str, key: &InstanceKey) -> Attempt<usize> {
+    if is_unexpanded(family) {
+        return Err(incomplete(format!("{name} could not be loaded or expanded.")));
+    }
     family.position(key).ok_or_else(|| {
         not_found(match (family.nodes().is_empty(), key) {
             (true, _) => format!("{name} has no instances."),

@@ -21,6 +21,8 @@ pub trait Backend: Send + Sync {
     /// The instances of one resource (`data.a.b`) or all.
     fn resources(&self, module: &ModuleAddress, resource: Option<&str>) -> Pending<Vec<ResourceAddress>>;
     fn names(&self, module: &ModuleAddress) -> Pending<Vec<String>>;
+    /// Fails if the module may declare more than it has names for.
+    fn completeness(&self, module: &ModuleAddress) -> Pending<()>;
     fn resource(&self, address: &ResourceAddress) -> Pending<ResourceInstance>;
     fn provider(&self, module: &ModuleAddress, name: &str, key: InstanceKey) -> Pending<ProviderInstance>;
     fn evaluate(&self, module: &ModuleAddress, expression: &str) -> Pending<Evaluated<Value>>;

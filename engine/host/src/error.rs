@@ -19,6 +19,9 @@ pub enum Error {
     Abandoned,
     /// The configuration has no such thing. The text says what was looked for.
     NotFound(String),
+    /// The answer lies in a part of the configuration that could not be read: a module that is not installed,
+    /// or text with a syntax error. The text says which part. Do not take what is there for gone.
+    Incomplete(String),
     /// A value does not fit the type that was wanted. The text says where and how.
     Conversion(String),
 }
@@ -29,7 +32,7 @@ impl fmt::Display for Error {
             Error::Cancelled => "the evaluation was cancelled",
             Error::Cycle => "the answer waits for the resource instance that asked the question",
             Error::Abandoned => "the configuration could not be evaluated at all",
-            Error::NotFound(text) | Error::Conversion(text) => text,
+            Error::NotFound(text) | Error::Incomplete(text) | Error::Conversion(text) => text,
         })
     }
 }

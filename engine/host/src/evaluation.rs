@@ -41,11 +41,13 @@ impl Evaluation {
     }
 
     /// Every module instance and placeholder, the root first, as each becomes known.
+    /// The stream goes on after an [`Error::Incomplete`], and ends after any other error.
     pub fn modules(&self) -> Stream<Result<ModuleInstance, Error>> {
         walk::modules(self.root())
     }
 
     /// The address of every resource instance and placeholder, as each becomes known.
+    /// The stream goes on after an [`Error::Incomplete`], and ends after any other error.
     pub fn resources(&self) -> Stream<Result<ResourceAddress, Error>> {
         walk::resources(self.root())
     }

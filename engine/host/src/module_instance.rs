@@ -8,7 +8,8 @@ use crate::{Diagnostic, Evaluation, Pending, ProviderInstance, Refactoring, Valu
 /// A handle through which to ask about one module instance, or one placeholder.
 ///
 /// A listing is sorted, and has a placeholder for each block whose instances are not known. So an
-/// instance has left the configuration if no address in the listing covers it.
+/// instance has left the configuration if no address in the listing covers it. A listing that might leave
+/// one out is [`Error::Incomplete`](crate::Error::Incomplete) instead.
 #[derive(Clone, Debug)]
 pub struct ModuleInstance {
     pub(crate) evaluation: Evaluation,

@@ -8,6 +8,8 @@ use crate::{Error, ModuleInstance, Pending, Stream};
 
 enum Found {
     Module(ModuleInstance),
+    /// A module whose names have been listed, which may not be all that it declares.
+    Listed(ModuleInstance),
     /// A name that a module declares.
     Name(ModuleInstance, String),
     Resource(ResourceAddress),
@@ -33,6 +35,7 @@ fn walk<T: Send + 'static>(
                 questions.extend(found.iter().filter_map(|found| follow(found, wants_resources)));
                 found.into_iter().filter_map(pick).map(Ok).collect()
             }
+            Err(error @ Error::Incomplete(_)) => vec![Err(error)],
             Err(error) => {
                 questions.clear();
                 vec![Err(error)]
@@ -46,8 +49,15 @@ fn walk<T: Send + 'static>(
 fn follow(found: &Found, wants_resources: bool) -> Option<Pending<Vec<Found>>> {
     match found {
         Found::Module(module) => {
-            let parent = module.clone();
-            Some(each(module.names(), move |name| Found::Name(parent.clone(), name)))
+            let (names, module) = (module.names(), module.clone());
+            Some(pending(async move {
+                let names = names.await?.into_iter().map(|name| Found::Name(module.clone(), name));
+                Ok(names.chain([Found::Listed(module.clone())]).collect())
+            }))
+        }
+        Found::Listed(module) => {
+            let completeness = module.evaluation.0.completeness(&module.address);
+            Some(pending(async { completeness.await.map(|()| Vec::new()) }))
         }
         Found::Name(module, name) => match name.split_once('.')? {
             ("module", call) => Some(each(module.children_of(call), Found::Module)),
