@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use nigari_host::internal::{ReasonRecord, explanation, locate};
 use nigari_host::{Cause, Error, Explanation};
-use nigari_model::{BoundCall, Given, InstanceKey, InstanceKeys, Owner, Repeat, Scope, Span, parse_steps};
+use nigari_model::{
+    BoundCall, Decoding, Given, InstanceKey, InstanceKeys, Owner, Repeat, Scope, Span, parse_steps,
+};
 use nigari_values::{Flags, PathStep, Value};
 use rustc_hash::FxHashMap;
 
@@ -14,7 +16,7 @@ use super::{Asking, Attempt, awaited};
 use crate::frame::{Frame, Origin};
 use crate::nodes::{self, Member, Node};
 use crate::pass::Pass;
-use crate::protocol::Question;
+use crate::protocol::{Answer, Question};
 
 /// An explanation follows no new reference once it has this many reasons.
 const MAX_REASONS: usize = 10_000;
@@ -79,7 +81,11 @@ fn find(address: &str, pass: &mut Pass<'_>) -> Attempt<Subject> {
     let frame = navigate::frame(&module, pass)?;
     let joined =
         |count: usize| names.iter().take(count).map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(".");
-    let length = if matches!(names[0].0.as_str(), "data" | "ephemeral") { 3 } else { 2 };
+    let length = match names[0].0.as_str() {
+        "data" | "ephemeral" => 3,
+        "provider" if names.len() > 2 && declared(&frame.tree, &joined(3), pass).is_ok() => 3,
+        _ => 2,
+    };
     // A caller reads an output by its bare name.
     let (owner, length) = match declared(&frame.tree, &joined(length), pass) {
         Ok(owner) if names.len() >= length => (owner, length),
@@ -213,7 +219,7 @@ fn rerun(node: &Node, subject: &Subject, pass: &mut Pass<'_>) -> Option<Rerun> {
             config.value
         }
         (Node::ProviderInstance(member), _) => {
-            return Some(unremembered(pass, |pass| provider(member, pass)));
+            return Some(provider(member, subject, pass));
         }
         (_, Owner::Variable(index)) => {
             let given = nodes::given(frame, index, pass);
@@ -227,26 +233,31 @@ fn rerun(node: &Node, subject: &Subject, pass: &mut Pass<'_>) -> Option<Rerun> {
         }
         (_, Owner::Local(index)) => module.local(index, &mut pass.scope(frame, owner)),
         (_, Owner::Output(index)) => module.output(index, &mut pass.scope(frame, owner)),
-        _ => return Some(unremembered(pass, |pass| instances(frame, owner, pass))),
+        _ => return Some(instances(frame, owner, pass)),
     };
     Some(Rerun { value: pass.value(subject.node, Question::Value, Span::default()), labelled, span, cause })
 }
 
-/// Where no node remembers the value, it takes a run of its own, since labels add to open objects.
-fn unremembered(pass: &mut Pass<'_>, run: impl Fn(&mut Pass<'_>) -> Rerun) -> Rerun {
-    let labeller = pass.labeller.take();
-    let value = run(pass).value;
-    pass.labeller = labeller;
-    Rerun { value, ..run(pass) }
-}
-
-fn provider(member: &Member, pass: &mut Pass<'_>) -> Rerun {
-    let mut scope = member.scope(Owner::Provider(member.index), pass);
-    let labelled = member.frame.module().provider(member.index, Default::default(), &mut scope).value;
-    Rerun { value: labelled.clone(), labelled, span: None, cause: Cause::Expression }
-}
-
+/// No node remembers what decided the instances, and labels add to open objects, so it takes a run of its own.
 fn instances(frame: &Frame, block: Owner, pass: &mut Pass<'_>) -> Rerun {
+    let labeller = pass.labeller.take();
+    let value = repetition(frame, block, pass).value;
+    pass.labeller = labeller;
+    Rerun { value, ..repetition(frame, block, pass) }
+}
+
+fn provider(member: &Member, subject: &Subject, pass: &mut Pass<'_>) -> Rerun {
+    let value = match pass.ask(subject.node, Question::Value, Span::default()) {
+        Some(Answer::Provider(record)) => record.config.clone().map_or(Value::UNKNOWN, Value::from),
+        _ => Value::ERROR,
+    };
+    let decoding = Decoding { schema: None, wants_places: true };
+    let mut scope = member.scope(Owner::Provider(member.index), pass);
+    let config = member.frame.module().provider(member.index, decoding, &mut scope);
+    Rerun { value, labelled: config.value, span: config.places.find(&subject.path), cause: Cause::Expression }
+}
+
+fn repetition(frame: &Frame, block: Owner, pass: &mut Pass<'_>) -> Rerun {
     let repeat = frame.repeat(block);
     if let Owner::Call(call) = block
         && let BoundCall::Missing { .. } = frame.tree.calls[call as usize]
@@ -285,6 +296,7 @@ fn instances(frame: &Frame, block: Owner, pass: &mut Pass<'_>) -> Rerun {
 fn without_handles(value: &Value, span: Span, scope: &mut dyn Scope) -> Value {
     match value.as_handle() {
         Some(handle) => scope.resolve(handle, span).unwrap_or(Value::UNKNOWN).marked(value.marks()),
-        None => value.map_elements(|_, part| without_handles(part, span, scope)),
+        None if value.has_handle() => value.map_elements(|_, part| without_handles(part, span, scope)),
+        None => value.clone(),
     }
 }
