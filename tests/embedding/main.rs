@@ -1,0 +1,16 @@
+//! What a host can do, through the public API alone. Signals order each scenario, and nothing sleeps.
+
+mod cancellation;
+mod failures;
+mod inputs;
+mod language;
+mod leaving;
+mod observing;
+mod ordering;
+mod provider_instances;
+mod providers;
+mod questions;
+mod requests;
+mod runtimes;
+mod support;
+mod why;
