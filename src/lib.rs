@@ -41,3 +41,7 @@ pub use nigari_model::{
 };
 pub use nigari_values::PathStep;
 pub use options::Options;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingGuide;
