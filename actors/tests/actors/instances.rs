@@ -48,6 +48,16 @@ fn the_configuration_of_a_provider_instance_is_required_through_modules() {
 }
 
 #[test]
+fn a_provider_instance_may_read_a_resource_that_its_sibling_manages() {
+    check(
+        "provider \"t\" {\n alias = \"each\"\n for_each = toset([\"x\", \"y\"])\n \
+         token = each.key == \"x\" ? null : t.r[\"x\"].id\n}\n\
+         resource \"t\" \"r\" {\n for_each = { x = 1, y = 1 }\n provider = t.each[each.key]\n}",
+        &["t.r[\"x\"] <-", "t.r[\"y\"] <- t.r[\"x\"]"],
+    );
+}
+
+#[test]
 fn an_output_passes_on_its_depends_on() {
     check(
         "module \"m\" { source = \"./m\" }\nresource \"t\" \"b\" { x = module.m.o }\n\

@@ -108,6 +108,7 @@ impl HclModule {
         outline.skipped = skipped;
         let Findings { problems, references, mut uses, .. } = found;
         graph.references = references;
+        graph.link_providers(&outline);
         uses.sort_by_key(|(resource, _)| *resource);
         let module = HclModule {
             outline,

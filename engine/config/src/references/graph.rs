@@ -3,10 +3,13 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use nigari_model::{Owner, Reference, Symbol, components};
+use nigari_model::outline::ProviderUse;
+use nigari_model::{Outline, Owner, Reference, Symbol, components};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-/// The kinds of owner that can be read, and so can be part of a loop, come first.
-const READABLE_KINDS: usize = 4;
+/// The kinds of owner that can be waited for, and so can be part of a loop, come first.
+const AWAITED_KINDS: usize = 5;
 
 #[derive(Default)]
 pub(crate) struct Graph {
@@ -14,6 +17,8 @@ pub(crate) struct Graph {
     /// For each kind of owner and each of its declarations, the part of `references` that it holds.
     ranges: [Vec<Range<u32>>; 9],
     claimed: u32,
+    /// A resource or call, and a provider configuration of this module that it uses.
+    provider_uses: Vec<(Owner, Owner)>,
     components: OnceLock<Vec<u32>>,
     fixed_locals: OnceLock<Vec<bool>>,
 }
@@ -24,8 +29,8 @@ fn kind_and_position(owner: Owner) -> (usize, usize) {
         Owner::Local(position) => (1, position),
         Owner::Resource(position) => (2, position),
         Owner::Call(position) => (3, position),
-        Owner::Output(position) => (4, position),
-        Owner::Provider(position) => (5, position),
+        Owner::Provider(position) => (4, position),
+        Owner::Output(position) => (5, position),
         Owner::Check(position) => (6, position),
         Owner::Import(position) => (7, position),
         Owner::Removed(position) => (8, position),
@@ -40,6 +45,20 @@ impl Graph {
         self.claimed = end as u32;
     }
 
+    /// A block waits for its provider's configuration, though none of its expressions refers to it.
+    pub fn link_providers(&mut self, outline: &Outline) {
+        let declared: FxHashMap<_, _> = outline.providers.iter().map(|it| &it.name).zip(0..).collect();
+        let mut link = |user, used: &ProviderUse| {
+            self.provider_uses.extend(declared.get(&used.name).map(|at| (user, Owner::Provider(*at))));
+        };
+        for (resource, at) in outline.resources.iter().zip(0..) {
+            link(Owner::Resource(at), &resource.provider);
+        }
+        for (call, at) in outline.calls.iter().zip(0..) {
+            call.providers.iter().for_each(|(_, passed)| link(Owner::Call(at), passed));
+        }
+    }
+
     pub fn of(&self, owner: Owner) -> &[Reference] {
         let (kind, position) = kind_and_position(owner);
         self.ranges[kind].get(position).map_or(&[], |range| self.within(range))
@@ -52,8 +71,8 @@ impl Graph {
     /// Whether `target`, which `asker` refers to, refers to `asker` in turn, or is `asker`.
     pub fn leads_back(&self, asker: Owner, target: Symbol) -> bool {
         let component = |owner| self.components().get(self.node(owner));
-        let is_readable = kind_and_position(asker).0 < READABLE_KINDS;
-        asker == target.into() || is_readable && component(asker) == component(target.into())
+        let is_awaited = kind_and_position(asker).0 < AWAITED_KINDS;
+        asker == target.into() || is_awaited && component(asker) == component(target.into())
     }
 
     /// Whether a local reads nothing but other such locals, so that no input can change it.
@@ -79,11 +98,13 @@ impl Graph {
 
     fn components(&self) -> &[u32] {
         self.components.get_or_init(|| {
-            let targets: Vec<u32> =
-                self.references.iter().map(|it| self.node(it.symbol.into()) as u32).collect();
-            let ranges = self.ranges[..READABLE_KINDS].iter().flatten();
-            let edges: Vec<&[u32]> =
-                ranges.map(|range| &targets[range.start as usize..range.end as usize]).collect();
+            let target = |reference: &Reference| self.node(reference.symbol.into()) as u32;
+            let ranges = self.ranges[..AWAITED_KINDS].iter().flatten();
+            let mut edges: Vec<SmallVec<[u32; 4]>> =
+                ranges.map(|range| self.within(range).iter().map(target).collect()).collect();
+            for (user, provider) in &self.provider_uses {
+                edges[self.node(*user)].push(self.node(*provider) as u32);
+            }
             components(&edges)
         })
     }
