@@ -61,6 +61,7 @@ pub struct Implied {
 struct Mentions {
     versions: Vec<String>,
     required_at: Option<Span>,
+    configured_at: Option<Span>,
     used_at: Option<Span>,
 }
 
@@ -156,6 +157,11 @@ impl Loaded {
         mentions.required_at.or(mentions.used_at)
     }
 
+    /// A provider's first block, or else [`provider_span`](Loaded::provider_span).
+    pub fn provider_block_span(&self, source: &ProviderSource) -> Option<Span> {
+        self.providers.get(source)?.mentions.configured_at.or(self.provider_span(source))
+    }
+
     pub fn has_resources(&self, source: &ProviderSource) -> bool {
         self.providers.get(source).is_some_and(|known| known.mentions.used_at.is_some())
     }
@@ -188,6 +194,10 @@ fn note_providers(tree: &ModuleTree, mentions: &mut FxHashMap<ProviderSource, Me
         let version = required.version.as_ref().map(ToString::to_string);
         let new = version.filter(|version| !mentions.versions.contains(version));
         mentions.versions.extend(new);
+    }
+    for block in &outline.providers {
+        let source = outline.provider_source(&block.name.local_name);
+        mentions.entry(source).or_default().configured_at.get_or_insert(block.span);
     }
     for (resource, route) in outline.resources.iter().zip(&tree.routes) {
         mentions.entry(route.source.clone()).or_default().used_at.get_or_insert(resource.span);

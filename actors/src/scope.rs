@@ -238,17 +238,25 @@ impl Scope for NodeScope<'_, '_> {
             let arguments = arguments.into_iter().map(Into::into).collect();
             let call = function_call(pass.loaded.provider(source), name.to_string(), arguments);
             Box::pin(async move {
-                let result = providers.call(call).await;
-                result.map_or_else(
-                    |error| HostReply::Failed(error.to_string()),
-                    |it| HostReply::Value(it.into()),
-                )
+                match providers.call(call).await.map_err(|error| error.downcast::<nigari_host::Diagnostic>())
+                {
+                    Ok(value) => HostReply::Value(value.into()),
+                    Err(Ok(fault)) => HostReply::Checked(vec![*fault], None),
+                    Err(Err(error)) => HostReply::Failed(error.to_string()),
+                }
             })
         });
         match reply.as_ref().map(Option::as_deref) {
             None => Ok(Value::STAND_IN),
             Some(Some(HostReply::Value(value))) => Ok(value.untracked()),
             Some(Some(HostReply::Failed(message))) => Err(message.clone()),
+            Some(Some(HostReply::Checked(faults, _))) => {
+                let span = self.pass.loaded.provider_block_span(source);
+                for fault in faults {
+                    self.pass.report(Problem { span, ..Problem::error(fault.summary(), fault.detail()) });
+                }
+                Ok(Value::ERROR)
+            }
             Some(_) => Ok(Value::ERROR),
         }
     }

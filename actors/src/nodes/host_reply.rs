@@ -14,6 +14,8 @@ pub struct Whereabouts<'a> {
     pub places: &'a Places,
     pub config: &'a Value,
     pub provider: Option<&'a ProviderRecord>,
+    /// Where what is said of the provider goes, if `provider` has no block to take it.
+    pub provider_span: Option<Span>,
 }
 
 /// Has the host validate a configuration, if there is one to do it, and reports what it finds.
@@ -45,7 +47,10 @@ impl Whereabouts<'_> {
 
     fn problem(&self, diagnostic: DiagnosticRecord) -> Problem {
         let (places, header) = match self.provider {
-            Some(provider) if diagnostic.is_about_provider => (&provider.places, provider.span),
+            Some(provider) if diagnostic.is_about_provider => {
+                (&provider.places, provider.span.or(self.provider_span))
+            }
+            None if diagnostic.is_about_provider => (self.places, self.provider_span),
             _ => (self.places, self.span),
         };
         let mut secrets = Vec::new();

@@ -70,6 +70,7 @@ fn check_resource(frame: &Frame, index: u32, pass: &mut Pass<'_>) -> Option<()> 
             places: &body.places,
             config: &body.value,
             provider: None,
+            provider_span: pass.loaded.provider_block_span(source),
         };
         host_reply::validate(block, &at, pass)?;
     }

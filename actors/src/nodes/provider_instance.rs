@@ -69,7 +69,13 @@ fn validated(
 ) -> Option<Value> {
     if lookup.schema().is_some() && !pass.has_failed() {
         let block = schema_request(pass.loaded.provider(source), None);
-        let at = Whereabouts { span, places: &config.places, config: &config.value, provider: None };
+        let at = Whereabouts {
+            span,
+            places: &config.places,
+            config: &config.value,
+            provider: None,
+            provider_span: span,
+        };
         host_reply::validate(block, &at, pass)?;
     }
     let has_failed = pass.has_failed() || lookup.has_failed();

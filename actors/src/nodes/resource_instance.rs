@@ -145,6 +145,9 @@ fn resolve(ready: &Ready<'_>, pass: &mut Pass<'_>) -> Option<Option<(Value, Outc
             places: &body.places,
             config: &config,
             provider: Some(provider),
+            provider_span: pass
+                .loaded
+                .provider_span(&ready.member.frame.tree.routes[ready.member.index as usize].source),
         };
         let mut problems = at.problems(&reply);
         if declared.check.is_some() {

@@ -87,7 +87,11 @@ pub fn answer(source: &ProviderSource, request: &SchemaRequest, pass: &mut Pass<
         })
     })?;
     if let (Some(HostReply::Failed(reason)), true) = (reply.as_deref(), is_providers_own) {
-        let problem = Problem::error("Provider not available", format!("{source} cannot be used: {reason}"));
+        let detail = match reason.contains(source.as_str()) {
+            true => reason.clone(),
+            false => format!("{source} cannot be used: {reason}"),
+        };
+        let problem = Problem::error("Provider not available", detail);
         pass.report(Problem { span: pass.loaded.provider_span(source), ..problem });
         return Some(failed);
     }

@@ -31,6 +31,9 @@ pub trait Providers: Send + Sync + 'static {
     }
 
     /// Calls `provider::NAME::FUNCTION(…)`. It must be pure, and its arguments may be unknown.
+    ///
+    /// An error is a failure of the call, which `try` can catch. One that is a [`Diagnostic`] says that the
+    /// provider itself has failed: it is placed at the provider, and is not caught.
     fn call(&self, call: FunctionCall) -> impl Future<Output = Result<Value, HostError>> + Send {
         drop(call);
         async { Ok(Value::unknown(Type::ANY)) }
