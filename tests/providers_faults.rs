@@ -24,6 +24,7 @@ fn project(text: &str) -> Project {
         }}
         resource "test_thing" "b" {{}}
         resource "terraform_data" "kept" {{ input = "kept" }}
+        resource "test_thing" "none" {{ count = 0 }}
         output "o" {{ value = terraform_data.kept.input }}
         "#
     ))
@@ -63,6 +64,30 @@ fn a_failed_start_is_one_error_with_or_without_a_cached_schema() {
             check_fault(&project, &project.plan_with(&plugins), words);
         }
     }
+}
+
+#[test]
+fn a_provider_with_no_block_fails_once_too() {
+    let project = project("fine");
+    let main = fs::read_to_string(project.path("main.tf")).unwrap();
+    project.write("main.tf", &main.replace("provider \"test\" {}", ""));
+    let plan = || project.plan_with(&project.plugins().cache_directory(project.path("cache")));
+    assert!(!plan().has_errors());
+    project.write("mode", "exit");
+    check_fault(&project, &plan(), &["exit status: 3"]);
+}
+
+#[test]
+fn a_death_in_a_function_is_not_caught_by_try() {
+    let project = project("fine");
+    require(&project, r#"source = "hashicorp/test""#);
+    project.write(
+        "call.tf",
+        r#"output "p" { value = try(nonsensitive(provider::test::join("crash", sensitive("hunter3"))), 0) }"#,
+    );
+    let plan = project.plan();
+    check_fault(&project, &plan, &["out of luck with (sensitive)"]);
+    assert!(plan.outputs().get("p").is_none_or(|it| !it.is_known()));
 }
 
 #[test]
@@ -134,11 +159,14 @@ fn no_plugin_outlives_a_signal() {
         let mut command = Command::new(env!("CARGO_BIN_EXE_nigari"));
         command.args(["plan", "--plugin-dir", "mirror"]).current_dir(project.path(""));
         command.env("HOME", project.path("home")).env("XDG_CACHE_HOME", project.path("cache"));
+        fs::create_dir(project.path("tmp")).unwrap();
+        command.env("TMPDIR", project.path("tmp"));
         let mut nigari = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         signal.accept().unwrap();
         Command::new("sh").args(["-c", &format!("kill -{name} {}", nigari.id())]).status().unwrap();
         assert!(!nigari.wait().unwrap().success());
         assert!(!project.has_running_plugin(), "{name} while it hangs in mode {mode}");
+        assert_eq!(fs::read_dir(project.path("tmp")).unwrap().count(), 0);
     }
 }
 

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use nigari_host::{Diagnostic, FunctionCall};
+use nigari_host::{Diagnostic, FunctionCall, HostError};
 use nigari_loader::version::LANGUAGE_VERSION;
 use nigari_model::{ResourceMode, Schema};
-use nigari_values::{Type, Value};
+use nigari_values::{Flags, Type, Value};
 use prost::Message;
 
 use crate::ephemeral::Leases;
-use crate::process::Process;
+use crate::process::{Failure, Process};
 use crate::protocol::{self, ClientCapabilities, ConfigRequest, Encoded, Method};
 use crate::report::{self, failed, unusable};
 use crate::schema::BlockKind;
@@ -183,17 +183,26 @@ pub async fn call_function(
     call: &FunctionCall,
     signature: &Signature,
     arguments: &[(&Parameter, Value)],
-) -> Result<Value, String> {
+) -> Result<Value, HostError> {
+    // Their marks have been taken off, so any of them may be a secret.
+    let all = Value::tuple(arguments.iter().map(|(_, value)| value.clone()).collect());
+    process.entrust(&Secrets::of(&all.flagged(Flags::SENSITIVE), &Schema::default()));
     let encoded =
         arguments.iter().map(|(to, value)| encode(value, &to.ty).map_err(|error| to.refuses(error)));
     let request =
         protocol::CallRequest { name: call.name().into(), arguments: encoded.collect::<Result<_, _>>()? };
-    let response: protocol::CallResponse = process.call(Method::CallFunction, request).await?;
+    let response: protocol::CallResponse = match process.call(Method::CallFunction, request).await {
+        Ok(response) => response,
+        Err(Failure::Fault(text)) => return Err(report::fault(text).into()),
+        Err(Failure::Refused(text)) => return Err(text.into()),
+    };
     if let Some(error) = response.error {
         let blamed = error.argument.and_then(|at| arguments.get(usize::try_from(at).ok()?));
-        return Err(blamed.map_or(error.text.clone(), |(parameter, _)| parameter.refuses(&error.text)));
+        return Err(blamed
+            .map_or(error.text.clone(), |(parameter, _)| parameter.refuses(&error.text))
+            .into());
     }
-    decode(response.result, &signature.result).map_err(|reason| unusable(&reason).detail().to_owned())
+    decode(response.result, &signature.result).map_err(|reason| unusable(&reason).detail().into())
 }
 
 fn about(subject: &str) -> impl FnOnce(Option<Encoded>) -> ConfigRequest {

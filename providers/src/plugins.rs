@@ -211,13 +211,13 @@ impl Providers for Plugins {
     }
 
     async fn call(&self, call: FunctionCall) -> Result<Value, HostError> {
-        let plugin = self.plugin(call.provider()).await?;
+        let plugin = self.plugin(call.provider()).await.map_err(report::fault)?;
         let signature = plugin.catalog.signature(call.provider().source(), call.name())?;
         let arguments = signature.bind(&call)?;
         if arguments.iter().any(|(parameter, value)| !parameter.takes_unknown && !value.is_wholly_known()) {
             return Ok(values::Value::unknown(signature.result.clone()).into());
         }
-        let (process, _settled) = plugin.any_process().await?;
+        let (process, _settled) = plugin.any_process().await.map_err(report::fault)?;
         Ok(calls::call_function(&process, &call, &signature, &arguments).await?.into())
     }
 }

@@ -46,7 +46,7 @@ pub fn failed(failure: Failure, secrets: &Secrets) -> Diagnostic {
 
 /// Placed at the provider, so that all who needed it give one diagnostic.
 pub fn fault(text: String) -> Diagnostic {
-    Diagnostic::error("Provider failed", text).about_provider()
+    Diagnostic::error("Provider not available", text).about_provider()
 }
 
 pub fn unusable(reason: &str) -> Diagnostic {

@@ -131,6 +131,10 @@ fn join(request: CallRequest) -> CallResponse {
     let text =
         |it: &Encoded| msgpack::decode(&it.msgpack, &Type::String).unwrap().as_str().unwrap().to_owned();
     let texts: Vec<String> = request.arguments.iter().map(text).collect();
+    if texts[0] == "crash" {
+        eprintln!("out of luck with {}", texts[1..].concat());
+        process::exit(2);
+    }
     let refused = texts.iter().position(|text| text.starts_with("bad"));
     CallResponse {
         result: encode(&Value::string(texts[1..].join(&texts[0])), &Type::String),

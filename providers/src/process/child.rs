@@ -35,7 +35,7 @@ pub struct Child {
     fault: OnceCell<String>,
     is_stopped: AtomicBool,
     /// Only our user can enter it, which is what guards the socket in place of TLS.
-    _socket_directory: TempDir,
+    socket_directory: Mutex<Option<TempDir>>,
 }
 
 impl Child {
@@ -61,7 +61,7 @@ impl Child {
             secrets: Mutex::default(),
             fault: OnceCell::new(),
             is_stopped: AtomicBool::new(false),
-            _socket_directory: socket_directory,
+            socket_directory: Some(socket_directory).into(),
         };
         Ok((child, stdout))
     }
@@ -131,6 +131,8 @@ impl Child {
         if status.is_none() {
             _ = process.kill().await;
         }
+        // Not left to `Drop`, which a program that is about to exit may never run.
+        lock(&self.socket_directory).take();
         status
     }
 
