@@ -75,14 +75,14 @@ impl<'a> NodeScope<'a, '_> {
 
     /// Unknown, but it derives from the placeholder, or from those of its outputs that may be read.
     fn read_placeholder(&mut self, symbol: Symbol, family: &Family, span: Span) -> Value {
-        let mut value = Value::UNKNOWN.marked(&family.marks).marked(&family.origins().into());
+        let mut value = self.any_instances(symbol).marked(&family.marks).marked(&family.origins().into());
         let module = self.frame.module();
         if let [child] = family.frames()
             && let Some(owner) = self.owner.filter(|owner| !module.leads_back(*owner, symbol))
         {
             let here =
                 module.references(owner).iter().find(|it| it.symbol == symbol && it.span.start == span.start);
-            let only = here.and_then(|it| child.outline().output_names.position(it.attribute.as_ref()?));
+            let only = here.and_then(|it| child.outline().output_names.position(it.output.as_ref()?));
             let outputs = child.nodes(Owner::Output);
             for output in only.map_or(outputs, |position| &outputs[position..=position]) {
                 value =
@@ -92,7 +92,7 @@ impl<'a> NodeScope<'a, '_> {
         value
     }
 
-    /// What is known of a block in code with no instances: the names of a module's outputs, and no more.
+    /// What is known of a block whatever its instances are: the names of a module's outputs, and no more.
     fn any_instances(&self, symbol: Symbol) -> Value {
         let Symbol::Call(index) = symbol else { return Value::UNKNOWN };
         let BoundCall::Loaded { child, .. } = &self.frame.tree.calls[index as usize] else {

@@ -77,6 +77,20 @@ fn the_reader_of_a_placeholder_module_requires_what_its_outputs_derive_from() {
 }
 
 #[test]
+fn only_the_output_that_is_read_of_a_placeholder_module_is_required() {
+    for read in ["[0].fixed", "[*].fixed", "[1 - 1].fixed"] {
+        check(
+            &format!(
+                "resource \"t\" \"seed\" {{}}\nmodule \"m\" {{\n source = \"./m\"\n count = t.seed.n\n}}\n\
+                 resource \"t\" \"b\" {{ x = module.m{read} }}\n-- m/main.tf --\nresource \"t\" \"r\" {{}}\n\
+                 output \"o\" {{ value = t.r.id }}\noutput \"fixed\" {{ value = 1 }}"
+            ),
+            &["t.b <- t.seed", "t.seed <-", "module.m[*].t.r <- t.seed"],
+        );
+    }
+}
+
+#[test]
 fn one_mistake_in_many_instances_names_the_lowest() {
     let plan = plan(
         "resource \"t\" \"r\" {\n count = 12\n x = [0, 1][count.index]\n}\noutput \"o\" { value = t.r[5].x + 1 }",
@@ -164,6 +178,18 @@ fn the_arguments_of_a_call_with_no_instances_must_fit_its_variables() {
     };
     check_error_lines(&call("[]"), &["m/main.tf:1"]);
     check_error_lines(&call("count.index"), &[]);
+}
+
+#[test]
+fn a_placeholder_module_has_only_the_outputs_that_it_declares() {
+    let reading = |output| {
+        format!(
+            "resource \"t\" \"seed\" {{}}\nmodule \"m\" {{\n source = \"./m\"\n count = t.seed.n\n}}\n\
+             output \"o\" {{ value = module.m[0].{output} }}\n-- m/main.tf --\noutput \"name\" {{ value = 1 }}"
+        )
+    };
+    check_error_lines(&reading("nmae"), &["main.tf:6"]);
+    check_error_lines(&reading("name"), &[]);
 }
 
 #[test]

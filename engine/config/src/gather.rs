@@ -249,6 +249,7 @@ impl Gatherer {
             check: self.scoped.get(&(at as u32)).copied(),
         };
         names.shapes = self.resources.items.iter().enumerate().map(shape).collect();
+        names.call_keys = self.calls.items.iter().map(Keyed::of).collect();
         names.variables = self.variables.positions;
         names.locals = self.locals.positions;
         names.resources = self.resources.positions;

@@ -44,6 +44,8 @@ pub struct Reference {
     pub symbol: Symbol,
     /// The attribute or output that follows, past a literal instance key if there is one.
     pub attribute: Option<ArcStr>,
+    /// The only output that it reads of a module call, whichever instances it chooses.
+    pub output: Option<ArcStr>,
     /// The argument of a module call in which it stands, by position.
     pub argument: Option<u32>,
     pub is_depends_on: bool,

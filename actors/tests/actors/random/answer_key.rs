@@ -288,7 +288,12 @@ impl<'a> AnswerKey<'a> {
         match (expr, count.number, key.number) {
             _ if count.is_missing => unknown,
             (_, None, _) if place.module.blocks[at].calls.is_some() && !leads_back => {
-                (0..PORTS).fold(unknown, |fact, port| fact.and(&self.one(place, at, None, port)))
+                // The others hand the whole call to `length`.
+                let ports = match expr {
+                    Expr::Total { port, .. } | Expr::Previous { port, .. } => *port..port + 1,
+                    _ => 0..PORTS,
+                };
+                ports.fold(unknown, |fact, port| fact.and(&self.one(place, at, None, port)))
             }
             (_, None, _) => unknown.and(&Self::origins(place, at, &count)),
             _ if key.is_missing => unknown,

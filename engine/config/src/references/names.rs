@@ -15,6 +15,8 @@ pub(crate) struct Names {
     pub resources: FxHashMap<(ResourceMode, ArcStr, ArcStr), u32>,
     /// By the position of the resource.
     pub shapes: Vec<ResourceShape>,
+    /// By the position of the call.
+    pub call_keys: Vec<Keyed>,
     /// What `required_providers` lists.
     pub providers: FxHashMap<ArcStr, ProviderSource>,
     /// The words of the text that an error hides.

@@ -217,7 +217,13 @@ impl Resolver<'_> {
         let attribute = written.name(length).cloned();
         let span = written.span(length + usize::from(has_instances && attribute.is_some()));
         let (argument, is_depends_on) = (self.place.argument, self.place.part == Part::DependsOn);
-        self.found.references.push(Reference { symbol, attribute, argument, is_depends_on, span });
+        let output = match symbol {
+            Symbol::Call(call) => {
+                output_name(self.names.call_keys[call as usize], &written.steps[1..]).cloned()
+            }
+            _ => None,
+        };
+        self.found.references.push(Reference { symbol, attribute, output, argument, is_depends_on, span });
         Target::Symbol(symbol)
     }
 
@@ -409,4 +415,15 @@ impl Resolver<'_> {
 
 fn survives_removal(root: &str, name: &str) -> bool {
     matches!((root, name), ("self" | "path" | "terraform" | "tofu" | "count", _) | ("each", "key"))
+}
+
+/// The output that `steps` read of a module call's instances.
+fn output_name(keyed: Keyed, steps: &[Step]) -> Option<&ArcStr> {
+    let inside_instance = match (keyed, &steps.first()?.kind) {
+        (Keyed::No | Keyed::Count, StepKind::Splat(each)) => each,
+        (Keyed::No, _) => steps,
+        (Keyed::Count | Keyed::ForEach, StepKind::Index(_) | StepKind::Attribute(_)) => &steps[1..],
+        _ => return None,
+    };
+    attribute_name(inside_instance.first()?)
 }
