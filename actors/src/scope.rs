@@ -75,14 +75,19 @@ impl<'a> NodeScope<'a, '_> {
 
     /// Unknown, but it derives from the placeholder, or from those of its outputs that may be read.
     fn read_placeholder(&mut self, symbol: Symbol, family: &Family, span: Span) -> Value {
-        let mut value = self.any_instances(symbol).marked(&family.marks).marked(&family.origins().into());
+        let mut value = Value::UNKNOWN.marked(&family.marks).marked(&family.origins().into());
         let module = self.frame.module();
         if let [child] = family.frames()
             && let Some(owner) = self.owner.filter(|owner| !module.leads_back(*owner, symbol))
         {
             let here =
                 module.references(owner).iter().find(|it| it.symbol == symbol && it.span.start == span.start);
-            let only = here.and_then(|it| child.outline().output_names.position(it.output.as_ref()?));
+            let name = here.and_then(|it| it.output.as_ref());
+            let only = name.and_then(|name| child.outline().output_names.position(name));
+            // The type serves only to refuse the name: the real instances make a tuple or object, not a list or map.
+            if name.is_some() && only.is_none() {
+                return self.any_instances(symbol).marked(value.marks());
+            }
             let outputs = child.nodes(Owner::Output);
             for output in only.map_or(outputs, |position| &outputs[position..=position]) {
                 value =

@@ -193,6 +193,15 @@ fn a_placeholder_module_has_only_the_outputs_that_it_declares() {
 }
 
 #[test]
+fn a_placeholder_module_may_equal_an_empty_tuple() {
+    let plan = plan(
+        "resource \"t\" \"seed\" {}\nmodule \"m\" {\n source = \"./m\"\n count = t.seed.n\n}\n\
+         output \"o\" { value = module.m == [] }\n-- m/main.tf --\noutput \"name\" { value = 1 }",
+    );
+    assert!(!plan.outputs()["o"].is_known());
+}
+
+#[test]
 fn an_import_needs_an_instance_to_go_into() {
     let import = |key| format!("{A}import {{\n to = t.a[{key}]\n id = \"i\"\n}}");
     check_error_lines(&import(2), &["main.tf:2"]);
