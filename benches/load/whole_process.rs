@@ -1,0 +1,72 @@
+//! The binary from start to exit, on each shape.
+
+use crate::process::{PATIENCE, peer_plan, peers, plan};
+use crate::shapes::{SHAPES, named};
+use crate::{floor, table, time};
+
+pub fn beside_peers() {
+    let peers = peers();
+    let nodes = std::env::var("NIGARI_BENCH_NODES").map_or(10_000, |nodes| nodes.parse().unwrap());
+    table(&[&[&format!("{nodes} nodes")[..], "nigari"], &peers[..], &["times faster"]].concat());
+    for shape in SHAPES.iter().filter(|shape| shape.name != "siblings") {
+        let workload = (shape.build)(nodes);
+        let directory = workload.write();
+        let ours = plan(directory.path(), &[], 11, workload.answer).time;
+        let theirs: Vec<_> =
+            peers.iter().map(|peer| peer_plan(peer, directory.path(), workload.answer)).collect();
+        let cells: String =
+            theirs.iter().map(|it| it.map_or(format!("over {PATIENCE:?}"), time) + " | ").collect();
+        let ratio = match theirs.iter().flatten().min() {
+            Some(fastest) => format!("{:.0}", fastest.div_duration_f64(ours)),
+            None if peers.is_empty() => "no peer is on the PATH".into(),
+            None => format!("over {:.0}", PATIENCE.div_duration_f64(ours)),
+        };
+        println!("| {} | {} | {cells}{ratio} |", shape.name, time(ours));
+    }
+}
+
+pub fn scaling() {
+    table(&["Shape", "20,000 nodes", "200,000 nodes", "times the time", "times the memory"]);
+    for shape in &SHAPES {
+        let [small, large] = [(20_000, 11), (200_000, 5)].map(|(nodes, runs)| {
+            let workload = (shape.build)(nodes);
+            plan(workload.write().path(), &["--summary"], runs, workload.answer)
+        });
+        let [first, second] =
+            [&small, &large].map(|run| format!("{}, {:.0} MB", time(run.time), run.megabytes));
+        let (slower, larger) = (large.time.div_duration_f64(small.time), large.megabytes / small.megabytes);
+        println!("| {} | {first} | {second} | {slower:.1} | {larger:.1} |", shape.name);
+    }
+}
+
+pub fn million() {
+    const NODES: usize = 1_000_000;
+    table(&["1,000,000 nodes", "time", "memory", "times the floor"]);
+    let mut floors: Vec<_> = (0..3).map(|_| floor::one_request_each(NODES)).collect();
+    floors.sort();
+    println!("| bare actix actors | {} | | 1 |", time(floors[1]));
+    for shape in named(&["pairs", "modules", "siblings"]) {
+        let workload = (shape.build)(NODES);
+        let run = plan(workload.write().path(), &["--summary"], 3, workload.answer);
+        let ratio = run.time.div_duration_f64(floors[1]);
+        println!("| {} | {} | {:.0} MB | {ratio:.1} |", shape.name, time(run.time), run.megabytes);
+    }
+}
+
+pub fn threads() {
+    table(&["200,000 nodes", "one thread", "two threads", "times faster"]);
+    for shape in &SHAPES {
+        let workload = (shape.build)(200_000);
+        let directory = workload.write();
+        let [one, two] = ["1", "2"]
+            .map(|threads| plan(directory.path(), &["--summary", "--threads", threads], 5, workload.answer));
+        assert!(one.output == two.output, "the result depends on the threads");
+        println!(
+            "| {} | {} | {} | {:.2} |",
+            shape.name,
+            time(one.time),
+            time(two.time),
+            one.time.div_duration_f64(two.time)
+        );
+    }
+}
