@@ -44,8 +44,14 @@ impl Engine {
                     Some(sources) => ask_host(sources.clone(), &request, &runtime),
                     None => Ok(None),
                 };
-                Loader { environment: &environment, cache: &cache, inputs: &inputs, find_source, foreign: &|_| None }
-                    .load()
+                Loader {
+                    environment: &environment,
+                    cache: &cache,
+                    inputs: &inputs,
+                    find_source,
+                    foreign: &|_| None,
+                }
+                .load()
             }
         };
         self.pool.start(Setup { environment, glue, providers, concurrency, runtime }, load)

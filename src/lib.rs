@@ -30,10 +30,10 @@ pub mod plugins {
 pub use engine::Engine;
 pub use nigari_host::{
     Cause, Check, ConfinedFiles, CycleEdge, Diagnostic, DiskFiles, Error, Evaluated, Evaluation, Event,
-    Explanation, FunctionCall, Glue, HostError, Import, Kind, Lifecycle, Location, MemoryFiles, ModuleInstance,
-    ModuleSources, Moved, Outcome, Pending, Plan, Position, Progress, Provider, ProviderInstance, Providers,
-    Provisioner, Reason, Refactoring, Removed, Request, ResourceInstance, Response, Schema, SchemaRequest,
-    SourceRequest, Stream, Trigger, Type, ValidationRequest, Value, Waiting,
+    Explanation, FunctionCall, Glue, HostError, Import, Kind, Lifecycle, Location, MemoryFiles,
+    ModuleInstance, ModuleSources, Moved, Outcome, Pending, Plan, Position, Progress, Provider,
+    ProviderInstance, Providers, Provisioner, Reason, Refactoring, Removed, Request, ResourceInstance,
+    Response, Schema, SchemaRequest, SourceRequest, Stream, Trigger, Type, ValidationRequest, Value, Waiting,
 };
 pub use nigari_model::{
     AddressError, CheckStatus, FileKind, Files, InstanceKey, Limit, ModuleAddress, Nesting, Phase,

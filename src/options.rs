@@ -162,7 +162,9 @@ impl Options {
     ) -> Options {
         let body = Arc::new(move |arguments: &[nigari_values::Value]| {
             let arguments: Vec<Value> = arguments.iter().cloned().map(Value::from).collect();
-            body(&arguments).map(|result| nigari_values::Value::from(result).untracked()).map_err(|e| e.to_string())
+            body(&arguments)
+                .map(|result| nigari_values::Value::from(result).untracked())
+                .map_err(|e| e.to_string())
         });
         let parameters = parameters.into_iter().map(Into::into).collect();
         self.functions.insert(name.into(), HostFunction { parameters, result: result.into(), body });

@@ -39,6 +39,10 @@ impl Asks {
     /// The position of an ask, which is added if it is new.
     pub fn position(&mut self, node: NodeId, question: &Question, span: Span) -> usize {
         let position = self.find(node, question).unwrap_or_else(|| {
+            // Most requests ask for one or two things, and a million of them may be open at once.
+            if self.list.is_empty() {
+                self.list.reserve_exact(2);
+            }
             self.list.push(Ask { node, question: question.clone(), span, answer: None });
             self.list.len() - 1
         });

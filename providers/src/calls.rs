@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use nigari_host::{Diagnostic, FunctionCall, HostError};
 use nigari_loader::version::LANGUAGE_VERSION;
-use nigari_model::{ResourceMode, Schema};
+use nigari_model::{ResourceMode, Schema, Secrets};
 use nigari_values::{Flags, Type, Value};
 use prost::Message;
 
@@ -14,7 +14,6 @@ use crate::process::{Failure, Process};
 use crate::protocol::{self, ClientCapabilities, ConfigRequest, Encoded, Method};
 use crate::report::{self, failed, unusable};
 use crate::schema::BlockKind;
-use crate::secrets::Secrets;
 use crate::signature::{Parameter, Signature};
 use crate::{contract, msgpack};
 

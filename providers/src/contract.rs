@@ -1,9 +1,7 @@
 //! Holds a provider's plan to the configuration that it was given.
 
-use nigari_model::{Nesting, Schema};
+use nigari_model::{Nesting, Schema, bodies};
 use nigari_values::{PathStep, Value};
-
-use crate::schema::{bodies, nested};
 
 /// The path of the first argument or block that the plan does not keep as it was configured.
 /// A provider may fill in only computed attributes that were left null.
@@ -16,7 +14,7 @@ pub fn first_breach(config: &Value, planned: &Value, schema: &Schema) -> Option<
         if attribute.is_some_and(|it| it.write_only || it.computed && config.is_null()) {
             return None;
         }
-        let rest = match nested(schema, name) {
+        let rest = match schema.nested(name) {
             Some((nesting, inside)) => first_nested_breach(config, planned, nesting, inside)?,
             None => contradicts(config, planned).then(Vec::new)?,
         };

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use nigari_host::Diagnostic;
-use nigari_model::Schema;
+use nigari_model::{Schema, Secrets};
 use prost::Message;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
@@ -14,7 +14,6 @@ use crate::lock;
 use crate::process::{Failure, Process};
 use crate::protocol::{self, Diagnostics, LeaseRequest, Method, RenewResponse, Timestamp};
 use crate::report::{diagnostic, failed};
-use crate::secrets::Secrets;
 
 /// A plugin that hangs must not keep us from ending.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(10);

@@ -21,7 +21,6 @@ mod put_off;
 mod report;
 mod saved;
 mod schema;
-mod secrets;
 mod signature;
 
 pub use plugins::Plugins;

@@ -10,7 +10,7 @@ use nigari_host::{
     Diagnostic, FunctionCall, Glue, HostError, Provider, Providers, Request, Response, Schema, SchemaRequest,
     ValidationRequest, Value,
 };
-use nigari_model::{self as model, Phase, ResourceMode};
+use nigari_model::{self as model, Phase, ResourceMode, Secrets};
 use nigari_values as values;
 use tokio::sync::OnceCell;
 
@@ -20,7 +20,6 @@ use crate::install::Origin;
 use crate::process::Launcher;
 use crate::provider::Plugin;
 use crate::put_off::{Upstream, unread_value};
-use crate::secrets::Secrets;
 use crate::{lock, report};
 
 /// Plans with real provider plugins, from an empty state. Nothing is ever applied.

@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use nigari_host::{Diagnostic, Provider};
+use nigari_model::Secrets;
 use nigari_values::Value;
 use tokio::sync::{OnceCell, RwLock};
 
@@ -19,7 +20,6 @@ use crate::install::Origin;
 use crate::process::{Launcher, Process};
 use crate::protocol::Version;
 use crate::schema::Catalog;
-use crate::secrets::Secrets;
 use crate::{blocking, lock, report};
 
 pub struct Plugin {

@@ -10,7 +10,6 @@ use nigari_model::{Nesting, ResourceAddress, ResourceMode, Schema};
 use nigari_values::Value;
 
 use crate::lock;
-use crate::schema::nested;
 
 /// The kinds of resource found somewhere upstream.
 #[derive(Clone, Copy, Default)]
@@ -67,7 +66,7 @@ pub fn unread_value(config: &Value, schema: &Schema) -> Value {
     let Some(entries) = config.as_entries() else { return config.clone() };
     config.map_elements(|at, written| {
         let name = &entries.keys[at];
-        match (schema.attributes.get(name), nested(schema, name)) {
+        match (schema.attributes.get(name), schema.nested(name)) {
             (Some(attribute), _) if attribute.computed && written.is_null() => {
                 Value::unknown(attribute.ty.clone())
             }

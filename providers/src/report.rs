@@ -1,12 +1,11 @@
 //! What a plugin says or does wrong, as diagnostics.
 
 use nigari_host::Diagnostic;
-use nigari_model::{Nesting, Schema};
+use nigari_model::{Nesting, Schema, Secrets};
 use nigari_values::PathStep;
 
 use crate::process::Failure;
 use crate::protocol;
-use crate::secrets::Secrets;
 
 /// What a plugin said about a body with this schema.
 pub fn diagnostic(said: protocol::Diagnostic, schema: &Schema, secrets: &Secrets) -> Diagnostic {

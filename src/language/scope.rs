@@ -8,11 +8,8 @@ use nigari_actors::marked_by_schema;
 use nigari_expressions::{Compiler, Evaluator, Resolver, Target};
 use nigari_hcl_parser::Step;
 use nigari_host::internal::evaluated;
-use nigari_model::{
-    self as model, CheckStatus, Decoding, Environment, Problem, ProviderSource, Repetition, Shared, Span,
-    Symbol,
-};
-use nigari_values::{self as values, ArcStr, Handle};
+use nigari_model::{self as model, Decoding, Environment, Problem, ProviderSource, Span, Symbol};
+use nigari_values::{self as values, ArcStr};
 
 use super::source::{NESTING_DEPTH, Source};
 use super::{Body, Expression};
@@ -168,28 +165,8 @@ impl model::Scope for Alone {
         &self.directory
     }
 
-    fn is_root(&self) -> bool {
-        true
-    }
-
-    fn is_hypothetical(&self) -> bool {
-        false
-    }
-
     fn read(&mut self, _: Symbol, _: Span) -> values::Value {
         values::Value::UNKNOWN
-    }
-
-    fn resolve(&mut self, _: &Handle, _: Span) -> Option<values::Value> {
-        None
-    }
-
-    fn repetition(&mut self, _: Repetition, _: Span) -> values::Value {
-        values::Value::UNKNOWN
-    }
-
-    fn shared(&mut self, _: u32, _: Span) -> Option<Arc<Shared>> {
-        None
     }
 
     /// A template that is rendered may name any provider.
@@ -205,6 +182,4 @@ impl model::Scope for Alone {
     fn report(&mut self, problem: Problem) {
         self.problems.push(problem);
     }
-
-    fn record_check(&mut self, _: CheckStatus, _: Option<String>) {}
 }

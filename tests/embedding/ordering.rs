@@ -89,7 +89,7 @@ async fn a_cycle_is_reported_while_an_unrelated_call_is_pending() {
 
     let mut events = evaluation.events();
     let answer = evaluation.root().evaluate("local.a").await.unwrap();
-    assert_eq!(sorted(only(&answer.diagnostics).cycle()), ["local.a", "local.b"]);
+    assert_eq!(sorted(only(&answer.diagnostics).cycle_members()), ["local.a", "local.b"]);
     assert!(matches!(events.next().await, Some(Event::Cycle(members)) if members.len() == 2));
 
     held.create();
@@ -112,7 +112,7 @@ async fn a_loop_through_glue_is_named() {
     asker.create();
     apart.create();
     let plan = plan.await.unwrap();
-    assert_eq!(sorted(only(plan.diagnostics()).cycle()), ["t_x.a", "t_x.b"]);
+    assert_eq!(sorted(only(plan.diagnostics()).cycle_members()), ["t_x.a", "t_x.b"]);
     assert_eq!(calls.untaken(), NOTHING);
 }
 
@@ -125,7 +125,7 @@ async fn calls_that_ask_about_each_other_are_one_cycle() {
     });
     let plan =
         plan(root("resource \"t_x\" \"a\" {}\nresource \"t_x\" \"b\" {}").glue(glue).concurrency(1)).await;
-    assert_eq!(sorted(only(plan.diagnostics()).cycle()), ["t_x.a", "t_x.b"]);
+    assert_eq!(sorted(only(plan.diagnostics()).cycle_members()), ["t_x.a", "t_x.b"]);
 }
 
 #[tokio::test]
@@ -141,7 +141,10 @@ async fn a_loop_through_a_stream_or_an_explanation_is_named_too() {
             Ok(created(&request))
         });
         let evaluation = start(root(main).glue(glue).concurrency(1));
-        assert_eq!(sorted(only(evaluation.plan().await.unwrap().diagnostics()).cycle()), ["t_x.a", "t_x.b"]);
+        assert_eq!(
+            sorted(only(evaluation.plan().await.unwrap().diagnostics()).cycle_members()),
+            ["t_x.a", "t_x.b"]
+        );
     }
 }
 

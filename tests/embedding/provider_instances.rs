@@ -114,7 +114,7 @@ async fn what_configures_a_provider_is_required_by_its_resources() {
 #[tokio::test]
 async fn a_provider_configured_from_a_resource_that_it_manages_is_a_named_cycle() {
     let plan = plan(root("provider \"t\" { region = t_x.a.region }\nresource \"t_x\" \"a\" {}")).await;
-    assert_eq!(sorted(only(plan.diagnostics()).cycle()), ["provider.t", "t_x.a"]);
+    assert_eq!(sorted(only(plan.diagnostics()).cycle_members()), ["provider.t", "t_x.a"]);
 }
 
 #[tokio::test]

@@ -2,8 +2,8 @@
 
 use nigari_host::internal::{DiagnosticRecord, ProviderRecord, validation_request};
 use nigari_host::{Diagnostic, SchemaRequest};
-use nigari_model::{Places, Problem, Span};
-use nigari_values::{Flags, Value, View};
+use nigari_model::{Places, Problem, Secrets, Span};
+use nigari_values::Value;
 
 use crate::host::HostReply;
 use crate::pass::Pass;
@@ -53,40 +53,15 @@ impl Whereabouts<'_> {
             None if diagnostic.is_about_provider => (self.places, self.provider_span),
             _ => (self.places, self.span),
         };
-        let mut secrets = Vec::new();
+        let mut secrets = Secrets::default();
         let provider_config = self.provider.and_then(|provider| provider.config.clone()).map(Value::from);
-        provider_config
-            .iter()
-            .chain([self.config])
-            .for_each(|value| find_secrets(value, false, &mut secrets));
-        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        let hide =
-            |text: String| secrets.iter().fold(text, |text, secret| text.replace(secret, "(sensitive)"));
+        provider_config.iter().chain([self.config]).for_each(|value| secrets.add_marked(value));
         Problem {
             severity: diagnostic.severity,
-            summary: hide(diagnostic.summary),
-            detail: hide(diagnostic.detail),
+            summary: secrets.hide_in(&diagnostic.summary),
+            detail: secrets.hide_in(&diagnostic.detail),
             span: places.find(&diagnostic.path).or(header),
             values: Vec::new(),
         }
-    }
-}
-
-/// Providers quote the values that they refuse, as they are or escaped.
-fn find_secrets(value: &Value, is_inside_secret: bool, secrets: &mut Vec<String>) {
-    let is_secret = is_inside_secret || value.has(Flags::LANGUAGE);
-    match value.view() {
-        View::String(text) if is_secret && !text.is_empty() => {
-            secrets.extend([text.to_string(), text.escape_debug().to_string()]);
-        }
-        View::Number(number) if is_secret => secrets.push(number.to_string()),
-        _ if is_secret || value.deep_flags().has(Flags::LANGUAGE) => {
-            value
-                .elements()
-                .unwrap_or_default()
-                .iter()
-                .for_each(|part| find_secrets(part, is_secret, secrets));
-        }
-        _ => {}
     }
 }

@@ -81,6 +81,6 @@ fn a_long_ring_is_whole_in_its_members_and_short_in_its_words() {
     let links: String = (0..5000).map(|at| format!("v{at} = local.v{}\n", (at + 1) % 5000)).collect();
     let plan = plan(&format!("locals {{\n{links}}}"));
     let [cycle] = plan.diagnostics() else { panic!("{:?}", plan.diagnostics()) };
-    assert_eq!(cycle.cycle().len(), 5000);
+    assert_eq!(cycle.cycle_members().len(), 5000);
     assert!(cycle.detail().contains("local.v7 and 4992 more"), "{}", cycle.detail());
 }

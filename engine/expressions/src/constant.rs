@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use nigari_hcl_parser::ast;
 use nigari_model::{
-    CheckStatus, Environment, FileId, FileKind, Files, Limits, Problem, ProviderSource, Repetition, Scope,
-    Shared, Span, Symbol,
+    Environment, FileId, FileKind, Files, Limits, Problem, ProviderSource, Scope, Span, Symbol,
 };
-use nigari_values::{ArcStr, Handle, Value};
+use nigari_values::{ArcStr, Value};
 
 use crate::{Compiler, Evaluator, Resolver, Target};
 
@@ -62,39 +61,13 @@ impl Scope for EmptyScope<'_> {
         &self.directory
     }
 
-    fn is_root(&self) -> bool {
-        true
-    }
-
-    fn is_hypothetical(&self) -> bool {
-        false
-    }
-
     fn read(&mut self, _: Symbol, _: Span) -> Value {
         Value::UNKNOWN
-    }
-
-    fn resolve(&mut self, _: &Handle, _: Span) -> Option<Value> {
-        None
-    }
-
-    fn repetition(&mut self, _: Repetition, _: Span) -> Value {
-        Value::UNKNOWN
-    }
-
-    fn shared(&mut self, _: u32, _: Span) -> Option<Arc<Shared>> {
-        None
-    }
-
-    fn call_provider(&mut self, _: &ProviderSource, _: &ArcStr, _: Vec<Value>) -> Result<Value, String> {
-        Ok(Value::UNKNOWN)
     }
 
     fn report(&mut self, problem: Problem) {
         self.problems.push(problem);
     }
-
-    fn record_check(&mut self, _: CheckStatus, _: Option<String>) {}
 }
 
 impl Files for NoFiles {

@@ -204,7 +204,9 @@ impl Reader<'_> {
             }
             return self.parsed.skipped.push(end);
         };
-        let body = Body { span: brace.to(end), ..mem::replace(&mut self.parsed.body, outer) };
+        let mut body = Body { span: brace.to(end), ..mem::replace(&mut self.parsed.body, outer) };
+        // Most lists in a tree are short, and their spare room would be half of its memory.
+        body.attributes.shrink_to_fit();
         match header {
             Some((kind, labels)) => {
                 let header = labels.last().map_or(start, |last| start.to(last.span));

@@ -91,14 +91,10 @@ fn with_computed_unknown(config: &Value, schema: &model::Schema) -> Value {
     let Some(entries) = config.as_entries() else { return config.clone() };
     config.map_elements(|at, written| {
         let name = &entries.keys[at];
-        let nested = match (schema.attributes.get(name), schema.blocks.get(name)) {
-            (Some(attribute), _) if attribute.computed && written.is_null() => {
-                return Value::unknown(attribute.ty.clone());
-            }
-            (Some(attribute), _) => attribute.nested.as_ref().map(|(nesting, body)| (*nesting, body)),
-            (None, block) => block.map(|block| (block.nesting, &block.body)),
-        };
-        match nested {
+        if let Some(attribute) = schema.attributes.get(name).filter(|it| it.computed && written.is_null()) {
+            return Value::unknown(attribute.ty.clone());
+        }
+        match schema.nested(name) {
             Some((Nesting::Single | Nesting::Group, body)) => with_computed_unknown(written, body),
             Some((_, body)) => written.map_elements(|_, object| with_computed_unknown(object, body)),
             None => written.clone(),

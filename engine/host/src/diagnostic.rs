@@ -122,7 +122,7 @@ impl Diagnostic {
     }
 
     /// For a cycle, the address of each member once, in dependency order. Otherwise empty.
-    pub fn cycle(&self) -> impl ExactSizeIterator<Item = &str> {
+    pub fn cycle_members(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.cycle.iter().map(String::as_str)
     }
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use nigari_expressions::convert_within;
 use nigari_model::{
-    CheckStatus, Environment, Given, InstanceKeys, Module, Owner, Problem, ProviderSource, Reference,
-    Repetition, Scope, Shared, Span, Symbol,
+    Environment, Given, InstanceKeys, Module, Owner, Problem, ProviderSource, Reference, Repetition, Scope,
+    Span, Symbol,
 };
 use nigari_values::{ArcStr, Flags, Handle, Type, Value};
 use rustc_hash::FxHashMap;
@@ -268,10 +268,6 @@ impl Scope for Pass<'_> {
         self.node == 0
     }
 
-    fn is_hypothetical(&self) -> bool {
-        false
-    }
-
     fn read(&mut self, symbol: Symbol, _span: Span) -> Value {
         let outline = self.tree.nodes[self.node].outline();
         match (symbol, self.values.results.get(&(self.node, symbol))) {
@@ -307,10 +303,6 @@ impl Scope for Pass<'_> {
         self.dynamic(|_| name.into())
     }
 
-    fn shared(&mut self, _slot: u32, _span: Span) -> Option<Arc<Shared>> {
-        None
-    }
-
     fn call_provider(
         &mut self,
         provider: &ProviderSource,
@@ -323,6 +315,4 @@ impl Scope for Pass<'_> {
     fn report(&mut self, problem: Problem) {
         self.problems.push(problem);
     }
-
-    fn record_check(&mut self, _status: CheckStatus, _message: Option<String>) {}
 }

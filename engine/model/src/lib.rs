@@ -11,6 +11,7 @@ mod problem;
 mod provider_source;
 mod schema;
 mod scope;
+mod secrets;
 mod source;
 mod tree;
 
@@ -26,7 +27,8 @@ pub use module::{
 pub use outline::{Outline, Owner, Reference, Repeat, Symbol};
 pub use problem::{BLOCK_CYCLE, Problem, Severity, suggestion};
 pub use provider_source::{DEFAULT_HOST, ProviderSource};
-pub use schema::{AttributeSchema, BlockSchema, Nesting, Schema};
+pub use schema::{AttributeSchema, BlockSchema, Nesting, Schema, bodies};
 pub use scope::{CheckStatus, Repetition, Scope, Shared};
+pub use secrets::Secrets;
 pub use source::{FileId, SourceFile, Sources, Span};
 pub use tree::{BoundCall, Configuration, KeyChoice, ModuleTree, ProviderRoute, RouteTarget};

@@ -59,7 +59,9 @@ pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>)
     let near = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance);
     let distance = |candidate: &str| strsim::osa_distance(&name.to_lowercase(), &candidate.to_lowercase());
     match near.map(|candidate| (distance(candidate), candidate)).min() {
-        Some((distance, nearest)) if distance <= tolerance => format!(" Did you mean {nearest:?}?"),
+        Some((distance, nearest)) if distance <= tolerance && distance < name.len() => {
+            format!(" Did you mean {nearest:?}?")
+        }
         _ => String::new(),
     }
 }
@@ -71,6 +73,7 @@ mod tests {
     #[test]
     fn only_a_near_name_is_offered() {
         assert_eq!(suggestion("regoin", ["zone", "region"]), " Did you mean \"region\"?");
+        assert_eq!(suggestion("q", ["a"]), "");
         assert_eq!(suggestion("cidr", ["zone", "region"]), "");
     }
 }

@@ -63,6 +63,14 @@ impl Schema {
         &self.derive().1
     }
 
+    /// The schema inside the block or nested attribute `name`.
+    pub fn nested(&self, name: &str) -> Option<(Nesting, &Schema)> {
+        match self.attributes.get(name) {
+            Some(attribute) => attribute.nested.as_ref().map(|(nesting, body)| (*nesting, &**body)),
+            None => self.blocks.get(name).map(|block| (block.nesting, &*block.body)),
+        }
+    }
+
     /// The value of a body with nothing in it.
     pub fn empty_value(&self) -> Value {
         let attributes = self.attributes.iter().map(|(name, it)| (name.clone(), Value::null(it.ty.clone())));
@@ -127,6 +135,14 @@ impl BlockSchema {
             Nesting::List | Nesting::Map if body.has_dynamic() => Type::Dynamic,
             nesting => gathered(nesting, body.clone()),
         }
+    }
+}
+
+/// The objects in the value of a block or nested attribute. Each may be null or unknown.
+pub fn bodies(nesting: Nesting, value: &Value) -> &[Value] {
+    match nesting {
+        Nesting::Single | Nesting::Group => std::slice::from_ref(value),
+        _ => value.elements().unwrap_or_default(),
     }
 }
 

@@ -9,17 +9,22 @@ use crate::{Environment, Problem, ProviderSource, Span, Symbol};
 /// One pass of one node's evaluation, in one module instance.
 ///
 /// For a value that it does not have yet, a scope notes the request and gives [`Value::STAND_IN`].
-/// The whole pass is then thrown away, with all that it reported, and run again later.
+/// The whole pass is then thrown away, with all that it reported, and run again later. The defaults suit
+/// a scope that has no blocks in it.
 pub trait Scope {
     fn environment(&self) -> &Arc<Environment>;
 
     /// `path.module`.
     fn directory(&self) -> &ArcStr;
 
-    fn is_root(&self) -> bool;
+    fn is_root(&self) -> bool {
+        true
+    }
 
     /// The code has no instances and is only being checked, so a false condition is no failure.
-    fn is_hypothetical(&self) -> bool;
+    fn is_hypothetical(&self) -> bool {
+        false
+    }
 
     /// A variable or local gives its value. A resource or module call gives a handle, or null if it is
     /// disabled, or an unknown if its instances are.
@@ -27,27 +32,35 @@ pub trait Scope {
 
     /// The value that a handle names, without the marks that the handle itself carries.
     /// `None` if it names an attribute of all instances and one of them lacks it.
-    fn resolve(&mut self, handle: &Handle, span: Span) -> Option<Value>;
+    fn resolve(&mut self, _handle: &Handle, _span: Span) -> Option<Value> {
+        None
+    }
 
     /// `each.value` may hold handles.
-    fn repetition(&mut self, part: Repetition, span: Span) -> Value;
+    fn repetition(&mut self, _part: Repetition, _span: Span) -> Value {
+        Value::UNKNOWN
+    }
 
     /// Asks the block for an expression that is the same for all its instances; see
     /// [`Module::shared`](crate::Module::shared). On `None`, evaluate it in place.
-    fn shared(&mut self, slot: u32, span: Span) -> Option<Arc<Shared>>;
+    fn shared(&mut self, _slot: u32, _span: Span) -> Option<Arc<Shared>> {
+        None
+    }
 
     /// Calls a provider's function. The arguments carry no marks.
     fn call_provider(
         &mut self,
-        provider: &ProviderSource,
-        name: &ArcStr,
-        arguments: Vec<Value>,
-    ) -> Result<Value, String>;
+        _provider: &ProviderSource,
+        _name: &ArcStr,
+        _arguments: Vec<Value>,
+    ) -> Result<Value, String> {
+        Ok(Value::UNKNOWN)
+    }
 
     fn report(&mut self, problem: Problem);
 
     /// Notes how one of the node's check rules ended, with its message if it failed.
-    fn record_check(&mut self, status: CheckStatus, message: Option<String>);
+    fn record_check(&mut self, _status: CheckStatus, _message: Option<String>) {}
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +70,7 @@ pub enum Repetition {
     EachValue,
 }
 
-/// The result of a shared expression. Its problems are for each reader to report, or to catch.
+/// The result of a shared expression. It may hold handles, and its problems are for each reader to report or catch.
 pub struct Shared {
     pub value: Value,
     pub problems: Vec<Problem>,

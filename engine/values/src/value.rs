@@ -76,8 +76,17 @@ impl Value {
     }
 
     pub fn unknown(ty: Type) -> Value {
-        let typed = (!ty.is_dynamic()).then(|| Arc::new((ty.without_optional(), Refinement::default())));
-        Value::of(Data::Unknown(typed))
+        fn made(ty: Type) -> Value {
+            Value::of(Data::Unknown(Some(Arc::new((ty, Refinement::default())))))
+        }
+        // Nearly every resource instance holds one of these. Threads do not share them, so as not to share a count.
+        thread_local!(static PRIMITIVE: [Value; 2] = [Type::String, Type::Number].map(made));
+        match ty {
+            Type::Dynamic => Value::UNKNOWN,
+            Type::String => PRIMITIVE.with(|[string, _]| string.clone()),
+            Type::Number => PRIMITIVE.with(|[_, number]| number.clone()),
+            _ => made(ty.without_optional()),
+        }
     }
 
     pub fn bool(value: bool) -> Value {
@@ -190,7 +199,8 @@ impl Value {
 
     /// Whether it is a known number, or holds one at any depth.
     pub fn has_number(&self) -> bool {
-        self.as_number().is_some() || self.as_collection().is_some_and(|collection| collection.inside.has_number)
+        self.as_number().is_some()
+            || self.as_collection().is_some_and(|collection| collection.inside.has_number)
     }
 
     pub fn as_bool(&self) -> Option<bool> {

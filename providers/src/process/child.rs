@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use bytes::Bytes;
+use nigari_model::Secrets;
 use prost::Message;
 use tempfile::TempDir;
 use tokio::io::{AsyncRead, AsyncReadExt};
@@ -18,7 +19,6 @@ use super::channel::Channel;
 use super::tail::Tail;
 use crate::lock;
 use crate::protocol::Printed;
-use crate::secrets::Secrets;
 
 /// How long a plugin that is on its way out may take.
 const GRACE: Duration = Duration::from_secs(2);

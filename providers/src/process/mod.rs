@@ -9,13 +9,13 @@ mod tail;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use nigari_model::Secrets;
 use prost::Message;
 use tokio::sync::Semaphore;
 
 pub use launcher::Launcher;
 
 use crate::protocol::{Method, Version};
-use crate::secrets::Secrets;
 use channel::Channel;
 use child::Child;
 

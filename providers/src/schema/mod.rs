@@ -1,7 +1,6 @@
 //! All that a provider says about itself, decoded one type at a time.
 
 mod decode;
-mod walk;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
@@ -9,8 +8,6 @@ use std::sync::{Arc, Mutex};
 use bytes::Bytes;
 use nigari_model::{ResourceMode, Schema, suggestion};
 use prost::Message;
-
-pub use walk::{bodies, nested};
 
 use crate::lock;
 use crate::protocol::{self, Named, SchemaResponse, Version};

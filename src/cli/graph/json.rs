@@ -105,7 +105,7 @@ pub fn write(out: &mut impl Write, graph: &Graph<'_>) -> io::Result<()> {
 fn cycle_entry(cycle: &Diagnostic) -> CycleEntry<'_> {
     let edges = cycle.cycle_edges().iter();
     CycleEntry {
-        members: Vec::from_iter(cycle.cycle()),
+        members: Vec::from_iter(cycle.cycle_members()),
         edges: edges
             .map(|edge| EdgeEntry { from: edge.from(), to: edge.to(), range: edge.location() })
             .collect(),

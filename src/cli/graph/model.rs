@@ -105,13 +105,13 @@ impl<'a> Graph<'a> {
     }
 
     pub fn cycles(&self) -> impl Iterator<Item = &'a Diagnostic> + use<'a> {
-        self.diagnostics.iter().filter(|diagnostic| diagnostic.cycle().len() > 0)
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.cycle_members().len() > 0)
     }
 
     fn mark_cycles(&mut self) {
         let addresses = self.nodes.iter().map(|node| node.address.clone());
         let mut numbers: FxHashMap<String, usize> = addresses.zip(0..).collect();
-        for address in self.cycles().flat_map(Diagnostic::cycle).collect::<BTreeSet<_>>() {
+        for address in self.cycles().flat_map(Diagnostic::cycle_members).collect::<BTreeSet<_>>() {
             let number = *numbers.entry(address.to_owned()).or_insert(self.nodes.len());
             match self.nodes.get_mut(number) {
                 Some(node) => node.is_in_cycle = true,

@@ -90,6 +90,6 @@ mod tests {
     #[test]
     fn a_highlight_may_reach_past_its_line() {
         assert_eq!(split_line("\ta = [\r", 5..40), ["    a = ", "[", ""]);
-        assert_eq!(split_line("a", 7..3), ["a", "", ""]);
+        assert_eq!(split_line("a", std::ops::Range { start: 7, end: 3 }), ["a", "", ""]);
     }
 }

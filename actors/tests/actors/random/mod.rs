@@ -51,7 +51,7 @@ fn the_actors_agree_with_a_sequential_evaluator_under_any_schedule() {
         let context = format!("seed {seed}:\n{text}");
         let plan = plan(&text, &ONE_THREAD, Host { shuffle: 0, odd_one: None });
 
-        let found = plan.diagnostics().iter().map(|cycle| cycle.cycle().map(String::from).collect());
+        let found = plan.diagnostics().iter().map(|cycle| cycle.cycle_members().map(String::from).collect());
         assert_eq!(found.collect::<BTreeSet<_>>(), key.cycles, "{:#?} {context}", plan.diagnostics());
         let addresses: BTreeSet<_> = plan.resources().iter().map(|it| it.address().to_string()).collect();
         assert_eq!(addresses.symmetric_difference(&key.instances).collect::<Vec<_>>(), [""; 0], "{context}");

@@ -145,8 +145,8 @@ impl Resource {
     fn body(&self, decoding: Decoding<'_>, evaluator: &mut Evaluator<'_>) -> Config {
         let config = evaluator.decode(&self.body, decoding, self.missing_place);
         // Without a schema, any argument may be one that is write-only.
-        if self.is_stored && decoding.schema.is_some() && config.value.deep_flags().has(Flags::EPHEMERAL) {
-            evaluator.check_ephemeral(&self.body, &config.value, decoding.schema, self.missing_place);
+        if let Some(schema) = decoding.schema.filter(|_| self.is_stored) {
+            evaluator.check_ephemeral(&self.body, &config.value, schema, self.missing_place);
         }
         config
     }

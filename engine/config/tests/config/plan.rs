@@ -226,10 +226,6 @@ impl Scope for Plan {
         &self.directory
     }
 
-    fn is_root(&self) -> bool {
-        true
-    }
-
     fn is_hypothetical(&self) -> bool {
         self.is_hypothetical
     }
@@ -285,14 +281,6 @@ impl Scope for Plan {
 
     fn repetition(&mut self, part: Repetition, _: Span) -> Value {
         self.repetition[usize::from(part == Repetition::EachValue)].clone()
-    }
-
-    fn shared(&mut self, _: u32, _: Span) -> Option<Arc<Shared>> {
-        None
-    }
-
-    fn call_provider(&mut self, _: &ProviderSource, _: &ArcStr, _: Vec<Value>) -> Result<Value, String> {
-        Ok(Value::UNKNOWN)
     }
 
     fn report(&mut self, problem: Problem) {

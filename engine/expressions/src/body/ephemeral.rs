@@ -8,8 +8,7 @@ use crate::Evaluator;
 
 impl Evaluator<'_> {
     /// Reports each argument that puts an ephemeral value outside a write-only attribute.
-    /// Without a schema, the attributes whose names end in `_wo` count as write-only.
-    pub fn check_ephemeral(&mut self, body: &Body, value: &Value, schema: Option<&Schema>, header: Span) {
+    pub fn check_ephemeral(&mut self, body: &Body, value: &Value, schema: &Schema, header: Span) {
         if value.deep_flags().has(Flags::EPHEMERAL) {
             self.check_object(&[body], value, schema, header);
             self.flush();
@@ -17,7 +16,7 @@ impl Evaluator<'_> {
     }
 
     /// `value` came from one of `bodies`, or, if there are none, from the argument at `place`.
-    fn check_object(&mut self, bodies: &[&Body], value: &Value, schema: Option<&Schema>, place: Span) {
+    fn check_object(&mut self, bodies: &[&Body], value: &Value, schema: &Schema, place: Span) {
         let Some(entries) = value.as_entries().filter(|_| !value.has(Flags::EPHEMERAL)) else {
             return self.refuse_ephemeral(value, None, place);
         };
@@ -26,22 +25,18 @@ impl Evaluator<'_> {
             let inner: Vec<_> = blocks.iter().map(|block| &*block.body).collect();
             let argument = bodies.iter().find_map(|body| body.argument_span(name));
             let place = argument.or(blocks.first().map(|block| block.header)).unwrap_or(place);
-            let attribute = schema.and_then(|schema| schema.attributes.get(name));
-            let block = schema.and_then(|schema| schema.blocks.get(name));
-            let nested = attribute.and_then(|it| it.nested.as_ref()).map(|(nesting, body)| (*nesting, body));
-            match nested.or(block.map(|block| (block.nesting, &block.body))) {
-                _ if attribute.map_or(schema.is_none() && name.ends_with("_wo"), |it| it.write_only) => {}
+            match schema.nested(name) {
+                _ if schema.attributes.get(name).is_some_and(|it| it.write_only) => {}
                 Some((Nesting::Single | Nesting::Group, body)) => {
-                    self.check_object(&inner, part, Some(body), place)
+                    self.check_object(&inner, part, body, place)
                 }
-                Some((_, body)) => self.check_each(&inner, part, Some(body), place),
-                None if schema.is_none() && argument.is_none() => self.check_each(&inner, part, None, place),
+                Some((_, body)) => self.check_each(&inner, part, body, place),
                 None => self.refuse_ephemeral(part, Some(name), place),
             }
         }
     }
 
-    fn check_each(&mut self, bodies: &[&Body], value: &Value, schema: Option<&Schema>, place: Span) {
+    fn check_each(&mut self, bodies: &[&Body], value: &Value, schema: &Schema, place: Span) {
         match value.elements().filter(|_| !value.has(Flags::EPHEMERAL)) {
             Some(elements) => {
                 elements.iter().for_each(|element| self.check_object(bodies, element, schema, place))

@@ -156,7 +156,7 @@ impl Evaluator<'_> {
             Nesting::Single | Nesting::Group => match expansion.blocks.pop() {
                 Some(block) => (block.value, block.places),
                 None if expansion.is_unknown => (expansion.unknown(schema.ty()), Places::default()),
-                None => (absent(schema), Places::default()),
+                None => (schema.absent_value(), Places::default()),
             },
             _ if expansion.is_unknown => (expansion.unknown(schema.ty()), Places::default()),
             Nesting::Map => {
@@ -233,24 +233,6 @@ fn labelled(block: &Block) -> Vec<Block> {
         block.labels.is_empty() && block.for_each.is_none() && !block.body.arguments.is_empty();
     let unpacked = by_key.collect::<Option<Vec<_>>>().filter(|_| is_unlabelled);
     unpacked.map_or_else(|| vec![block.clone()], |blocks| blocks.concat())
-}
-
-/// The value of a kind of block when there are none.
-fn absent(schema: &BlockSchema) -> Value {
-    let (body, element) = (&schema.body, schema.body.ty().clone());
-    match schema.nesting {
-        Nesting::Single => Value::null(element),
-        Nesting::Group => {
-            let attributes =
-                body.attributes.iter().map(|(name, it)| (name.clone(), Value::null(it.ty.clone())));
-            Value::object(attributes.chain(body.blocks.iter().map(|(name, it)| (name.clone(), absent(it)))))
-        }
-        Nesting::Set => Value::set(element, Vec::new()),
-        Nesting::Map if element.has_dynamic() => Value::object([]),
-        Nesting::Map => Value::map(element, []),
-        _ if element.has_dynamic() => Value::tuple(Vec::new()),
-        _ => Value::list(element, Vec::new()),
-    }
 }
 
 /// Providers built on the older SDK take a list or set of objects in the form of blocks too.

@@ -14,10 +14,9 @@ impl Compiler<'_> {
             Some(number) if number.digits() > self.limits.get(Limit::NumberDigits) => {
                 Kind::LongNumber(Value::number(number))
             }
-            Some(number) => Kind::Constant(Value::number(number)),
-            None => {
-                let detail = "This number's exponent is too large to represent.";
-                self.resolver.report(Problem::error("Invalid number", detail).at(span));
+            Some(number) if !number.is_infinite() => Kind::Constant(Value::number(number)),
+            _ => {
+                self.resolver.report(self.limits.exceeded(Limit::NumberDigits, "This number").at(span));
                 Kind::Constant(Value::ERROR)
             }
         }

@@ -29,7 +29,7 @@ fn decode(world: &mut World, input: &str, schema: Option<&Schema>) -> Config {
     let body = compile(world, input);
     let mut evaluator = Evaluator::new(world);
     let config = evaluator.decode(&body, Decoding { schema, wants_places: true }, Span::default());
-    evaluator.check_ephemeral(&body, &config.value, schema, Span::default());
+    schema.inspect(|schema| evaluator.check_ephemeral(&body, &config.value, schema, Span::default()));
     config
 }
 
@@ -94,11 +94,7 @@ fn without_a_schema_a_body_is_as_written() {
             (r#"b "x" {}; b {}"#, "!Wrong number of labels"),
             ("b = 1; b {}", "!Both an argument and a block"),
             (r#"dynamic "b" { for_each = [] }"#, "!Invalid dynamic block"),
-            (
-                "a_wo = local.token; b { c_wo = local.token }",
-                "{a_wo: ephemeral('hunter2'), b: [{c_wo: ephemeral('hunter2')}]}",
-            ),
-            ("b { c = [local.token] }", "!Ephemeral value not allowed"),
+            ("b { c = local.token }", "{b: [{c: ephemeral('hunter2')}]}"),
         ],
     );
 }

@@ -208,14 +208,6 @@ impl Scope for World {
         &self.directory
     }
 
-    fn is_root(&self) -> bool {
-        true
-    }
-
-    fn is_hypothetical(&self) -> bool {
-        false
-    }
-
     fn read(&mut self, symbol: Symbol, _: Span) -> Value {
         match symbol {
             Symbol::Local(at) | Symbol::Variable(at) => self.locals[at as usize].1.clone(),
@@ -273,8 +265,6 @@ impl Scope for World {
     fn report(&mut self, problem: Problem) {
         self.problems.push(problem);
     }
-
-    fn record_check(&mut self, _: CheckStatus, _: Option<String>) {}
 }
 
 fn environment() -> Environment {

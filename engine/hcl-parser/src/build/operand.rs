@@ -85,6 +85,7 @@ impl Builder<'_> {
         while let Some(key) = pairs.next() {
             items.push((object_key(self.expression(key)?), self.expression(self.next(&mut pairs)?)?));
         }
+        items.shrink_to_fit();
         Ok(ExprKind::Object(items))
     }
 
@@ -207,6 +208,7 @@ impl Builder<'_> {
         while !splats.is_empty() {
             close_splat(&mut splats, &mut steps, last);
         }
+        steps.shrink_to_fit();
         Ok((steps, last))
     }
 

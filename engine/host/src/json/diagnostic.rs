@@ -22,8 +22,8 @@ impl Serialize for Diagnostic {
             fields.serialize_entry("range", location)?;
             fields.serialize_entry("snippet", &Snippet(self, location))?;
         }
-        if self.cycle().len() > 0 {
-            fields.serialize_entry("cycle", &Vec::from_iter(self.cycle()))?;
+        if self.cycle_members().len() > 0 {
+            fields.serialize_entry("cycle", &Vec::from_iter(self.cycle_members()))?;
         }
         fields.end()
     }

@@ -1,11 +1,10 @@
-//! Keeps sensitive values out of what a plugin says, since a plugin does not know which they are.
+//! Keeps sensitive values out of what a host or a plugin says, since those need not know which they are.
 
 use std::collections::BTreeSet;
 
-use nigari_model::Schema;
 use nigari_values::{Flags, Value, View};
 
-use crate::schema::{bodies, nested};
+use crate::{Schema, bodies};
 
 const HIDDEN: &str = "(sensitive)";
 /// A shorter text is hidden only as a word of its own, or it would be found all through the message.
@@ -51,7 +50,7 @@ impl Secrets {
         shown
     }
 
-    fn add_marked(&mut self, value: &Value) {
+    pub fn add_marked(&mut self, value: &Value) {
         if value.has(Flags::LANGUAGE) {
             self.add(value);
         } else if value.deep_flags().has(Flags::LANGUAGE) {
@@ -63,7 +62,7 @@ impl Secrets {
         for (name, value) in body.as_entries().into_iter().flat_map(|entries| entries.iter()) {
             if schema.attributes.get(name).is_some_and(|it| it.sensitive || it.write_only) {
                 self.add(value);
-            } else if let Some((nesting, inside)) = nested(schema, name) {
+            } else if let Some((nesting, inside)) = schema.nested(name) {
                 bodies(nesting, value).iter().for_each(|body| self.add_protected(body, inside));
             }
         }
