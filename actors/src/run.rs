@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use nigari_host::internal::{DynGlue, DynProviders, progress};
 use nigari_host::{Error, Progress};
-use nigari_model::{Configuration, Environment, Limit, Problem, Sources};
+use nigari_model::{Configuration, Environment, Limit, Problem, ResourceAddress, Sources};
+use rustc_hash::FxHashSet;
 
 use crate::host::Host;
 use crate::loaded::Loaded;
@@ -41,6 +42,8 @@ pub struct Run {
     pub registry: Registry,
     /// The thread of the supervisor, and of all that is too small to be worth spreading.
     pub home: u32,
+    /// In apply, the resource instances that have failed.
+    pub failures: Mutex<FxHashSet<ResourceAddress>>,
     pool: Arc<Pool>,
     number: usize,
     loaded: OnceLock<Arc<Loaded>>,
@@ -72,6 +75,7 @@ impl Run {
             host: Host::new(setup),
             registry: Registry::new(threads),
             home: (number % threads) as u32,
+            failures: Mutex::default(),
             pool,
             number,
             loaded: OnceLock::new(),

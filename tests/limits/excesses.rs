@@ -26,7 +26,7 @@ fn repeated(count: usize, first: &str, step: &str) -> String {
     format!(
         "locals {{\n  l0 = {first}\n{}}}\n{}",
         (1..=count).map(local).collect::<String>(),
-        output(&format!("local.l{count}"))
+        output(&format!("length(local.l{count})"))
     )
 }
 

@@ -18,6 +18,7 @@ use super::schema::{self, Lookup};
 use super::{Member, dependencies, provider, resource_result};
 use crate::family::{Family, FamilyKind, instance_key};
 use crate::host::{HostCall, HostReply};
+use crate::lock;
 use crate::pass::Pass;
 use crate::protocol::Answer;
 use crate::questions::Handle;
@@ -31,6 +32,8 @@ struct Ready<'a> {
     lifecycle: Lifecycle,
     provider: Arc<ProviderRecord>,
     depends_on: Provenance,
+    /// What it requires apart from `depends_on`, whose sets are too large to walk for each instance.
+    reads: Provenance,
     requires: Marks,
 }
 
@@ -50,7 +53,8 @@ pub fn answer(member: &Member, pass: &mut Pass<'_>) -> Option<Answer> {
     let declared = &frame.outline().resources[member.index as usize];
 
     let upstream_failed = ready.requires.flags.has(Flags::ERROR);
-    let is_held_back = upstream_failed && pass.run.environment.phase == Phase::Apply;
+    let is_apply = pass.run.environment.phase == Phase::Apply;
+    let is_held_back = is_apply && (upstream_failed || requires_failure(&ready, pass));
     let can_resolve = !(pass.has_failed() || ready.lookup.has_failed() || is_held_back);
     let resolved = if can_resolve { resolve(&ready, pass)? } else { None };
     if let (Some((value, _)), true) = (&resolved, declared.has_conditions) {
@@ -60,6 +64,9 @@ pub fn answer(member: &Member, pass: &mut Pass<'_>) -> Option<Answer> {
 
     let is_open = ready.lookup.schema().is_none();
     let (value, outcome) = resolved.filter(|_| !pass.has_failed()).unwrap_or((Value::ERROR, Outcome::Failed));
+    if is_apply && outcome == Outcome::Failed {
+        lock(&pass.run.failures).insert(ready.address.clone());
+    }
     let is_value_shown = outcome != Outcome::Failed && (!is_open || !value.is_open_collection());
     let value = if upstream_failed { resource_result::after_failure(&value) } else { value };
     let mut waits_for = frame.waits_for.clone();
@@ -97,9 +104,11 @@ fn prepare<'a>(member: &'a Member, family: &Family, pass: &mut Pass<'_>) -> Opti
     pass.ready()?;
     let ((lookup, config), (provider, provider_marks)) = (config?, provider?);
     let mut requires = config.body.value.deep_marks();
-    for marks in [&config.other_reads, &barrier, &family.marks, &frame.marks, &provider_marks] {
+    for marks in [&config.other_reads, &family.marks, &frame.marks, &provider_marks] {
         requires.add(marks);
     }
+    let reads = requires.provenance.clone();
+    requires.add(&barrier);
     let FamilyKind::Resource { address, .. } = &family.kind else { return None };
     Some(Ready {
         member,
@@ -109,8 +118,15 @@ fn prepare<'a>(member: &'a Member, family: &Family, pass: &mut Pass<'_>) -> Opti
         lifecycle: config.lifecycle.map(|lifecycle| for_host(member, *lifecycle)).unwrap_or_default(),
         provider,
         depends_on,
+        reads,
         requires,
     })
+}
+
+/// A value can be whole though it read a failed instance: in an arm not taken, say, or only in a provisioner.
+fn requires_failure(ready: &Ready<'_>, pass: &Pass<'_>) -> bool {
+    let failures = lock(&pass.run.failures);
+    !failures.is_empty() && ready.reads.origins().any(|required| failures.contains(required))
 }
 
 fn for_host(member: &Member, lifecycle: model::Lifecycle) -> Lifecycle {

@@ -215,3 +215,35 @@ fn what_is_known_of_an_instance_survives_an_error_upstream() {
     );
     assert_eq!((plan.diagnostics().len(), plan.instance_count()), (1, 3));
 }
+
+#[test]
+fn in_apply_any_failed_requirement_holds_an_instance_back() {
+    for read in
+        ["provisioner \"local-exec\" { command = t.a.id }", "x = true ? 1 : t.a.id", "depends_on = [t.a]"]
+    {
+        let mut case =
+            Case::new(&format!("resource \"t\" \"a\" {{ x = [][0] }}\nresource \"t\" \"b\" {{\n{read}\n}}"));
+        case.environment.phase = nigari_model::Phase::Apply;
+        let plan = case.plan();
+        assert_eq!(
+            (plan.diagnostics().len(), plan.resources()[1].outcome()),
+            (1, nigari_host::Outcome::Failed),
+            "{read}"
+        );
+    }
+}
+
+#[test]
+fn with_no_instances_only_the_condition_of_a_resource_cannot_fail() {
+    let rule = "precondition {\n condition = local.a == 2\n error_message = \"No.\"\n}";
+    let absent = "module \"m\" {\n source = \"./m\"\n count = 0\n}\n-- m/main.tf --\nlocals { a = 1 }\n";
+    check_error_lines(&format!("{absent}output \"o\" {{\n value = 1\n{rule}\n}}"), &["m/main.tf:5"]);
+    check_error_lines(&format!("{absent}resource \"t\" \"r\" {{\n lifecycle {{\n{rule}\n}}\n}}"), &[]);
+}
+
+#[test]
+fn a_version_makes_a_provider_block_a_configuration() {
+    let child = "provider \"t\" { version = \"1.0.0\" }";
+    let plan = plan(&format!("module \"m\" {{\n source = \"./m\"\n count = 1\n}}\n-- m/main.tf --\n{child}"));
+    assert_eq!(plan.diagnostics().iter().filter(|it| it.is_error()).count(), 1, "{:?}", plan.diagnostics());
+}

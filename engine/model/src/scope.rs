@@ -21,7 +21,7 @@ pub trait Scope {
         true
     }
 
-    /// The code has no instances and is only being checked, so a false condition is no failure.
+    /// The code has no instances and is only being checked, so a resource's false condition is no failure.
     fn is_hypothetical(&self) -> bool {
         false
     }

@@ -71,8 +71,9 @@ impl Provider {
             layer.forbid_blocks("lifecycle", 0, detail, context);
             layer.forbid_blocks("locals", 0, detail, context);
         }
-        if let Some(version) = written.take("version", context) {
-            version_constraint(&version, context);
+        let version = written.take("version", context);
+        if let Some(version) = &version {
+            version_constraint(version, context);
             let detail = "Move this constraint to the provider's entry in `required_providers`.";
             context.report(Problem::warning("Version in a provider block", detail).at(version.name));
         }
@@ -91,7 +92,7 @@ impl Provider {
             name,
             span: written.base.header,
             repeat: expansion.repeat(),
-            is_empty: body.is_empty(),
+            is_empty: body.is_empty() && version.is_none(),
         };
         (entry, Provider { expansion, slots, body, missing_place: written.base.missing_place() })
     }

@@ -119,7 +119,12 @@ impl Resource {
         let this = decoding.schema.map_or(Value::UNKNOWN, |schema| Value::unknown(schema.ty().clone()));
         let (mut config, is_refused) = subject.evaluating(scope, |evaluator| {
             let mut evaluator = evaluator.with_self(this.clone());
-            let verdict = rules::run(&extras.preconditions, RuleKind::Precondition, &mut evaluator);
+            let mut verdict = rules::Verdict::default();
+            // A condition is about an instance, so with none there is nothing for it to fail.
+            match evaluator.scope().is_hypothetical() {
+                true => rules::rehearse(&extras.preconditions, &mut verdict.reads, &mut evaluator),
+                false => verdict = rules::run(&extras.preconditions, RuleKind::Precondition, &mut evaluator),
+            }
             let mut other_reads = verdict.reads;
             let (body, lifecycle) = muted_if(verdict.is_failure, &mut evaluator, |evaluator| {
                 let body = self.body(decoding, evaluator);

@@ -140,12 +140,6 @@ impl Rule {
         message: &Value,
         evaluator: &mut Evaluator<'_>,
     ) -> (CheckStatus, Option<String>) {
-        if evaluator.scope().is_hypothetical() && !condition.has(Flags::ERROR) {
-            return (
-                if condition.as_bool() == Some(true) { CheckStatus::Pass } else { CheckStatus::Unknown },
-                None,
-            );
-        }
         let condition = primitive("condition", &Type::Bool, condition, &self.condition, evaluator);
         if condition.has(Flags::ERROR) {
             return (CheckStatus::Error, None);

@@ -102,7 +102,7 @@ impl Evaluator<'_> {
             };
             // What an argument only refers to takes no more room; what it builds does.
             size = size.saturating_add(if argument.is_read() { 0 } else { value.size() });
-            if !self.admits(size, call.name_span) {
+            if !self.admits_part(size, &value, call.name_span) {
                 return Value::ERROR;
             }
             arguments.push(value);

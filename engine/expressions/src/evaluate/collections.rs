@@ -19,7 +19,7 @@ impl Evaluator<'_> {
         for part in parts {
             let value = self.lazy(part);
             size = size.saturating_add(value.size());
-            if !self.admits(size, span) {
+            if !self.admits_part(size, &value, span) {
                 return Value::ERROR;
             }
             values.push(value);
@@ -36,7 +36,7 @@ impl Evaluator<'_> {
             let (Ok(key) | Err(key)) = self.required(key, &Type::String, key_expr.span, INVALID_KEY);
             let value = self.lazy(value);
             size = size.saturating_add(key.size()).saturating_add(value.size());
-            if !self.admits(size, span) {
+            if !self.admits_part(size, &value, span) {
                 return Value::ERROR;
             }
             marks.add(key.marks());

@@ -11,6 +11,11 @@ use crate::{Evaluator, Expr, Refusal, convert_within};
 /// More errors than this in one expression or body would help no reader.
 const MOST_ERRORS: usize = 256;
 
+/// What was refused upstream can be wrapped until it is too large again, which is no new mistake.
+fn is_refused_already(value: &Value) -> bool {
+    value.deep_flags().has(Flags::ERROR)
+}
+
 /// Problems wait here until their expression is done, since an operator can still discard them.
 #[derive(Default)]
 pub(crate) struct Failures {
@@ -178,6 +183,7 @@ impl Evaluator<'_> {
     pub(crate) fn within_limits(&mut self, value: Value, span: Span) -> Value {
         match check_extent(&value, &self.limits) {
             Ok(()) => value,
+            Err(_) if is_refused_already(&value) => Value::ERROR,
             Err(problem) => self.halt(problem, span),
         }
     }
@@ -188,6 +194,12 @@ impl Evaluator<'_> {
             self.halt(self.limits.exceeded(Limit::ValueSize, "This value"), span);
         }
         !self.is_halted()
+    }
+
+    /// The same, where `part` is what has just been added to it.
+    pub(crate) fn admits_part(&mut self, size: u64, part: &Value, span: Span) -> bool {
+        let is_repeat = size > self.limits.get(Limit::ValueSize) && is_refused_already(part);
+        !is_repeat && self.admits(size, span)
     }
 
     /// Whether evaluation goes on after this many more turns of a loop.
