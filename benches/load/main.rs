@@ -1,4 +1,4 @@
-//! The benchmarks. `cargo bench` runs them all, and `cargo bench -- scale glue` only those named.
+//! The benchmarks. `cargo bench --bench load` runs them all, and with `-- scale glue` only those named.
 //! Each checks its answer, and prints a Markdown table.
 
 mod embedded;
@@ -26,7 +26,13 @@ const BENCHMARKS: [(&str, fn()); 9] = [
 ];
 
 fn main() {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let mut wanted: Vec<_> = std::env::args().skip(1).collect();
+    if let Some((first, flags)) = wanted.split_first()
+        && first == process::MEASURE
+    {
+        return process::report_on_binary(flags);
+    }
+    wanted.retain(|argument| !argument.starts_with('-'));
     let names = BENCHMARKS.map(|(name, _)| name);
     assert!(wanted.iter().all(|name| names.contains(&name.as_str())), "the benchmarks are {names:?}");
     for (name, run) in BENCHMARKS {

@@ -17,35 +17,26 @@ pub struct Measured {
     pub output: String,
 }
 
-/// `None` if it outlasts `patience`.
-fn measure(command: &mut Command, directory: &Path, patience: Option<Duration>) -> Option<Measured> {
-    let output = tempfile::NamedTempFile::new().unwrap();
-    command
-        .current_dir(directory)
-        .stdin(Stdio::null())
-        .stderr(Stdio::null())
-        .stdout(File::create(&output).unwrap());
+/// The flag with which this program runs the binary and reports on it, in place of any benchmark.
+pub const MEASURE: &str = "--measure";
+
+/// A child's peak memory starts at its parent's, so the parent must be a new, small process.
+pub fn report_on_binary(flags: &[String]) {
     let started = Instant::now();
-    let mut child = command.spawn().unwrap();
-    let mut megabytes = 0.0;
-    match patience {
-        None => megabytes = child.wait4().unwrap().rusage.maxrss as f64 / 1e6,
-        Some(patience) => {
-            while child.try_wait().unwrap().is_none() {
-                if started.elapsed() > patience {
-                    child.kill().and_then(|()| child.wait()).unwrap();
-                    return None;
-                }
-                std::thread::sleep(Duration::from_millis(1));
-            }
-        }
-    }
-    Some(Measured { time: started.elapsed(), megabytes, output: fs::read_to_string(output).unwrap() })
+    let child = Command::new(env!("CARGO_BIN_EXE_nigari")).args(flags).stderr(Stdio::null()).spawn();
+    let usage = child.unwrap().wait4().unwrap().rusage;
+    eprint!("{} {}", started.elapsed().as_secs_f64(), usage.maxrss);
 }
 
 pub fn nigari(directory: &Path, flags: &[&str]) -> Measured {
-    measure(Command::new(env!("CARGO_BIN_EXE_nigari")).args(["plan", "--json"]).args(flags), directory, None)
-        .unwrap()
+    let output = tempfile::NamedTempFile::new().unwrap();
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args([MEASURE, "plan", "--json"]).args(flags).current_dir(directory);
+    let report =
+        String::from_utf8(command.stdout(File::create(&output).unwrap()).output().unwrap().stderr).unwrap();
+    let figures: Vec<f64> = report.split(' ').map(|figure| figure.parse().unwrap()).collect();
+    let output = fs::read_to_string(output).unwrap();
+    Measured { time: Duration::from_secs_f64(figures[0]), megabytes: figures[1] / 1e6, output }
 }
 
 /// The median of several runs, whose answer is checked.
@@ -81,17 +72,21 @@ pub fn peer_plan(peer: &str, directory: &Path, answer: Option<usize>) -> Option<
     let no_plugins = tempfile::tempdir().unwrap();
     let plugin_flag = format!("-plugin-dir={}", no_plugins.path().display());
     if fs::read_dir(directory).unwrap().any(|entry| entry.unwrap().path().is_dir()) {
-        measure(offline(peer).args(["init", "-backend=false", &plugin_flag]), directory, None);
+        offline(peer).args(["init", "-backend=false", &plugin_flag]).current_dir(directory).output().unwrap();
     }
-    let run = measure(
-        offline(peer).args(["plan", "-json", "-input=false", "-lock=false"]),
-        directory,
-        Some(PATIENCE),
-    )?;
+    let (output, mut command) = (tempfile::NamedTempFile::new().unwrap(), offline(peer));
+    command.args(["plan", "-json", "-input=false", "-lock=false"]).current_dir(directory);
+    let started = Instant::now();
+    let mut child = command.stdout(File::create(&output).unwrap()).stderr(Stdio::null()).spawn().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        if started.elapsed() > PATIENCE {
+            child.kill().and_then(|()| child.wait()).unwrap();
+            return None;
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    let (time, output) = (started.elapsed(), fs::read_to_string(output).unwrap());
     // Its stream of events leaves the values of outputs out, so only the outcome can be checked.
-    assert!(
-        run.output.contains(if answer.is_some() { "\"change_summary\"" } else { "Cycle" }),
-        "{peer} failed"
-    );
-    Some(run.time)
+    assert!(output.contains(if answer.is_some() { "\"change_summary\"" } else { "Cycle" }), "{peer} failed");
+    Some(time)
 }
