@@ -13,6 +13,7 @@ use nigari_values::{ArcStr, Handle, Marks, Referent, Type, Value};
 use crate::family::Family;
 use crate::frame::{Frame, Origin};
 use crate::host::HostReply;
+use crate::nodes::{Node, schema};
 use crate::pass::Pass;
 use crate::protocol::{Answer, Question};
 use crate::questions::labels::Labeller;
@@ -192,6 +193,17 @@ impl Scope for NodeScope<'_, '_> {
             Some(Answer::Nothing) => None,
             answer => Some(answer.map_or(Value::STAND_IN, Answer::value)),
         }
+    }
+
+    fn rules_out(&mut self, handle: &Handle, attribute: &str) -> bool {
+        let family = (&*handle.referent as &dyn Any).downcast_ref::<Family>();
+        let block = family.and_then(|family| self.pass.run.registry.node(family.block));
+        let Some(Node::Declared(frame, Owner::Resource(index))) = block else { return false };
+        let lookup = schema::of_resource(&frame.tree, index, self.pass);
+        lookup
+            .as_ref()
+            .and_then(schema::Lookup::schema)
+            .is_some_and(|it| it.keys().position(attribute).is_none())
     }
 
     fn repetition(&mut self, part: Repetition, span: Span) -> Value {

@@ -14,7 +14,7 @@ mod provider_instance;
 mod resource;
 mod resource_instance;
 pub mod resource_result;
-mod schema;
+pub mod schema;
 mod variable;
 
 use std::sync::Arc;

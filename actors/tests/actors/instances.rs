@@ -247,3 +247,17 @@ fn a_version_makes_a_provider_block_a_configuration() {
     let plan = plan(&format!("module \"m\" {{\n source = \"./m\"\n count = 1\n}}\n-- m/main.tf --\n{child}"));
     assert_eq!(plan.diagnostics().iter().filter(|it| it.is_error()).count(), 1, "{:?}", plan.diagnostics());
 }
+
+#[test]
+fn a_splat_that_is_only_counted_is_still_checked_against_the_schema() {
+    let counted = |kind: &str, count: usize, attribute: &str| {
+        format!(
+            "resource \"{kind}\" \"a\" {{ count = {count} }}\n\
+             output \"o\" {{ value = length({kind}.a[*].{attribute}) }}"
+        )
+    };
+    check_error_lines(&counted("terraform_data", 2, "misspelt"), &["main.tf:2"]);
+    check_error_lines(&counted("terraform_data", 2, "id"), &[]);
+    check_error_lines(&counted("terraform_data", 0, "misspelt"), &[]);
+    check_error_lines(&counted("t", 2, "anything"), &[]);
+}

@@ -66,6 +66,10 @@ impl Scope for Screened<'_> {
         }
     }
 
+    fn rules_out(&mut self, handle: &Handle, attribute: &str) -> bool {
+        self.inner.rules_out(handle, attribute)
+    }
+
     fn resolve(&mut self, handle: &Handle, span: Span) -> Option<Value> {
         let Screen::OwnInstance { this, siblings: Some(siblings), .. } = &self.screen else {
             return self.inner.resolve(handle, span);

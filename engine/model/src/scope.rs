@@ -36,6 +36,11 @@ pub trait Scope {
         None
     }
 
+    /// Whether the schema of the resource that a handle names has no such attribute. No instance is awaited.
+    fn rules_out(&mut self, _handle: &Handle, _attribute: &str) -> bool {
+        false
+    }
+
     /// `each.value` may hold handles.
     fn repetition(&mut self, _part: Repetition, _span: Span) -> Value {
         Value::UNKNOWN

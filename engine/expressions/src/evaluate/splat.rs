@@ -15,7 +15,7 @@ impl Evaluator<'_> {
                 if each.is_empty() {
                     return source;
                 }
-                if let Some(lazy) = attribute_of_all(handle, each) {
+                if let Some(lazy) = self.attribute_of_all(handle, each) {
                     return Value::handle(lazy).marked(source.marks());
                 }
                 let is_resource = handle.referent.outputs().is_none();
@@ -122,12 +122,15 @@ impl Evaluator<'_> {
         };
         self.within_limits(Value::unknown(ty).refined(refinement), span).marked(&marks)
     }
-}
 
-/// The handle for `block[*].attribute`, unless that is sure to be an error.
-fn attribute_of_all(handle: &Handle, each: &[Step]) -> Option<Handle> {
-    let [Step { kind: StepKind::Attribute(name), .. }] = each else { return None };
-    let may_exist = handle.referent.outputs().is_none_or(|outputs| outputs.position(name).is_some());
-    (handle.attribute.is_none() && may_exist)
-        .then(|| Handle { attribute: Some(name.clone()), ..handle.clone() })
+    /// The handle for `block[*].attribute`, unless that is sure to be an error.
+    fn attribute_of_all(&mut self, handle: &Handle, each: &[Step]) -> Option<Handle> {
+        let [Step { kind: StepKind::Attribute(name), .. }] = each else { return None };
+        let may_exist = match handle.referent.outputs() {
+            Some(outputs) => outputs.position(name).is_some(),
+            None => !self.scope.rules_out(handle, name),
+        };
+        (handle.attribute.is_none() && may_exist)
+            .then(|| Handle { attribute: Some(name.clone()), ..handle.clone() })
+    }
 }
