@@ -1,6 +1,8 @@
 //! What waits for what, and what does not.
 
-use nigari::{Error, Event, Phase, Request, Value};
+use std::sync::{Arc, OnceLock};
+
+use nigari::{Error, Evaluation, Event, Phase, Request, Value};
 
 use crate::support::*;
 
@@ -125,6 +127,32 @@ async fn calls_that_ask_about_each_other_are_one_cycle() {
     });
     let plan =
         plan(root("resource \"t_x\" \"a\" {}\nresource \"t_x\" \"b\" {}").glue(glue).concurrency(1)).await;
+    assert_eq!(sorted(only(plan.diagnostics()).cycle_members()), ["t_x.a", "t_x.b"]);
+}
+
+#[tokio::test]
+async fn a_call_may_ask_through_the_handle_that_the_host_keeps() {
+    let kept = Arc::new(OnceLock::<Evaluation>::new());
+    let handle = kept.clone();
+    let glue = FnGlue(move |request: Request| {
+        let evaluation = handle.get().cloned().unwrap();
+        async move {
+            assert_eq!(evaluation.plan().await.unwrap_err(), Error::Cycle);
+            if let Some(asks) = request.config().get("asks") {
+                evaluation.root().evaluate(asks.as_str().unwrap()).await?;
+            }
+            Ok(created(&request))
+        }
+    });
+    let main = r#"
+        resource "t_x" "a" { asks = "t_x.b.id" }
+        resource "t_x" "b" { asks = "t_x.a.id" }
+        resource "t_x" "c" { asks = "t_x.d.id" }
+        resource "t_x" "d" {}"#;
+    let evaluation = kept.get_or_init(|| start(root(main).glue(glue).concurrency(1)));
+    let asker = evaluation.resource(&address("t_x.c")).await.unwrap();
+    assert_eq!(asker.value().get("id"), Some("t_x.c".into()));
+    let plan = evaluation.plan().await.unwrap();
     assert_eq!(sorted(only(plan.diagnostics()).cycle_members()), ["t_x.a", "t_x.b"]);
 }
 

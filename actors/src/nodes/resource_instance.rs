@@ -21,7 +21,7 @@ use crate::host::{HostCall, HostReply};
 use crate::lock;
 use crate::pass::Pass;
 use crate::protocol::Answer;
-use crate::questions::Handle;
+use crate::questions::Asking;
 
 /// An instance that has all that it needs.
 struct Ready<'a> {
@@ -234,7 +234,7 @@ fn call(ready: &Ready<'_>, (named, reads): (Vec<ResourceAddress>, Provenance), p
         schema_request(provider, Some((address.mode(), address.type_name()))),
         config.clone(),
     );
-    let (glue, seat) = (host.glue.clone(), host.seat());
+    let (glue, asking) = (host.glue.clone(), Asking::on_behalf_of(pass.run.clone(), pass.id));
     let request = RequestRecord {
         address: address.clone(),
         phase: pass.run.environment.phase,
@@ -256,7 +256,7 @@ fn call(ready: &Ready<'_>, (named, reads): (Vec<ResourceAddress>, Provenance), p
         span: declared.span,
         places: ready.body.places.clone(),
         sources: pass.loaded.sources.clone(),
-        evaluation: Handle::on_behalf_of(pass.run.clone(), pass.id, seat.clone()),
+        evaluation: asking.evaluation(),
     };
     host.announce(|| Event::Started(address.clone()));
     Box::pin(async move {
@@ -267,7 +267,7 @@ fn call(ready: &Ready<'_>, (named, reads): (Vec<ResourceAddress>, Provenance), p
         let Some(glue) = glue.filter(|_| !found.iter().any(Diagnostic::is_error)) else {
             return HostReply::Checked(found, None);
         };
-        match seat.occupy(async { glue.resolve(request.into()).await }).await {
+        match asking.run_call(async { glue.resolve(request.into()).await }).await {
             Ok(response) => HostReply::Checked(found, Some(response.into())),
             Err(error) => match error.downcast::<Diagnostic>() {
                 Ok(diagnostic) => HostReply::Checked([found, vec![*diagnostic]].concat(), None),

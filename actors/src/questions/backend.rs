@@ -39,7 +39,7 @@ impl Handle {
 
 impl Backend for Handle {
     fn plan(&self) -> Pending<Plan> {
-        if self.0.glue_call.is_some() {
+        if self.0.glue_call().is_some() {
             return pending(async { Err(Error::Cycle) });
         }
         let ((sender, receiver), run) = (oneshot::channel(), self.0.run.clone());

@@ -54,7 +54,14 @@ fn awaited<T>(answer: Option<T>) -> Attempt<T> {
 #[derive(Clone)]
 pub struct Asking {
     run: Arc<Run>,
-    glue_call: Option<(NodeId, Arc<Seat>)>,
+    glue_call: Option<GlueCall>,
+}
+
+type GlueCall = (NodeId, Arc<Seat>);
+
+tokio::task_local! {
+    /// The `Glue` call that this task runs. Its questions are its instance's, whichever handle it uses.
+    static RUNNING: Asking;
 }
 
 /// What is behind the public handle.
@@ -63,10 +70,6 @@ pub struct Handle(Asking);
 impl Handle {
     pub fn owner(run: Arc<Run>) -> Evaluation {
         Handle(Asking { run, glue_call: None }).into_public()
-    }
-
-    pub fn on_behalf_of(run: Arc<Run>, instance: NodeId, seat: Arc<Seat>) -> Evaluation {
-        Handle(Asking { run, glue_call: Some((instance, seat)) }).into_public()
     }
 
     fn into_public(self) -> Evaluation {
@@ -83,6 +86,27 @@ impl Drop for Handle {
 }
 
 impl Asking {
+    pub fn on_behalf_of(run: Arc<Run>, instance: NodeId) -> Asking {
+        Asking { glue_call: Some((instance, run.host.seat())), run }
+    }
+
+    pub fn evaluation(&self) -> Evaluation {
+        Handle(self.clone()).into_public()
+    }
+
+    /// Runs the `Glue` call that this asks for, once there is a place for it.
+    pub async fn run_call<T>(self, call: impl Future<Output = T>) -> T {
+        match self.glue_call.clone() {
+            Some((_, seat)) => seat.occupy(RUNNING.scope(self, call)).await,
+            None => call.await,
+        }
+    }
+
+    fn glue_call(&self) -> Option<GlueCall> {
+        let of_this_run = |it: &Asking| it.glue_call.clone().filter(|_| Arc::ptr_eq(&it.run, &self.run));
+        self.glue_call.clone().or_else(|| RUNNING.try_with(of_this_run).ok()?)
+    }
+
     /// Starts a node that makes `attempt` until a pass has all that it asks for.
     fn ask<T: Send + 'static>(
         &self,
@@ -99,12 +123,12 @@ impl Asking {
             };
             lock(&sender).take().map(|sender| sender.send(result));
         });
-        let query = Query { asker: self.glue_call.as_ref().map(|(instance, _)| *instance), attempt };
+        let (run, glue_call) = (self.run.clone(), self.glue_call());
+        let query = Query { asker: glue_call.as_ref().map(|(instance, _)| *instance), attempt };
         self.run.when_loaded(move |run, _| {
             let node = run.registry.add(run.home, |add| add(Node::Query(Arc::new(query))));
             run.post(node.thread, vec![(node.key, Letter::Ask(Question::Value, Asker::Check))]);
         });
-        let Asking { run, glue_call } = self.clone();
         pending(async move {
             let received = match glue_call {
                 Some((_, seat)) => seat.step_aside(receiver).await,

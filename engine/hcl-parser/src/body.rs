@@ -70,7 +70,7 @@ struct Reader<'a> {
     /// Its body is that of the innermost open block.
     parsed: Parsed,
     open: Vec<OpenBlock>,
-    /// A mistake may have hidden a brace, so unmatched braces are no longer news.
+    /// A mistake may have hidden a brace, so unmatched braces are not reported.
     lost_track: bool,
     recoveries: usize,
     /// The bytes that recovery has gone back over.

@@ -16,7 +16,7 @@ use crate::{Diagnostic, Evaluation, HostError, Lifecycle, Location, ProviderInst
 /// [`resolve`](Glue::resolve) is called once for each resource instance, as soon as all that the instance
 /// requires has its result. Each call runs as its own task on the host's runtime, and as many run at once
 /// as the evaluation's concurrency limit allows. A call gives up its place while it awaits a question
-/// that it asked through [`Request::evaluation`]. The futures are dropped if the evaluation is cancelled.
+/// that it asked, in its own task or through [`Request::evaluation`]. The futures are dropped if the evaluation is cancelled.
 pub trait Glue: Send + Sync + 'static {
     /// The result of one instance.
     ///
@@ -154,7 +154,7 @@ impl Request {
         locate(&self.0.sources, self.0.places.find(&path)?)
     }
 
-    /// Asks questions on this instance's behalf, so that a loop through them is named as a cycle.
+    /// Asks questions on this instance's behalf, from any task, so that a loop through them is named as a cycle.
     /// This handle does not keep the evaluation alive.
     pub fn evaluation(&self) -> &Evaluation {
         &self.0.evaluation
