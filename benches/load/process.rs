@@ -41,7 +41,17 @@ pub fn nigari(directory: &Path, flags: &[&str]) -> Measured {
 
 /// The median of several runs, whose answer is checked.
 pub fn plan(directory: &Path, flags: &[&str], runs: usize, answer: Option<usize>) -> Measured {
-    let mut all: Vec<_> = (0..runs).map(|_| nigari(directory, flags)).collect();
+    checked_median((0..runs).map(|_| nigari(directory, flags)).collect(), answer)
+}
+
+/// The same for two that are compared. They take turns, so that a slow spell of the machine hits both.
+pub fn plans(rivals: [(&Path, &[&str], Option<usize>); 2], runs: usize) -> [Measured; 2] {
+    let turn = |_| rivals.map(|(directory, flags, _)| nigari(directory, flags)).into();
+    let (first, second) = (0..runs).map(turn).unzip();
+    [checked_median(first, rivals[0].2), checked_median(second, rivals[1].2)]
+}
+
+fn checked_median(mut all: Vec<Measured>, answer: Option<usize>) -> Measured {
     assert!(all.iter().all(|run| run.output == all[0].output), "the runs differ");
     let plan: Json = serde_json::from_str(&all[0].output).unwrap();
     let diagnostics = plan["diagnostics"].as_array().unwrap();
@@ -53,7 +63,7 @@ pub fn plan(directory: &Path, flags: &[&str], runs: usize, answer: Option<usize>
         None => assert!(diagnostics.len() == 1 && diagnostics[0]["cycle"].is_array()),
     }
     all.sort_by_key(|run| run.time);
-    all.swap_remove(runs / 2)
+    all.swap_remove(all.len() / 2)
 }
 
 /// Those of OpenTofu and Terraform that are on the PATH.

@@ -1,6 +1,6 @@
 //! The binary from start to exit, on each shape.
 
-use crate::process::{PATIENCE, peer_plan, peers, plan};
+use crate::process::{PATIENCE, peer_plan, peers, plan, plans};
 use crate::shapes::{SHAPES, named};
 use crate::{floor, table, time};
 
@@ -28,10 +28,10 @@ pub fn beside_peers() {
 pub fn scaling() {
     table(&["Shape", "20,000 nodes", "200,000 nodes", "times the time", "times the memory"]);
     for shape in &SHAPES {
-        let [small, large] = [(20_000, 11), (200_000, 5)].map(|(nodes, runs)| {
-            let workload = (shape.build)(nodes);
-            plan(workload.write().path(), &["--summary"], runs, workload.answer)
-        });
+        let sizes = [20_000, 200_000].map(shape.build).map(|workload| (workload.write(), workload.answer));
+        let rivals =
+            sizes.each_ref().map(|(directory, answer)| (directory.path(), &["--summary"][..], *answer));
+        let [small, large] = plans(rivals, 9);
         let [first, second] =
             [&small, &large].map(|run| format!("{}, {:.0} MB", time(run.time), run.megabytes));
         let (slower, larger) = (large.time.div_duration_f64(small.time), large.megabytes / small.megabytes);
@@ -58,8 +58,9 @@ pub fn threads() {
     for shape in &SHAPES {
         let workload = (shape.build)(200_000);
         let directory = workload.write();
-        let [one, two] = ["1", "2"]
-            .map(|threads| plan(directory.path(), &["--summary", "--threads", threads], 5, workload.answer));
+        let flags = ["1", "2"].map(|threads| ["--summary", "--threads", threads]);
+        let [one, two] =
+            plans(flags.each_ref().map(|flags| (directory.path(), &flags[..], workload.answer)), 9);
         assert!(one.output == two.output, "the result depends on the threads");
         println!(
             "| {} | {} | {} | {:.2} |",
