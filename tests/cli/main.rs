@@ -9,6 +9,7 @@ mod hostile;
 mod inputs;
 mod people;
 mod program;
+mod readme;
 mod secrets;
 #[cfg(unix)]
 mod signals;
