@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 use std::sync::{Arc, LazyLock};
 
 use nigari_model::{self as model, Nesting, Phase, ResourceAddress, ResourceMode};
-use nigari_values::{ArcStr, Flags, Number, Type, Value};
+use nigari_values::{ArcStr, Decimal, Flags, Number, Rounding, Type, Value};
 
 use crate::Schema;
 
@@ -62,14 +62,21 @@ fn terraform_data(address: &ResourceAddress, phase: Phase, config: &Value) -> Va
     })
 }
 
-/// A number comes back from a provider as a machine number if one holds it, and so with less precision.
+/// A number goes to a provider as an integer, a double or text, and comes back with the precision of that.
 fn as_sent(value: &Value) -> Value {
     if !value.has_number() {
         return value.clone();
     }
     let Some(number) = value.as_number() else { return value.map_elements(|_, part| as_sent(part)) };
-    let machine = number.to_i64().map(Number::from).or_else(|| Number::from_f64(number.to_exact_f64()?));
-    machine.map_or_else(|| value.clone(), |number| Value::number(number).with_marks(value.marks().clone()))
+    let sent = match (number.to_i64(), number.to_wire_f64()) {
+        (Some(integer), _) => Some(integer.into()),
+        (_, Some(double)) => Number::from_f64(double),
+        _ => {
+            let Decimal { negative, digits, point } = number.decimal(Rounding::Shortest);
+            Number::parse(&format!("{}0.{digits}e{point}", if negative { "-" } else { "" }))
+        }
+    };
+    sent.map_or_else(|| value.clone(), |number| Value::number(number).with_marks(value.marks().clone()))
 }
 
 /// In the form of a UUID, and the same on every run, since there is no state to keep one in.
@@ -100,4 +107,23 @@ fn with_computed_unknown(config: &Value, schema: &model::Schema) -> Value {
             None => written.clone(),
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_comes_back_as_it_travelled() {
+        let sent =
+            |number: Option<Number>| as_sent(&Value::number(number.unwrap())).as_number().unwrap().clone();
+        let two_to_the_64 = "18446744073709551616";
+        assert_eq!(sent(Number::parse(two_to_the_64)).to_string(), two_to_the_64);
+        assert_eq!(sent(Number::parse("-0.1")).to_string(), "-0.1");
+        assert_eq!(sent(Number::from_f64(f64::INFINITY)).to_string(), "+Inf");
+        let two_to_the_minus_30 = Number::parse("0.000000000931322574615478515625");
+        assert_eq!(sent(two_to_the_minus_30).to_string(), "0.0000000009313225746154785");
+        // As a double this is 1000000000000000019884624838656, but it is sent as it prints.
+        assert_eq!(sent(Number::from_f64(1e30)).to_exact_f64(), None);
+    }
 }

@@ -73,8 +73,8 @@ fn write_value(out: &mut ByteBuf, value: &Value, ty: &Type) -> Result<(), Error>
 fn write_number(out: &mut ByteBuf, number: &Number) -> Result<(), Error> {
     if let Some(integer) = number.to_i64() {
         _ = write::write_sint(out, integer);
-    } else if number.is_infinite() || !number.is_integer() && number.to_exact_f64().is_some() {
-        _ = write::write_f64(out, number.to_f64());
+    } else if let Some(double) = number.to_wire_f64() {
+        _ = write::write_f64(out, double);
     } else if number.digits() <= MAX_DIGITS {
         _ = write::write_str(out, &number.to_string());
     } else {

@@ -117,7 +117,7 @@ impl Json {
         } else if number.is_infinite() {
             // JSON has no such number, so it is written as `tostring` gives it.
             self.string(&number.to_string())
-        } else if let Some(double) = number.to_exact_f64().filter(|_| !number.is_integer()) {
+        } else if let Some(double) = number.to_wire_f64() {
             // A saved plan keeps such a fraction as a double, which prints with fewer digits.
             self.display(double)
         } else if number.digits() > MOST_DIGITS {

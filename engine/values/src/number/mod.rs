@@ -247,6 +247,11 @@ impl Number {
         (Number::from_f64(nearest)? == *self).then_some(nearest)
     }
 
+    /// The double that it travels as, to a provider or in a saved plan. A whole number never travels as one.
+    pub fn to_wire_f64(&self) -> Option<f64> {
+        self.to_exact_f64().filter(|_| !self.is_integer())
+    }
+
     /// Of a whole number. It takes memory in proportion to [`Number::digits`].
     pub fn to_bigint(&self) -> Option<BigInt> {
         let float = self.float();
