@@ -198,6 +198,11 @@ impl Run {
         fits
     }
 
+    /// Whether it has so many nodes that it may well pass the limit.
+    pub fn is_large(&self) -> bool {
+        self.nodes.load(Relaxed) as u64 > self.environment.limits.get(Limit::Nodes) / 8
+    }
+
     pub fn publish(&self, thread: u32, counts: [usize; 3]) {
         self.counts[thread as usize]
             .iter()

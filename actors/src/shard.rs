@@ -1,6 +1,7 @@
 //! One thread's part of one evaluation: its post, its open requests and its results.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use crate::actor::{NodeActor, Request};
 use crate::host::HostCall;
 use crate::log::Log;
 use crate::protocol::{Asker, Letter, Question, RequestKey};
-use crate::registry::{NodeId, NodeKey};
+use crate::registry::{NodeId, NodeKey, Slot};
 use crate::run::Run;
 use crate::supervisor::Supervisor;
 
@@ -30,6 +31,8 @@ pub struct Shard {
     this: Weak<Shard>,
     /// Newest first, so that work is finished, while it is in the cache, before more is begun.
     backlog: RefCell<Vec<(NodeKey, Letter)>>,
+    /// Nodes that are checked only when the backlog is empty, oldest first.
+    postponed: RefCell<VecDeque<NodeKey>>,
     outboxes: RefCell<Vec<Vec<(NodeKey, Letter)>>>,
     in_mailboxes: Cell<usize>,
     handled: Cell<usize>,
@@ -49,6 +52,7 @@ impl Shard {
             passes: Cell::new(0),
             this: this.clone(),
             backlog: RefCell::default(),
+            postponed: RefCell::default(),
             in_mailboxes: Cell::new(0),
             handled: Cell::new(0),
             has_new_waits: Cell::new(false),
@@ -116,13 +120,12 @@ impl Shard {
     }
 
     fn deliver(&self) {
-        let mut backlog = self.backlog.borrow_mut();
-        if !backlog.is_empty()
+        if !(self.backlog.borrow().is_empty() && self.postponed.borrow().is_empty())
             && let Some(this) = self.this.upgrade()
         {
             self.run.registry.with(self.thread, |slots| {
                 while self.in_mailboxes.get() < WINDOW
-                    && let Some((key, letter)) = backlog.pop()
+                    && let Some((key, letter)) = self.next_letter(slots)
                 {
                     let Some(slot) = slots.get_mut(key) else { continue };
                     let id = NodeId { thread: self.thread, key };
@@ -139,6 +142,21 @@ impl Shard {
             }
             self.run.end_activity();
         }
+    }
+
+    /// A large evaluation expands its blocks first, so that too many nodes are found before they cost memory.
+    fn next_letter(&self, slots: &SlotMap<NodeKey, Slot>) -> Option<(NodeKey, Letter)> {
+        let (mut backlog, mut postponed) = (self.backlog.borrow_mut(), self.postponed.borrow_mut());
+        let is_declared = |key| slots.get(key).is_some_and(|slot| slot.node.declaration().is_some());
+        while let Some((key, letter)) = backlog.pop() {
+            match letter {
+                Letter::Ask(Question::Value, Asker::Check) if self.run.is_large() && is_declared(key) => {
+                    postponed.push_back(key)
+                }
+                letter => return Some((key, letter)),
+            }
+        }
+        postponed.pop_front().map(|key| (key, Letter::Ask(Question::Value, Asker::Check)))
     }
 
     fn flush(&self) {

@@ -50,6 +50,15 @@ pub fn all() -> Vec<Excess> {
     };
     vec![
         excess("`count = 1e9`", "node", "resource \"terraform_data\" \"r\" {\n  count = 1e9\n}\n".into()),
+        with(
+            excess(
+                "`count = 1e5` inside `count = 1e5`",
+                "node",
+                call("a", "./m".into()).replace('}', "  count = 1e5\n}"),
+            ),
+            "m/main.tf",
+            "resource \"terraform_data\" \"r\" {\n  count = 1e5\n}\n".into(),
+        ),
         tower("modules that each call the next twice, 40 deep", "node", 40, &["a", "b"]),
         tower("modules 100 deep", "module depth", 100, &["a"]),
         excess("100,000 nested brackets", depth, output(&nested("[", "", "]"))),

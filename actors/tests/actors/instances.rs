@@ -1,6 +1,6 @@
 use nigari_model::Limit;
 
-use crate::support::{Case, plan, requirements};
+use crate::support::{Case, ONE_THREAD, plan, requirements};
 
 #[track_caller]
 fn check(text: &str, expected: &[&str]) {
@@ -135,6 +135,18 @@ fn the_node_limit_gives_its_diagnostic_alone() {
         assert!(error.detail().contains("node limit of 100") && plan.resources().is_empty());
         assert_eq!(error.location().map(|location| location.line()), line);
     }
+}
+
+#[test]
+fn nested_counts_reach_the_node_limit_before_most_instances_are_evaluated() {
+    let mut case = Case::new(
+        "module \"m\" {\n source = \"./m\"\n count = 500\n}\n-- m/main.tf --\n\
+         resource \"t\" \"r\" { count = 100 }\noutput \"o\" { value = t.r[*].id }",
+    );
+    case.environment.limits.set(Limit::Nodes, 20_000);
+    let evaluation = case.start(&ONE_THREAD);
+    assert!(evaluation.plan().wait().unwrap().diagnostics()[0].detail().contains("node limit"));
+    assert!(evaluation.progress().finished < 4000, "{:?}", evaluation.progress());
 }
 
 #[test]

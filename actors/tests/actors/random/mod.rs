@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use nigari_actors::Pool;
 use nigari_host::{Glue, HostError, Plan, Request, Response, Type, Value};
-use nigari_model::ResourceAddress;
+use nigari_model::{Limit, ResourceAddress};
 
 use self::answer_key::{AnswerKey, result};
 use self::program::Program;
@@ -85,6 +85,18 @@ fn the_actors_agree_with_a_sequential_evaluator_under_any_schedule() {
         cycles > 10 && placeholders > 10,
         "only {cycles} cycles and {placeholders} placeholders were tried"
     );
+}
+
+#[test]
+fn the_order_of_work_near_the_node_limit_changes_no_result() {
+    for seed in seeds() {
+        let text = Program::random(seed, seed % 2 == 1).to_hcl();
+        let roomy = Case::new(&text).start(&ONE_THREAD);
+        let expected = format!("{:?}", roomy.plan().wait().unwrap());
+        let mut tight = Case::new(&text);
+        tight.environment.limits.set(Limit::Nodes, 2 * roomy.progress().passes as u64);
+        assert_eq!(format!("{:?}", tight.plan()), expected, "seed {seed}:\n{text}");
+    }
 }
 
 #[test]
