@@ -85,7 +85,6 @@ pub fn answer(member: &Member, pass: &mut Pass<'_>) -> Option<Answer> {
         waits_for,
         lifecycle: ready.lifecycle,
         span: declared.span,
-        sources: pass.loaded.sources.clone(),
     });
     pass.shard.log.borrow_mut().add_instance(instance.clone());
     pass.run.host.announce(|| Event::Finished(instance.clone()));

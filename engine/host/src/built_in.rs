@@ -68,10 +68,10 @@ fn as_sent(value: &Value) -> Value {
         return value.clone();
     }
     let Some(number) = value.as_number() else { return value.map_elements(|_, part| as_sent(part)) };
-    let sent = match (number.to_i64(), number.to_wire_f64()) {
-        (Some(integer), _) => Some(integer.into()),
-        (_, Some(double)) => Number::from_f64(double),
-        _ => {
+    let sent = match number.to_i64() {
+        Some(integer) => Some(integer.into()),
+        None if let Some(double) = number.to_wire_f64() => Number::from_f64(double),
+        None => {
             let Decimal { negative, digits, point } = number.decimal(Rounding::Shortest);
             Number::parse(&format!("{}0.{digits}e{point}", if negative { "-" } else { "" }))
         }

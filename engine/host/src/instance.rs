@@ -23,7 +23,6 @@ pub struct InstanceRecord {
     pub waits_for: Provenance,
     pub lifecycle: Lifecycle,
     pub span: Span,
-    pub sources: Arc<Sources>,
 }
 
 /// How a resource instance got its value.
@@ -87,7 +86,7 @@ impl ResourceInstance {
 
     /// The header of its block.
     pub fn location(&self) -> Option<Location> {
-        locate(&self.0.sources, self.0.span)
+        locate(&self.0.provider.0.sources, self.0.span)
     }
 }
 

@@ -60,6 +60,10 @@ impl Evaluator<'_> {
             };
             values.push(value);
         }
+        // The pass will run again, so its object would be thrown away.
+        if values.iter().any(|value| value.has(Flags::PENDING)) {
+            return Config { value: Value::STAND_IN, block_names: Vec::new(), places };
+        }
         let mut value = Value::object_of(schema.keys().clone(), values);
         if !missing.is_empty() {
             self.fail(header, &Marks::NONE, || missing_arguments(&missing));
