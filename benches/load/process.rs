@@ -51,7 +51,7 @@ pub fn plans(rivals: [(&Path, &[&str], Option<usize>); 2], runs: usize) -> [Meas
     [checked_median(first, rivals[0].2), checked_median(second, rivals[1].2)]
 }
 
-fn checked_median(mut all: Vec<Measured>, answer: Option<usize>) -> Measured {
+pub fn checked_median(mut all: Vec<Measured>, answer: Option<usize>) -> Measured {
     assert!(all.iter().all(|run| run.output == all[0].output), "the runs differ");
     let plan: Json = serde_json::from_str(&all[0].output).unwrap();
     let diagnostics = plan["diagnostics"].as_array().unwrap();

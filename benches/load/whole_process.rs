@@ -1,6 +1,6 @@
 //! The binary from start to exit, on each shape.
 
-use crate::process::{PATIENCE, peer_plan, peers, plan, plans};
+use crate::process::{PATIENCE, checked_median, nigari, peer_plan, peers, plan, plans};
 use crate::shapes::{SHAPES, named};
 use crate::{floor, table, time};
 
@@ -41,15 +41,17 @@ pub fn scaling() {
 
 pub fn million() {
     const NODES: usize = 1_000_000;
-    table(&["1,000,000 nodes", "time", "memory", "times the floor"]);
-    let mut floors: Vec<_> = (0..3).map(|_| floor::one_request_each(NODES)).collect();
-    floors.sort();
-    println!("| bare actix actors | {} | | 1 |", time(floors[1]));
+    const RUNS: usize = 9;
+    table(&["1,000,000 nodes", "time", "memory", "bare actix actors", "times that floor"]);
     for shape in named(&["pairs", "modules", "siblings"]) {
         let workload = (shape.build)(NODES);
-        let run = plan(workload.write().path(), &["--summary"], 3, workload.answer);
-        let ratio = run.time.div_duration_f64(floors[1]);
-        println!("| {} | {} | {:.0} MB | {ratio:.1} |", shape.name, time(run.time), run.megabytes);
+        let directory = workload.write();
+        let turn = |_| (nigari(directory.path(), &["--summary"]), floor::one_request_each(NODES));
+        let (runs, mut floors): (Vec<_>, Vec<_>) = (0..RUNS).map(turn).unzip();
+        floors.sort();
+        let (run, floor) = (checked_median(runs, workload.answer), floors[RUNS / 2]);
+        let (name, ratio) = (shape.name, run.time.div_duration_f64(floor));
+        println!("| {name} | {} | {:.0} MB | {} | {ratio:.1} |", time(run.time), run.megabytes, time(floor));
     }
 }
 
