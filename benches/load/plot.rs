@@ -17,8 +17,8 @@ fn y(seconds: f64) -> f64 {
 
 pub fn draw() {
     let mut svg = String::from(
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 720 390' font-family='sans-serif' font-size='13'>\n\
-         <rect width='720' height='390' fill='white'/>\n<text x='310' y='382' text-anchor='middle'>nodes</text>\n",
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 750 390' font-family='sans-serif' font-size='13'>\n\
+         <rect width='750' height='390' fill='white'/>\n<text x='310' y='382' text-anchor='middle'>nodes</text>\n",
     );
     for (label, power) in ["100", "1,000", "10,000", "100,000", "1,000,000"].into_iter().zip(2..) {
         let x = x(10f64.powi(power));

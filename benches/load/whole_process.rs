@@ -1,6 +1,10 @@
 //! The binary from start to exit, on each shape.
 
-use crate::process::{PATIENCE, checked_median, nigari, peer_plan, peers, plan, plans};
+use std::{cmp, thread};
+
+use tempfile::TempDir;
+
+use crate::process::{PATIENCE, checked_median, nigari, peer_plan, peers, plans};
 use crate::shapes::{SHAPES, named};
 use crate::{floor, table, time};
 
@@ -11,9 +15,14 @@ pub fn beside_peers() {
     for shape in SHAPES.iter().filter(|shape| shape.name != "siblings") {
         let workload = (shape.build)(nodes);
         let directory = workload.write();
-        let ours = plan(directory.path(), &[], 11, workload.answer).time;
-        let theirs: Vec<_> =
-            peers.iter().map(|peer| peer_plan(peer, directory.path(), workload.answer)).collect();
+        // A peer's run is long enough to even out the machine's slow spells, so ours are spread around it.
+        let some_of_ours = || (0..7).map(|_| nigari(directory.path(), &[]));
+        let (mut ours, mut theirs): (Vec<_>, _) = (some_of_ours().collect(), Vec::new());
+        for peer in &peers {
+            theirs.push(peer_plan(peer, directory.path(), workload.answer));
+            ours.extend(some_of_ours());
+        }
+        let ours = checked_median(ours, workload.answer).time;
         let cells: String =
             theirs.iter().map(|it| it.map_or(format!("over {PATIENCE:?}"), time) + " | ").collect();
         let ratio = match theirs.iter().flatten().min() {
@@ -55,21 +64,26 @@ pub fn million() {
     }
 }
 
+/// Two processes that share nothing, with half the nodes each, show what the machine's second core is worth.
 pub fn threads() {
-    table(&["200,000 nodes", "one thread", "two threads", "times faster"]);
+    table(&["200,000 nodes", "one thread", "two threads", "times faster", "two processes, times faster"]);
     for shape in &SHAPES {
-        let workload = (shape.build)(200_000);
-        let directory = workload.write();
-        let flags = ["1", "2"].map(|threads| ["--summary", "--threads", threads]);
-        let [one, two] =
-            plans(flags.each_ref().map(|flags| (directory.path(), &flags[..], workload.answer)), 9);
+        let [whole, half] = [200_000, 100_000].map(shape.build);
+        let (whole_directory, half_directory) = (whole.write(), half.write());
+        let run =
+            |directory: &TempDir, threads| nigari(directory.path(), &["--summary", "--threads", threads]);
+        let slower_half = || {
+            thread::scope(|scope| {
+                let other = scope.spawn(|| run(&half_directory, "1"));
+                cmp::max_by_key(run(&half_directory, "1"), other.join().unwrap(), |run| run.time)
+            })
+        };
+        let turn = |_| (run(&whole_directory, "1"), run(&whole_directory, "2"), slower_half());
+        let (one, two, halves) = (0..15).map(turn).collect();
+        let [one, two] = [one, two].map(|runs| checked_median(runs, whole.answer));
         assert!(one.output == two.output, "the result depends on the threads");
-        println!(
-            "| {} | {} | {} | {:.2} |",
-            shape.name,
-            time(one.time),
-            time(two.time),
-            one.time.div_duration_f64(two.time)
-        );
+        let [gain, control] =
+            [two.time, checked_median(halves, half.answer).time].map(|time| one.time.div_duration_f64(time));
+        println!("| {} | {} | {} | {gain:.2} | {control:.2} |", shape.name, time(one.time), time(two.time));
     }
 }
