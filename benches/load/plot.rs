@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::process::{peer_plan, peers, plan};
+use crate::process::{checked_median, nigari, peer_plan, peers};
 use crate::shapes::named;
 
 const COLOURS: [&str; 3] = ["#0b7285", "#e8590c", "#7048e8"];
@@ -46,13 +46,9 @@ pub fn draw() {
                 let workload = (shape.build)(nodes);
                 let taken = match program {
                     "nigari" => {
-                        plan(
-                            workload.write().path(),
-                            &[],
-                            if nodes > 100_000 { 1 } else { 5 },
-                            workload.answer,
-                        )
-                        .time
+                        let (directory, runs) = (workload.write(), if nodes > 100_000 { 1 } else { 5 });
+                        let runs = (0..runs).map(|_| nigari(directory.path(), &[]));
+                        checked_median(runs.collect(), workload.answer).time
                     }
                     // The next size would only use up its patience.
                     _ if last > 4.0 => return None,

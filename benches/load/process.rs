@@ -40,17 +40,6 @@ pub fn nigari(directory: &Path, flags: &[&str]) -> Measured {
 }
 
 /// The median of several runs, whose answer is checked.
-pub fn plan(directory: &Path, flags: &[&str], runs: usize, answer: Option<usize>) -> Measured {
-    checked_median((0..runs).map(|_| nigari(directory, flags)).collect(), answer)
-}
-
-/// The same for two that are compared. They take turns, so that a slow spell of the machine hits both.
-pub fn plans(rivals: [(&Path, &[&str], Option<usize>); 2], runs: usize) -> [Measured; 2] {
-    let turn = |_| rivals.map(|(directory, flags, _)| nigari(directory, flags)).into();
-    let (first, second) = (0..runs).map(turn).unzip();
-    [checked_median(first, rivals[0].2), checked_median(second, rivals[1].2)]
-}
-
 pub fn checked_median(mut all: Vec<Measured>, answer: Option<usize>) -> Measured {
     assert!(all.iter().all(|run| run.output == all[0].output), "the runs differ");
     let plan: Json = serde_json::from_str(&all[0].output).unwrap();

@@ -1,10 +1,11 @@
 //! The binary from start to exit, on each shape.
+//! Runs that are compared take turns, so that a slow spell of the machine hits them all.
 
 use std::{cmp, thread};
 
 use tempfile::TempDir;
 
-use crate::process::{PATIENCE, checked_median, nigari, peer_plan, peers, plans};
+use crate::process::{PATIENCE, checked_median, nigari, peer_plan, peers};
 use crate::shapes::{SHAPES, named};
 use crate::{floor, table, time};
 
@@ -37,10 +38,13 @@ pub fn beside_peers() {
 pub fn scaling() {
     table(&["Shape", "20,000 nodes", "200,000 nodes", "times the time", "times the memory"]);
     for shape in &SHAPES {
-        let sizes = [20_000, 200_000].map(shape.build).map(|workload| (workload.write(), workload.answer));
-        let rivals =
-            sizes.each_ref().map(|(directory, answer)| (directory.path(), &["--summary"][..], *answer));
-        let [small, large] = plans(rivals, 9);
+        let [small, large] = [20_000, 200_000].map(shape.build);
+        let directories = [small.write(), large.write()];
+        let turn =
+            |_| directories.each_ref().map(|directory| nigari(directory.path(), &["--summary"])).into();
+        let (small_runs, large_runs) = (0..9).map(turn).unzip();
+        let (small, large) =
+            (checked_median(small_runs, small.answer), checked_median(large_runs, large.answer));
         let [first, second] =
             [&small, &large].map(|run| format!("{}, {:.0} MB", time(run.time), run.megabytes));
         let (slower, larger) = (large.time.div_duration_f64(small.time), large.megabytes / small.megabytes);
