@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use nigari_config::module_files;
+use nigari_model::version::{Constraint, LANGUAGE_VERSION, Version};
 use nigari_model::{Compiled, Environment, Module, Outline, Problem, SourceFile, clean_path};
 use nigari_values::{ArcStr, literal};
 use rustc_hash::FxHashMap;
@@ -13,7 +14,6 @@ use crate::Loader;
 use crate::report::{Report, unless_partial};
 use crate::text::{Unreadable, cause, read_text};
 use crate::threads::map_in_parallel;
-use crate::version::{Constraint, LANGUAGE_VERSION, Version};
 
 const ROOT: ArcStr = literal!(".");
 

@@ -21,7 +21,6 @@ mod text;
 mod threads;
 mod tree;
 mod variable_file;
-pub mod version;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 
+use nigari_model::version::{Constraint, Version};
 use nigari_model::{Environment, Problem};
 use nigari_values::ArcStr;
 use rustc_hash::FxHashMap;
@@ -13,7 +14,6 @@ use crate::report::unless_partial;
 use crate::static_values::Source;
 use crate::text::read_text;
 use crate::tree::{Node, Site, Tree};
-use crate::version::{Constraint, Version};
 use crate::{Loader, SourceRequest};
 
 const INSTALLED: &str = ".terraform/modules";

@@ -14,6 +14,7 @@ mod scope;
 mod secrets;
 mod source;
 mod tree;
+pub mod version;
 
 pub use address::{AddressError, InstanceKey, ModuleAddress, ResourceAddress, ResourceMode, parse_steps};
 pub use components::components;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use nigari_host::{Diagnostic, FunctionCall, HostError};
-use nigari_loader::version::LANGUAGE_VERSION;
+use nigari_model::version::LANGUAGE_VERSION;
 use nigari_model::{ResourceMode, Schema, Secrets};
 use nigari_values::{Flags, Type, Value};
 use prost::Message;

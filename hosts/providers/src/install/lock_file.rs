@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use nigari_hcl_parser::{Block, Expr, ExprKind, parse_body};
-use nigari_loader::version::Version;
 use nigari_model::ProviderSource;
+use nigari_model::version::Version;
 
 use super::stands_for;
 

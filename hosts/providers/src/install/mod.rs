@@ -7,8 +7,8 @@ use std::env::consts::{ARCH, OS};
 use std::path::{Path, PathBuf};
 
 use nigari_host::Provider;
-use nigari_loader::version::{Constraint, Version};
 use nigari_model::DEFAULT_HOST;
+use nigari_model::version::{Constraint, Version};
 
 use lock_file::Locked;
 

@@ -150,7 +150,7 @@ impl Constraint {
         })
     }
 
-    pub(crate) fn names_prerelease(&self) -> bool {
+    pub fn names_prerelease(&self) -> bool {
         self.0.iter().any(|(_, bound)| bound.is_prerelease())
     }
 }
