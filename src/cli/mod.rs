@@ -1,4 +1,4 @@
-//! The command line. It uses the library's public API only.
+//! The command line. It evaluates through the library's public API only.
 
 mod arguments;
 mod console;

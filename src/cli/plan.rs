@@ -9,7 +9,6 @@ use clap::{Args, ValueHint};
 use nigari::{Outcome, Phase, Plan, ResourceAddress, ResourceInstance, ResourceMode};
 
 use super::failure::Failure;
-use super::json::{WithKey, WithoutControls};
 use super::output::Output;
 use super::runner::Runner;
 use super::text::{Palette, Plain, Role, counted, counted_diagnostics, some_of, write_attributes};
@@ -44,7 +43,9 @@ pub fn run(flags: &PlanFlags, runner: &Runner, output: &mut Output) -> Result<()
         let plan = runner.wait(&run, question, began)?;
         output.count(plan.diagnostics());
         if flags.json {
-            write_json(&plan, &run.directory, flags.summary, &mut output.results)?;
+            let directory = run.directory.to_string_lossy();
+            let document = plan.document().directory(&directory).summary(flags.summary);
+            document.threads(runner.threads).write(&mut output.results)?;
         } else {
             write_text(&plan, &run.directory, flags, output)?;
         }
@@ -57,11 +58,6 @@ pub fn run(flags: &PlanFlags, runner: &Runner, output: &mut Output) -> Result<()
             runner.finish(run);
         }
     }
-}
-
-fn write_json(plan: &Plan, directory: &Path, is_summary: bool, out: &mut impl Write) -> io::Result<()> {
-    let out = WithKey::new(WithoutControls(out), "directory", &directory.to_string_lossy())?;
-    if is_summary { plan.write_summary_json(out) } else { plan.write_json(out) }
 }
 
 fn write_text(plan: &Plan, directory: &Path, flags: &PlanFlags, output: &mut Output) -> io::Result<()> {

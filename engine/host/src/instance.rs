@@ -101,7 +101,7 @@ wraps!(ResourceInstance, InstanceRecord);
 
 /// One configuration of a provider.
 #[derive(Clone)]
-pub struct ProviderInstance(Arc<ProviderRecord>);
+pub struct ProviderInstance(pub(crate) Arc<ProviderRecord>);
 
 pub struct ProviderRecord {
     pub address: String,

@@ -18,13 +18,14 @@ macro_rules! wraps {
 mod backend;
 mod built_in;
 mod diagnostic;
+mod diagnostic_serde;
+mod documents;
 mod error;
 mod evaluation;
 mod explanation;
 mod files;
 mod glue;
 mod instance;
-mod json;
 mod lifecycle;
 mod location;
 mod module_instance;
@@ -41,6 +42,7 @@ mod value_serde;
 mod walk;
 
 pub use diagnostic::{CycleEdge, Diagnostic};
+pub use documents::PlanDocument;
 pub use error::{Error, HostError};
 pub use evaluation::Evaluation;
 pub use explanation::{Cause, Explanation, Reason};

@@ -2,7 +2,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use nigari_model::{CheckStatus, InstanceKey, ModuleAddress};
+use nigari_model::CheckStatus;
+pub use nigari_report::Check as CheckRecord;
 
 use crate::{Diagnostic, ProviderInstance, ResourceInstance, Value};
 
@@ -87,17 +88,6 @@ impl From<PlanRecord> for Plan {
 /// How the check rules of one variable, output, resource instance or `check` block ended.
 #[derive(Clone, Debug)]
 pub struct Check(pub(crate) CheckRecord);
-
-#[derive(Clone, Debug)]
-pub struct CheckRecord {
-    pub address: String,
-    pub module: ModuleAddress,
-    /// Inside its module and without a key: `var.x`, `output.y`, `check.c`, `data.a.b`.
-    pub name: String,
-    pub key: InstanceKey,
-    pub status: CheckStatus,
-    pub messages: Vec<String>,
-}
 
 impl Check {
     /// What has the rules: `var.x`, `module.m[0].output.y`, `aws_vpc.v["a"]`, `check.c`.

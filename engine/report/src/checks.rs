@@ -3,21 +3,32 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use nigari_model::{CheckStatus, ResourceMode};
+use nigari_model::{CheckStatus, InstanceKey, ModuleAddress, ResourceMode};
 
-use super::writer::Json;
-use crate::Check;
+use crate::writer::Json;
+
+/// How the rules of one variable, output, resource instance or `check` block ended.
+#[derive(Clone, Debug)]
+pub struct Check {
+    pub address: String,
+    pub module: ModuleAddress,
+    /// Inside its module and without a key: `var.x`, `output.y`, `check.c`, `data.a.b`.
+    pub name: String,
+    pub key: InstanceKey,
+    pub status: CheckStatus,
+    pub messages: Vec<String>,
+}
 
 impl Json {
-    pub fn checks(&mut self, checks: &[Check], out: &mut dyn Write) -> io::Result<()> {
+    pub fn checks(&mut self, checks: &[&Check], out: &mut dyn Write) -> io::Result<()> {
         let mut blocks: BTreeMap<(Vec<&str>, &str), Vec<&Check>> = BTreeMap::new();
         for check in checks {
-            let calls = check.0.module.steps().map(|(call, _)| call).collect();
-            blocks.entry((calls, &check.0.name)).or_default().push(check);
+            let calls = check.module.steps().map(|(call, _)| call).collect();
+            blocks.entry((calls, &check.name)).or_default().push(check);
         }
         self.key("checks").raw("[");
         for ((calls, name), instances) in blocks {
-            let worst = instances.iter().map(|check| check.status()).max().unwrap_or(CheckStatus::Pass);
+            let worst = instances.iter().map(|check| check.status).max().unwrap_or(CheckStatus::Pass);
             self.comma().raw("{\"address\":").block_address(&calls, name).status(worst);
             self.key("instances").raw("[");
             for check in instances {
@@ -40,7 +51,7 @@ impl Json {
                     ["ephemeral"] => ResourceMode::Ephemeral,
                     _ => ResourceMode::Managed,
                 };
-                self.string("resource").resource_names(mode, type_name, label)
+                self.string("resource").resource_kind(mode, type_name).key("name").string(label)
             }
             _ => self.string(name),
         };
@@ -52,14 +63,14 @@ impl Json {
     }
 
     fn checked_instance(&mut self, check: &Check) -> &mut Json {
-        self.raw("{\"address\":{\"to_display\":").string(check.address());
-        if !check.0.module.is_root() {
-            self.raw(",\"module\":\"").escaped_display(&check.0.module).raw("\"");
+        self.raw("{\"address\":{\"to_display\":").string(&check.address);
+        if !check.module.is_root() {
+            self.raw(",\"module\":\"").escaped_display(&check.module).raw("\"");
         }
-        self.instance_key(",\"instance_key\":", &check.0.key).raw("}").status(check.status());
-        if !check.0.messages.is_empty() {
+        self.instance_key(",\"instance_key\":", &check.key).raw("}").status(check.status);
+        if !check.messages.is_empty() {
             self.key("problems").raw("[");
-            for message in check.messages() {
+            for message in &check.messages {
                 self.comma().raw("{\"message\":").string(message).raw("}");
             }
             self.raw("]");

@@ -4,35 +4,30 @@ use std::io::{self, Write};
 
 use nigari_values::{Flags, Number, Rounding, Type, Value, View};
 
-use super::writer::Json;
+use crate::writer::Json;
 
 /// A longer number is written with an exponent.
 const MOST_DIGITS: u64 = 10_000;
 
-impl crate::Value {
-    /// Writes one JSON object with `after`, `after_unknown` and `after_sensitive`, as in a plan's change,
-    /// but with null for each sensitive or ephemeral part.
-    ///
-    /// It has `type` if the value is wholly known and hides nothing, or `open` if a provider may change it.
-    pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
-        let (mut json, value, hidden) = (Json::default(), &self.0, Flags::LANGUAGE);
-        json.raw("{\"after\":").known(value, hidden).raw(",\"after_unknown\":").top_unknown(value, hidden);
-        json.raw(",\"after_sensitive\":");
-        if value.deep_flags().has(Flags::SENSITIVE) {
-            json.sensitive(value);
-        } else {
-            json.bool(false);
-        }
-        if is_open(value) {
-            json.raw(",\"open\":true");
-        } else if value.is_wholly_known() && !value.deep_flags().has(hidden) {
-            json.raw(",\"type\":").ty(&value.ty());
-        }
-        out.write_all(json.raw("}").as_str().as_bytes())
+/// Writes the three trees as one object, with null for each sensitive or ephemeral part.
+pub fn write_value(value: &Value, out: &mut dyn Write) -> io::Result<()> {
+    let (mut json, hidden) = (Json::default(), Flags::LANGUAGE);
+    json.raw("{\"after\":").known(value, hidden).raw(",\"after_unknown\":").top_unknown(value, hidden);
+    json.raw(",\"after_sensitive\":");
+    if value.deep_flags().has(Flags::SENSITIVE) {
+        json.sensitive(value);
+    } else {
+        json.bool(false);
     }
+    if is_open(value) {
+        json.raw(",\"open\":true");
+    } else if value.is_wholly_known() && !value.deep_flags().has(hidden) {
+        json.raw(",\"type\":").ty(&value.ty());
+    }
+    json.raw("}").drain(out)
 }
 
-pub(super) fn is_open(value: &Value) -> bool {
+pub(crate) fn is_open(value: &Value) -> bool {
     value.deep_flags().has(Flags::OPEN)
 }
 
@@ -173,9 +168,9 @@ impl Flag {
 mod tests {
     use super::*;
 
-    fn written(value: impl Into<crate::Value>) -> String {
+    fn written(value: Value) -> String {
         let mut out = Vec::new();
-        value.into().write_json(&mut out).unwrap();
+        write_value(&value, &mut out).unwrap();
         String::from_utf8(out).unwrap()
     }
 
@@ -185,20 +180,22 @@ mod tests {
 
     #[test]
     fn unknowns_are_flagged_beside_what_is_known() {
-        use crate::{Type, Value};
-        let list = Value::tuple([1.into(), Value::unknown(Type::STRING)]);
-        let value = Value::object([("a", list), ("b", Value::unknown(Type::ANY)), ("c", true.into())]);
+        let list = Value::tuple(vec![Value::number(1), Value::unknown(Type::String)]);
+        let value = Value::object([
+            ("a".into(), list),
+            ("b".into(), Value::UNKNOWN),
+            ("c".into(), Value::bool(true)),
+        ]);
         let expected = r#"{"after":{"a":[1,null],"c":true},"after_unknown":{"a":[false,true],"b":true},"after_sensitive":false}"#;
         assert_eq!(written(value), expected);
     }
 
     #[test]
     fn not_even_the_keys_of_a_sensitive_part_show() {
-        use crate::{Type, Value};
-        let secret = Value::object([("hunter2", Value::unknown(Type::ANY))]).sensitive();
+        let secret = Value::object([("hunter2".into(), Value::UNKNOWN)]).flagged(Flags::SENSITIVE);
         let expected = r#"{"after":{"a":null},"after_unknown":{},"after_sensitive":{"a":true}}"#;
-        assert_eq!(written(Value::object([("a", secret)])), expected);
-        let known = Value::object([("hunter2", 1)]).sensitive();
+        assert_eq!(written(Value::object([("a".into(), secret)])), expected);
+        let known = Value::object([("hunter2".into(), Value::number(1))]).flagged(Flags::SENSITIVE);
         assert_eq!(written(known), r#"{"after":null,"after_unknown":false,"after_sensitive":true}"#);
     }
 

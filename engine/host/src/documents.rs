@@ -1,0 +1,98 @@
+//! The methods that hand a result to `nigari_report`, which writes the JSON.
+
+use std::io::{self, Write};
+
+use nigari_model::ResourceMode;
+use nigari_report as report;
+
+use crate::{Outcome, Plan, ResourceInstance, Value};
+
+/// A plan's JSON, to be written with [`write`](PlanDocument::write).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct PlanDocument<'a> {
+    plan: &'a Plan,
+    directory: Option<&'a str>,
+    is_summary: bool,
+    threads: usize,
+}
+
+impl Plan {
+    /// Its JSON, with a choice of what that holds and how it is written.
+    pub fn document(&self) -> PlanDocument<'_> {
+        PlanDocument { plan: self, directory: None, is_summary: false, threads: 1 }
+    }
+
+    /// Writes it as one line of JSON, in the format of `tofu show -json` for a plan from an empty state.
+    ///
+    /// As in that format, **sensitive values stand beside their flags**. Ephemeral ones are null.
+    /// The text is handed to `out` in large pieces as it is made, so `out` needs no buffer.
+    pub fn write_json(&self, out: impl Write) -> io::Result<()> {
+        self.document().write(out)
+    }
+
+    /// Writes the same without `resource_changes`, `deferred_changes` and `planned_values.root_module`.
+    pub fn write_summary_json(&self, out: impl Write) -> io::Result<()> {
+        self.document().summary(true).write(out)
+    }
+}
+
+impl<'a> PlanDocument<'a> {
+    /// Adds the key `directory`, which tells the lines of several plans apart.
+    pub fn directory(self, name: &'a str) -> PlanDocument<'a> {
+        PlanDocument { directory: Some(name), ..self }
+    }
+
+    /// Whether to leave out what [`Plan::write_summary_json`] does.
+    pub fn summary(self, is_summary: bool) -> PlanDocument<'a> {
+        PlanDocument { is_summary, ..self }
+    }
+
+    /// How many threads may write a large plan; 1 by default. The bytes do not depend on it.
+    pub fn threads(self, threads: usize) -> PlanDocument<'a> {
+        PlanDocument { threads, ..self }
+    }
+
+    /// Writes it as [`Plan::write_json`] does.
+    pub fn write(&self, mut out: impl Write) -> io::Result<()> {
+        let plan = self.plan;
+        let view = report::Plan {
+            directory: self.directory,
+            resources: (!self.is_summary).then(|| plan.resources()),
+            outputs: plan.outputs().iter().map(|(name, value)| (name.as_str(), &value.0)).collect(),
+            checks: plan.checks().iter().map(|check| &check.0).collect(),
+            diagnostics: plan.diagnostics(),
+            instance_count: plan.instance_count(),
+            placeholder_count: plan.placeholder_count(),
+            has_errors: plan.has_errors(),
+        };
+        view.write(self.threads, &mut out)
+    }
+}
+
+#[doc(hidden)]
+impl report::Listed for ResourceInstance {
+    #[inline]
+    fn view(&self) -> report::Instance<'_> {
+        report::Instance {
+            address: self.address(),
+            provider: self.provider().provider().source(),
+            planned: &self.planned().0,
+            sources: &self.provider().0.sources,
+            span: self.0.span,
+            is_open: self.is_open(),
+            was_read: self.address().mode() == ResourceMode::Data && self.outcome() == Outcome::Resolved,
+            has_failed: self.outcome() == Outcome::Failed,
+        }
+    }
+}
+
+impl Value {
+    /// Writes one JSON object with `after`, `after_unknown` and `after_sensitive`, as in a plan's change,
+    /// but with null for each sensitive or ephemeral part.
+    ///
+    /// It has `type` if the value is wholly known and hides nothing, or `open` if a provider may change it.
+    pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
+        report::write_value(&self.0, &mut out)
+    }
+}

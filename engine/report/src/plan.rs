@@ -1,0 +1,154 @@
+//! The plan document.
+
+use std::io::{self, Write};
+
+use nigari_values::Value;
+use serde::Serialize;
+
+use crate::writer::Json;
+use crate::{Check, Listed};
+
+/// All that the plan document is made from. Each list is in the order in which it is written.
+pub struct Plan<'a, R, D> {
+    pub directory: Option<&'a str>,
+    /// `None` for a summary.
+    pub resources: Option<&'a [R]>,
+    pub outputs: Vec<(&'a str, &'a Value)>,
+    pub checks: Vec<&'a Check>,
+    pub diagnostics: &'a [D],
+    pub instance_count: usize,
+    pub placeholder_count: usize,
+    pub has_errors: bool,
+}
+
+impl<R: Listed, D: Serialize> Plan<'_, R, D> {
+    /// Writes one line, which is the same on any number of threads.
+    pub fn write(&self, threads: usize, out: &mut dyn Write) -> io::Result<()> {
+        let (mut changes, mut placeholders) = (Vec::new(), Vec::new());
+        for listed in self.resources.unwrap_or_default() {
+            match listed.view() {
+                instance if instance.address.is_placeholder() => placeholders.push(listed),
+                instance if instance.was_read => {}
+                _ => changes.push(listed),
+            }
+        }
+        let mut json = Json::default();
+        json.raw("{");
+        if let Some(directory) = self.directory {
+            json.key("directory").string(directory);
+        }
+        json.key("format_version").string("1.2").key("planned_values").raw("{\"outputs\":{");
+        for (name, value) in &self.outputs {
+            json.key(name).planned_output(value).drain_if_full(out)?;
+        }
+        json.raw("}");
+        if self.resources.is_some() {
+            json.root_module(&changes, threads, out)?;
+        }
+        json.raw("}");
+        if self.resources.is_some() {
+            json.key("resource_changes").changes(&changes, ["", ""], threads, out)?;
+            let deferral = ["{\"reason\":\"instance_count_unknown\",\"resource_change\":", "}"];
+            json.key("deferred_changes").changes(&placeholders, deferral, threads, out)?;
+        }
+        json.key("output_changes").raw("{");
+        for (name, value) in &self.outputs {
+            json.key(name).output_change(value).drain_if_full(out)?;
+        }
+        json.raw("}").checks(&self.checks, out)?;
+        json.key("diagnostics").raw("[");
+        for diagnostic in self.diagnostics {
+            json.comma().serialized(diagnostic)?.drain_if_full(out)?;
+        }
+        json.raw("]").key("instance_count").integer(self.instance_count);
+        json.key("placeholder_count").integer(self.placeholder_count);
+        json.key("errored").bool(self.has_errors).raw("}\n").drain(out)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+    use std::sync::LazyLock;
+
+    use nigari_model::{InstanceKey, ModuleAddress, ResourceAddress, ResourceMode, Sources, Span};
+    use serde_json::Value as Tree;
+
+    use super::*;
+    use crate::Instance;
+
+    impl Listed for ResourceAddress {
+        fn view(&self) -> Instance<'_> {
+            static SOURCES: LazyLock<Sources> = LazyLock::new(Sources::default);
+            Instance {
+                address: self,
+                provider: self.type_name(),
+                planned: const { &Value::NULL },
+                sources: &SOURCES,
+                span: Span::default(),
+                is_open: false,
+                was_read: self.mode() == ResourceMode::Data,
+                has_failed: false,
+            }
+        }
+    }
+
+    fn random_address(random: &mut fastrand::Rng) -> ResourceAddress {
+        let keys = [InstanceKey::None, 0.into(), "a\"\u{9b}".into(), InstanceKey::Unknown];
+        let mut module = ModuleAddress::root();
+        for _ in 0..random.usize(..4) {
+            module = module.child(["m", "n"][random.usize(..2)], keys[random.usize(..4)].clone());
+        }
+        let mode = if random.u8(..8) == 0 { ResourceMode::Data } else { ResourceMode::Managed };
+        ResourceAddress::new(module, mode, ["a", "b"][random.usize(..2)], "r").with_key(random.usize(..50))
+    }
+
+    fn written(resources: &[ResourceAddress], threads: usize) -> String {
+        let plan = Plan::<_, ()> {
+            directory: None,
+            resources: Some(resources),
+            outputs: Vec::new(),
+            checks: Vec::new(),
+            diagnostics: &[],
+            instance_count: 0,
+            placeholder_count: 0,
+            has_errors: false,
+        };
+        let mut out = Vec::new();
+        plan.write(threads, &mut out).unwrap();
+        String::from_utf8(out).unwrap()
+    }
+
+    /// Each resource's module and address, in the order of a walk.
+    fn walk(module: &Tree, found: &mut Vec<(String, String)>) {
+        let address = |of: &Tree| of["address"].as_str().unwrap_or_default().to_owned();
+        let each = |key: &str| module[key].as_array().into_iter().flatten();
+        found.extend(each("resources").map(|resource| (address(module), address(resource))));
+        for child in each("child_modules") {
+            assert_eq!(
+                address(child).parse::<ModuleAddress>().unwrap().parent().unwrap().to_string(),
+                address(module)
+            );
+            walk(child, found);
+        }
+    }
+
+    #[test]
+    fn any_plan_lists_each_instance_in_its_module_alike_on_any_number_of_threads() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for size in (0..40).chain([5000]) {
+            let addresses =
+                Vec::from_iter(BTreeSet::from_iter((0..size).map(|_| random_address(&mut random))));
+            let text = written(&addresses, 1);
+            assert!([2, 3].into_iter().all(|threads| written(&addresses, threads) == text));
+
+            let (plan, mut found) = (serde_json::from_str::<Tree>(&text).unwrap(), Vec::new());
+            walk(&plan["planned_values"]["root_module"], &mut found);
+            let changed = addresses.iter().filter(|it| !it.is_placeholder() && !it.view().was_read);
+            assert_eq!(found, Vec::from_iter(changed.map(|it| (it.module().to_string(), it.to_string()))));
+            let count = |key: &str| plan[key].as_array().unwrap().len();
+            let placeholders = addresses.iter().filter(|it| it.is_placeholder()).count();
+            assert_eq!((count("resource_changes"), count("deferred_changes")), (found.len(), placeholders));
+        }
+    }
+}
