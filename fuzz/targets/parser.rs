@@ -1,7 +1,8 @@
-//! Native syntax: any text ends without a panic, and every error has a place in it.
+//! Native syntax: any text ends without a panic, every error has a place in it, and the shortcuts agree
+//! with the grammar.
 #![no_main]
 
-use nigari_hcl_parser::{is_incomplete, parse_body, parse_expression, parse_template};
+use nigari_hcl_parser::{check_agreement, is_incomplete, parse_body, parse_expression, parse_template};
 
 const DEPTH: usize = 64;
 
@@ -16,4 +17,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         assert!(text.get(span.start as usize..span.end as usize).is_some(), "{span:?} is not in the text");
     }
     is_incomplete(text);
+    for depth in [4, DEPTH] {
+        check_agreement(text, depth).unwrap();
+    }
 });

@@ -10,6 +10,7 @@ use crate::build::Builder;
 use crate::error::{Depth, MAX_ERRORS};
 use crate::explain::explain;
 use crate::grammar::{Grammar, Pair, Rule, children, failure_position, range, significant};
+use crate::quick::{Quick, Words};
 use crate::recovery::resume;
 use crate::scanner::{Scanner, Stop};
 use crate::source::Source;
@@ -35,6 +36,15 @@ pub struct Parsed {
 
 /// Parses a file, keeping all that its mistakes leave readable.
 pub fn parse_body(text: &str, max_depth: usize) -> Parsed {
+    let quickly =
+        |source| Quick::new(source, Depth::new(max_depth), &mut Words::for_text(text.len())).whole_body();
+    match Source::file(text).ok().and_then(quickly) {
+        Some(body) => Parsed { body, ..Parsed::default() },
+        None => by_grammar(text, max_depth),
+    }
+}
+
+pub(crate) fn by_grammar(text: &str, max_depth: usize) -> Parsed {
     let source = match Source::file(text) {
         Ok(source) => source,
         Err(error) => return Parsed { errors: vec![error], ..Parsed::default() },
@@ -255,18 +265,7 @@ impl Reader<'_> {
     }
 
     fn drop_repeated_arguments(&mut self) {
-        let attributes = &self.parsed.body.attributes;
-        let mut seen =
-            HashSet::with_capacity(if attributes.len() > FEW_ARGUMENTS { attributes.len() } else { 0 });
-        let repeats = (0..attributes.len()).filter(|&index| {
-            let name = &attributes[index].name.text;
-            if attributes.len() > FEW_ARGUMENTS {
-                !seen.insert(name.as_str())
-            } else {
-                attributes[..index].iter().any(|earlier| earlier.name.text == *name)
-            }
-        });
-        let repeats: Vec<usize> = repeats.collect();
+        let repeats = repeats(&self.parsed.body.attributes);
         if repeats.is_empty() {
             return;
         }
@@ -314,6 +313,17 @@ impl Reader<'_> {
         self.parsed.skipped.sort_by_key(|span| span.start);
         self.parsed
     }
+}
+
+/// The positions of the arguments whose names come earlier too.
+pub(crate) fn repeats(attributes: &[Attribute]) -> Vec<usize> {
+    let name = |index: usize| attributes[index].name.text.as_str();
+    let all = 0..attributes.len();
+    if attributes.len() <= FEW_ARGUMENTS {
+        return all.filter(|&index| (0..index).any(|earlier| name(earlier) == name(index))).collect();
+    }
+    let mut seen = HashSet::with_capacity(attributes.len());
+    all.filter(|&index| !seen.insert(name(index))).collect()
 }
 
 pub(crate) fn repeated_argument(name: &Name) -> SyntaxError {

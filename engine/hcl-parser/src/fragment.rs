@@ -6,6 +6,7 @@ use crate::build::Builder;
 use crate::error::{Depth, Result};
 use crate::explain::explain;
 use crate::grammar::{Grammar, Rule, significant};
+use crate::quick::{Quick, Words};
 use crate::scanner::{Opener, Scanner, Stop};
 use crate::source::Source;
 use crate::{Expr, ExprKind};
@@ -28,6 +29,11 @@ pub fn is_incomplete(text: &str) -> bool {
 }
 
 pub(crate) fn expression(source: Source<'_>, depth: Depth) -> Result<Expr> {
+    let quickly = Quick::new(source, depth, &mut Words::default()).whole_expression();
+    quickly.map_or_else(|| expression_by_grammar(source, depth), Ok)
+}
+
+pub(crate) fn expression_by_grammar(source: Source<'_>, depth: Depth) -> Result<Expr> {
     let mut scanner = Scanner::new(source.text, depth.remaining());
     if scanner.expression() == Stop::TooDeep {
         return Err(depth.exceeded(source.span_at(scanner.position)));
@@ -43,6 +49,11 @@ pub(crate) fn template(source: Source<'_>, depth: Depth) -> Result<Expr> {
     if !source.text.contains('{') {
         return Ok(Expr { kind: ExprKind::String(source.text.into()), span: source.whole() });
     }
+    let quickly = Quick::new(source, depth, &mut Words::default()).whole_template();
+    quickly.map_or_else(|| template_by_grammar(source, depth), Ok)
+}
+
+pub(crate) fn template_by_grammar(source: Source<'_>, depth: Depth) -> Result<Expr> {
     let mut scanner = Scanner::new(source.text, depth.remaining());
     if scanner.template() == Stop::TooDeep {
         return Err(depth.exceeded(source.span_at(scanner.position)));

@@ -2,7 +2,9 @@
 //!
 //! Text goes through three stages: `scanner` measures its nesting without recursion, the grammar in
 //! `hcl.pest` reads it, and `build` makes the tree. `explain` puts the grammar's failures into words.
+//! The grammar defines the syntax. `quick` is a shortcut past all three for text that has no mistake.
 
+mod agreement;
 pub mod ast;
 mod body;
 mod build;
@@ -11,13 +13,20 @@ mod explain;
 mod fragment;
 mod grammar;
 pub mod json;
+mod quick;
 mod recovery;
 mod scanner;
+mod shift;
+mod skim;
 mod source;
 
+pub use agreement::{Accepted, check_agreement};
 pub use ast::*;
 pub use body::{Parsed, parse_body};
 pub use error::SyntaxError;
 pub use fragment::{is_incomplete, parse_expression, parse_template};
 pub use grammar::is_identifier;
 pub use json::body::parse_json_body;
+pub use quick::{Statement, Words};
+pub use shift::Shift;
+pub use skim::{Skimmed, parse_statement, skim};

@@ -109,7 +109,14 @@ impl<'a> Scanner<'a> {
     }
 
     fn code(&mut self, one_statement: bool) -> Option<Stop> {
-        match self.seek(|byte| !byte.is_ascii_lowercase() && !matches!(byte, b' ' | b'_' | b'.')) {
+        static MATTERS: [bool; 256] = {
+            let (mut table, mut rest) = ([false; 256], b"\n(){}[]?:\"=#/<".as_slice());
+            while let [byte, others @ ..] = rest {
+                (table[*byte as usize], rest) = (true, others);
+            }
+            table
+        };
+        match self.seek(|byte| MATTERS[byte as usize]) {
             [] => {}
             [b'\n', ..] if one_statement && self.brackets == 0 => {
                 self.drop_questions();

@@ -12,7 +12,9 @@ use crate::grammar::{Pair, range};
 use crate::source::Source;
 use crate::{Name, Span, SyntaxError};
 
-pub(crate) use operand::object_key;
+pub(crate) use operand::{is_well_formed_number, object_key};
+pub(crate) use operators::binary_operator;
+pub(crate) use template::Form;
 
 pub(crate) struct Builder<'a> {
     source: Source<'a>,

@@ -20,6 +20,12 @@ pub(crate) fn object_key(key: Expr) -> Expr {
     Expr { kind, span: key.span }
 }
 
+/// For text that the grammar's `digits` matches.
+pub(crate) fn is_well_formed_number(digits: &str) -> bool {
+    let (mantissa, exponent) = digits.split_once(['e', 'E']).unwrap_or((digits, ""));
+    mantissa.matches('.').count() <= 1 && !exponent.contains(['.', 'e', 'E'])
+}
+
 fn is(rule: Rule) -> impl Fn(&Pair<'_>) -> bool {
     move |pair| pair.as_rule() == rule
 }
@@ -63,8 +69,7 @@ impl Builder<'_> {
 
     fn number(&self, pair: &Pair<'_>) -> Result<ExprKind> {
         let digits = pair.as_str();
-        let (mantissa, exponent) = digits.split_once(['e', 'E']).unwrap_or((digits, ""));
-        if mantissa.matches('.').count() > 1 || exponent.contains(['.', 'e', 'E']) {
+        if !is_well_formed_number(digits) {
             let detail = "A number has at most one decimal point, and then at most one exponent. \
                           If this is a version or an address, put it in double quotes.";
             return Err(SyntaxError::new("Malformed number", detail, self.span(pair)));

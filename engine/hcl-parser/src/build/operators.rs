@@ -45,7 +45,7 @@ impl Pending {
     }
 }
 
-fn binary_operator(symbol: &str) -> Option<(BinaryOperator, u8)> {
+pub(crate) fn binary_operator(symbol: &str) -> Option<(BinaryOperator, u8)> {
     Some(match symbol {
         "||" => (BinaryOperator::Or, 2),
         "&&" => (BinaryOperator::And, 3),

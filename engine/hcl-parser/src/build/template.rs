@@ -11,7 +11,7 @@ use crate::grammar::{Pair, Rule, children, range};
 use crate::{Expr, ExprKind, Name, Span, SyntaxError, TemplatePart};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Form {
+pub(crate) enum Form {
     Quoted,
     Lines,
     IndentedLines,
@@ -87,7 +87,7 @@ impl<'a> Builder<'a> {
             }
             _ => {}
         }
-        let texts = self.texts(content.clone(), &sequences, form)?;
+        let texts = self.texts(content.clone(), sequences.iter().map(range), form)?;
         match texts.as_slice() {
             [only] => Ok(ExprKind::String(only.as_ref().into())),
             _ => self.parts(&texts, sequences, content.end).map(ExprKind::Template),
@@ -95,11 +95,16 @@ impl<'a> Builder<'a> {
     }
 
     /// The text before each sequence, and the text after the last.
-    fn texts(&self, content: Range<usize>, sequences: &[Pair<'_>], form: Form) -> Result<Vec<Cow<'a, str>>> {
+    pub fn texts(
+        &self,
+        content: Range<usize>,
+        sequences: impl ExactSizeIterator<Item = Range<usize>>,
+        form: Form,
+    ) -> Result<Vec<Cow<'a, str>>> {
         let is_quoted = form == Form::Quoted;
         let mut texts = Vec::with_capacity(sequences.len() + 1);
         let (mut start, mut strips_start) = (content.start, false);
-        let bounds = sequences.iter().map(|sequence| (range(sequence), sequence.as_str()));
+        let bounds = sequences.map(|sequence| (sequence.clone(), &self.source.text[sequence]));
         for (sequence, spelling) in bounds.chain([(content.end..content.end, "")]) {
             let strips_end = spelling.get(2..3) == Some("~");
             texts.push(match self.decode(start..sequence.start, is_quoted)? {

@@ -6,6 +6,7 @@ mod json;
 mod limits;
 mod printer;
 mod properties;
+mod shortcuts;
 mod templates;
 
 use nigari_hcl_parser::{json as json_syntax, parse_body, parse_expression, parse_json_body, parse_template};
@@ -34,6 +35,7 @@ fn render(input: Input<'_>) -> String {
     | Input::JsonTemplate(text)
     | Input::JsonLiteral(text)
     | Input::JsonNative(text)) = input;
+    nigari_hcl_parser::check_agreement(text, MAX_DEPTH).unwrap_or_else(|why| panic!("for {text:?}: {why}"));
     let printer = Printer { text };
     let node = || json_syntax::parse(text, MAX_DEPTH);
     let expression = match input {

@@ -18,7 +18,7 @@ const NATIVE: &str = r#"b "é" l {
 const JSON: &str =
     r#"{"resource": {"t": [{"n": {"é${a}": ["\u00e9 ${f(\"é\")}", "\"${é}\n", -1.5e3, null]}}]}}"#;
 
-const PIECES: &[&str] = &[
+pub const PIECES: &[&str] = &[
     "{", "}", "[", "]", "(", ")", "\"", "\\", "${", "%{", "$", "~", "\n", "\r", " ", "=", ",", ":", "?", ".",
     "*", "/*", "*/", "#", "<<X\n", "<<-X\n", "X\n", "for ", "if ", "else", "a", "1", "é", "\u{a0}",
     "\u{feff}", "b {\n", "a = ", "\\u", "...",
@@ -38,7 +38,7 @@ fn assert_sound(text: &str) {
     }
 }
 
-fn mutate(text: &str, edits: &[(Index, usize, &str)]) -> String {
+pub fn mutate(text: &str, edits: &[(Index, usize, &str)]) -> String {
     let mut characters: Vec<char> = text.chars().collect();
     for (place, removed, inserted) in edits {
         let start = place.index(characters.len());
