@@ -62,6 +62,7 @@ impl Whereabouts<'_> {
             detail: secrets.hide_in(&diagnostic.detail),
             span: places.find(&diagnostic.path).or(header),
             values: Vec::new(),
+            limit: None,
         }
     }
 }

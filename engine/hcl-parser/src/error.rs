@@ -12,13 +12,15 @@ pub struct SyntaxError {
     pub summary: String,
     pub detail: String,
     pub span: Span,
+    /// The text may be valid, but goes past the nesting depth limit.
+    pub is_too_deep: bool,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, SyntaxError>;
 
 impl SyntaxError {
     pub(crate) fn new(summary: &str, detail: impl Into<String>, span: Span) -> Self {
-        Self { summary: summary.to_owned(), detail: detail.into(), span }
+        Self { summary: summary.to_owned(), detail: detail.into(), span, is_too_deep: false }
     }
 }
 
@@ -60,7 +62,7 @@ impl Depth {
              all count towards it.",
             self.limit
         );
-        SyntaxError::new("Nesting limit exceeded", detail, span)
+        SyntaxError { is_too_deep: true, ..SyntaxError::new("Nesting limit exceeded", detail, span) }
     }
 
     /// For a limit set higher than the thread's stack can serve.

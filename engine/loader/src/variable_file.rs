@@ -65,7 +65,7 @@ fn parse_json(text: &str, limits: &Limits) -> Parsed {
     if errors.is_empty() && text.as_bytes().get(body.span.start as usize) == Some(&b'[') {
         let (summary, detail) =
             ("Expected a JSON object".into(), "A variable file is one object, not an array.".into());
-        errors.push(SyntaxError { summary, detail, span: body.span });
+        errors.push(SyntaxError { summary, detail, span: body.span, is_too_deep: false });
         skipped.push(body.span);
         body.attributes.clear();
     }

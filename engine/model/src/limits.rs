@@ -60,7 +60,7 @@ impl Limits {
         let name = TABLE[limit as usize].1;
         let summary = format!("{}{} limit exceeded", name[..1].to_uppercase(), &name[1..]);
         let detail = format!("{subject} goes past the {name} limit of {}.", self.get(limit));
-        Problem::error(summary, detail)
+        Problem { limit: Some(limit), ..Problem::error(summary, detail) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use nigari_hcl_parser::SyntaxError;
 
-use crate::{FileId, Span};
+use crate::{FileId, Limit, Span};
 
 /// The summary of a strict check's error for a cycle that OpenTofu would see between blocks.
 pub const BLOCK_CYCLE: &str = "Cycle between blocks";
@@ -28,12 +28,14 @@ pub struct Problem {
     pub span: Option<Span>,
     /// Each reference in the failing expression, with a description of its value.
     pub values: Vec<(Span, String)>,
+    /// The limit that was passed, if that is the problem. Nothing catches or excuses such a one.
+    pub limit: Option<Limit>,
 }
 
 impl Problem {
     pub fn error(summary: impl Into<String>, detail: impl Into<String>) -> Problem {
         let (summary, detail) = (summary.into(), detail.into());
-        Problem { severity: Severity::Error, summary, detail, span: None, values: Vec::new() }
+        Problem { severity: Severity::Error, summary, detail, span: None, values: Vec::new(), limit: None }
     }
 
     pub fn warning(summary: impl Into<String>, detail: impl Into<String>) -> Problem {
@@ -41,7 +43,18 @@ impl Problem {
     }
 
     pub fn syntax(error: SyntaxError, file: FileId) -> Problem {
-        Problem::error(error.summary, error.detail).at(file.span(error.span))
+        let limit = error.is_too_deep.then_some(Limit::NestingDepth);
+        Problem { limit, ..Problem::error(error.summary, error.detail).at(file.span(error.span)) }
+    }
+
+    /// The warning for an error in code that may never be evaluated. `when` says what would bring it out,
+    /// as in "the block has an instance". It keeps its summary, so that the error itself can replace it.
+    pub fn dormant(self, when: &str) -> Problem {
+        if !self.is_error() || self.limit.is_some() {
+            return self;
+        }
+        let detail = format!("{} This mistake waits for an input: it is an error once {when}.", self.detail);
+        Problem { severity: Severity::Warning, detail, ..self }
     }
 
     pub fn at(self, span: Span) -> Problem {

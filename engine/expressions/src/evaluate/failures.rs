@@ -82,11 +82,6 @@ fn is_repeat(earlier: &Problem, later: &Problem) -> bool {
     earlier.span == later.span && earlier.summary == later.summary
 }
 
-/// Whether a problem that comes from elsewhere is about a limit.
-pub(super) fn is_limit(problem: &Problem) -> bool {
-    problem.summary.ends_with(" limit exceeded")
-}
-
 impl Evaluator<'_> {
     /// How many errors there have been so far, muted ones included.
     pub fn error_count(&self) -> usize {
@@ -119,7 +114,7 @@ impl Evaluator<'_> {
     pub(super) fn adopt(&mut self, problem: Problem) {
         if !problem.is_error() {
             self.keep(problem);
-        } else if is_limit(&problem) {
+        } else if problem.limit.is_some() {
             let span = problem.span.unwrap_or_default();
             self.halt(problem, span);
         } else {

@@ -5,7 +5,6 @@ use nigari_hcl_parser::{ast, parse_template};
 use nigari_model::{FileId, Limit, Problem, ProviderSource, Span, suggestion};
 use nigari_values::{ArcStr, Entries, Value};
 
-use super::failures::is_limit;
 use crate::{Compiler, Evaluator, Expr, Resolver, Target, constant};
 
 /// A template that renders itself twice takes exponential time, and each rendering parses it again.
@@ -96,7 +95,7 @@ impl nigari_functions::Evaluator for Renderer<'_, '_> {
 fn failure(message: &'static str, problem: Option<Problem>, text: &str, path: Option<&str>) -> CallError {
     match problem {
         None => CallError::general(message),
-        Some(problem) if is_limit(&problem) => CallError::limit(problem),
+        Some(problem) if problem.limit.is_some() => CallError::limit(problem),
         Some(problem) => {
             let start = problem.span.map_or(0, |span| span.start as usize);
             let line = 1 + text.bytes().take(start).filter(|byte| *byte == b'\n').count();

@@ -61,7 +61,7 @@ fn decode_tfvars(call: &Call) -> Outcome {
     let (source, limits) = (call.string(0), call.limits());
     let parsed = parse_body(source, limits.nesting_depth());
     if let Some(error) = parsed.errors.first() {
-        if error.summary.ends_with(" limit exceeded") {
+        if error.is_too_deep {
             return Err(CallError::limit(limits.exceeded(Limit::NestingDepth, "This text")));
         }
         let position = describe_position(source, error.span.start as usize);
