@@ -143,6 +143,10 @@ impl Referent for Family {
         &self.marks
     }
 
+    fn origin(&self, position: usize) -> Provenance {
+        Family::origin(self, position)
+    }
+
     fn origins(&self) -> Provenance {
         if let FamilyKind::Resource { all, .. } = &self.kind { all.clone() } else { Provenance::NONE }
     }

@@ -116,7 +116,12 @@ impl Problems {
         }
     }
 
-    pub fn into_records(self, sources: &Sources) -> impl Iterator<Item = DiagnosticRecord> {
+    pub fn into_records(mut self, sources: &Sources) -> impl Iterator<Item = DiagnosticRecord> {
+        // A mistake that has come out as an error needs no warning that it might.
+        let errors: Vec<Cause> = self.0.keys().filter(|cause| cause.1 == Severity::Error).cloned().collect();
+        for (span, _, summary, detail) in errors {
+            self.0.remove(&(span, Severity::Warning, summary, detail));
+        }
         self.0.into_values().map(|merged| DiagnosticRecord {
             address: merged.lowest.map(|name| name.to_string()).filter(|address| !address.is_empty()),
             others: merged.nodes.saturating_sub(1),

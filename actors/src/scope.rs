@@ -76,7 +76,7 @@ impl<'a> NodeScope<'a, '_> {
 
     /// Unknown, but it derives from the placeholder, or from those of its outputs that may be read.
     fn read_placeholder(&mut self, symbol: Symbol, family: &Family, span: Span) -> Value {
-        let mut value = Value::UNKNOWN.marked(&family.marks).marked(&family.origins().into());
+        let mut value = Value::UNKNOWN.marked(&family.marks).marked(&family.origins().tentative().into());
         let module = self.frame.module();
         if let [child] = family.frames()
             && let Some(owner) = self.owner.filter(|owner| !module.leads_back(*owner, symbol))

@@ -5,6 +5,7 @@ mod failures;
 mod inputs;
 mod language;
 mod leaving;
+mod maybe;
 mod observing;
 mod ordering;
 mod provider_instances;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nigari_model::{InstanceKeys, Instances, Limit, Owner, Phase, Problem, Repeat};
-use nigari_values::{Flags, Marks, Value};
+use nigari_values::{Flags, Value};
 
 use super::{dependencies, hypothetical, module_call, provider, resource};
 use crate::family::{self, Family};
@@ -40,7 +40,7 @@ pub fn answer(frame: &Arc<Frame>, block: Owner, question: &Question, pass: &mut 
 fn expand(frame: &Arc<Frame>, block: Owner, pass: &mut Pass<'_>) -> Option<Arc<Family>> {
     let repeat = frame.repeat(block);
     let mut instances = match repeat {
-        Repeat::Once => Instances { keys: InstanceKeys::One, marks: Marks::NONE },
+        Repeat::Once => Instances::ONE,
         _ => frame.module().instances(block, &mut pass.scope(frame, block)),
     };
     pass.ready()?;

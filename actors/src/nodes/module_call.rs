@@ -12,7 +12,7 @@ use crate::pass::Pass;
 use crate::protocol::{Answer, Question};
 
 pub fn expand(caller: &Arc<Frame>, call: u32, instances: Instances, pass: &Pass<'_>) -> Option<Arc<Family>> {
-    let Instances { keys, mut marks } = instances;
+    let Instances { keys, mut marks, .. } = instances;
     let child = match &caller.tree.calls[call as usize] {
         BoundCall::Loaded { child, .. } => child,
         BoundCall::Missing { is_error } => {

@@ -15,7 +15,7 @@ use crate::protocol::{Answer, Question};
 use crate::registry::NodeId;
 
 pub fn expand(frame: &Arc<Frame>, index: u32, instances: Instances, pass: &Pass<'_>) -> Option<Arc<Family>> {
-    let Instances { keys, marks } = instances;
+    let Instances { keys, marks, .. } = instances;
     let count = block::reserve(frame, Owner::Provider(index), &keys, (1, 0), pass)?;
     let family = Family {
         block: pass.id,

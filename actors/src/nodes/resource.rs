@@ -21,7 +21,7 @@ pub fn expand(
     if let Some(single) = frame.single(index) {
         return Some(single.clone());
     }
-    let Instances { keys, marks } = instances;
+    let Instances { keys, marks, .. } = instances;
     let count = block::reserve(frame, Owner::Resource(index), &keys, (1, 1), pass)?;
     let address = frame.resource_address(index);
     let origins: SmallVec<_> =

@@ -4,10 +4,10 @@ use nigari_expressions::{Compiler, Evaluator, Expr};
 use nigari_hcl_parser::parse_expression;
 use nigari_model::outline::Declared;
 use nigari_model::{
-    Config, Decoding, Dependency, Given, Import, InstanceKeys, Instances, Module, Outline, Owner, Problem,
-    Provisioner, Reference, ResourceConfig, Schema, Scope, Shared, SourceFile, Symbol, When,
+    Config, Decoding, Dependency, Given, Import, Instances, Module, Outline, Owner, Problem, Provisioner,
+    Reference, ResourceConfig, Schema, Scope, Shared, SourceFile, Symbol, When,
 };
-use nigari_values::{Marks, Value};
+use nigari_values::Value;
 
 use crate::blocks::call::Call;
 use crate::blocks::import::{self, ImportBlock};
@@ -166,7 +166,7 @@ impl Module for HclModule {
             Owner::Resource(index) => &self.resources[index as usize].expansion,
             Owner::Call(index) => &self.calls[index as usize].expansion,
             Owner::Provider(index) => &self.providers[index as usize].expansion,
-            _ => return Instances { keys: InstanceKeys::One, marks: Marks::NONE },
+            _ => return Instances::ONE,
         };
         self.subject(block).evaluating(scope, |mut evaluator| expansion.instances(&mut evaluator))
     }

@@ -103,6 +103,18 @@ pub(crate) enum LazyFunction {
     Values,
     Element,
     Lookup,
+    /// It only moves the elements of its first argument: `slice`, `reverse`, `one`.
+    MovesFirst,
+    /// The same of its second: `zipmap`.
+    MovesSecond,
+    /// The same of all: `concat`, `merge`, `coalescelist`.
+    MovesAll,
+}
+
+impl LazyFunction {
+    pub fn moves_elements(self) -> bool {
+        matches!(self, LazyFunction::MovesFirst | LazyFunction::MovesSecond | LazyFunction::MovesAll)
+    }
 }
 
 #[derive(Clone)]
@@ -230,6 +242,16 @@ impl Reference {
 }
 
 impl Call {
+    /// Whether the argument at a position may be given with its handles unresolved.
+    pub fn takes_handles(&self, at: usize) -> bool {
+        match self.callee {
+            Callee::BuiltIn(_, Some(LazyFunction::MovesAll)) => true,
+            Callee::BuiltIn(_, Some(LazyFunction::MovesSecond)) => at == 1,
+            Callee::BuiltIn(_, Some(_)) => at == 0,
+            _ => false,
+        }
+    }
+
     /// A template may call any function, an impure one too.
     pub fn renders_template(&self) -> bool {
         matches!(self.callee, Callee::BuiltIn(function, _) if function.name().starts_with("template"))

@@ -17,7 +17,7 @@ mod sharing;
 mod type_constraint;
 mod uses;
 
-pub use body::Body;
+pub use body::{Body, ONCE_BLOCK_IS_MADE};
 pub use compile::Compiler;
 pub use constant::constant;
 pub use conversion::{Refusal, convert_within};

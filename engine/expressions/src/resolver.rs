@@ -27,6 +27,17 @@ pub trait Resolver {
     /// It is called once for each reference whose root, at `span`, is no loop or iterator variable.
     fn resolve(&mut self, root: &ArcStr, span: Span, steps: &[ast::Step]) -> (Target, usize);
 
+    /// The same for a reference that may never be evaluated. Its error is handed back, not reported.
+    fn try_resolve(
+        &mut self,
+        root: &ArcStr,
+        span: Span,
+        steps: &[ast::Step],
+    ) -> (Target, usize, Option<Problem>) {
+        let (target, consumed) = self.resolve(root, span, steps);
+        (target, consumed, None)
+    }
+
     /// The provider behind `provider::NAME::`, or `None` once the lack of one is reported.
     fn provider(&mut self, local_name: &str, alias: Option<&str>, span: Span) -> Option<ProviderSource>;
 

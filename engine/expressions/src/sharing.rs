@@ -152,9 +152,9 @@ impl Slots {
             }
             Kind::Call(call) => {
                 let is_caught = position.is_caught || matches!(call.callee, Callee::Try | Callee::Can);
-                for (at, argument) in call.arguments.iter_mut().enumerate() {
-                    let is_lazy = at == 0 && matches!(call.callee, Callee::BuiltIn(_, Some(_)));
-                    self.share(argument, Position { is_lazy, is_caught, ..position });
+                for at in 0..call.arguments.len() {
+                    let is_lazy = call.takes_handles(at);
+                    self.share(&mut call.arguments[at], Position { is_lazy, is_caught, ..position });
                 }
             }
             Kind::For(it) => {

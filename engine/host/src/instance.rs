@@ -11,6 +11,7 @@ use crate::{Lifecycle, Location, Provider, Value};
 #[derive(Clone)]
 pub struct ResourceInstance(pub(crate) Arc<InstanceRecord>);
 
+#[derive(Clone)]
 pub struct InstanceRecord {
     pub address: ResourceAddress,
     pub value: Value,

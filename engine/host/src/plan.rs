@@ -80,7 +80,11 @@ impl fmt::Debug for Plan {
 
 #[doc(hidden)]
 impl From<PlanRecord> for Plan {
-    fn from(record: PlanRecord) -> Plan {
+    fn from(mut record: PlanRecord) -> Plan {
+        let requirements = record.resources.iter().map(|instance| (instance.address(), &instance.0.requires));
+        for (at, requires) in nigari_model::without_loops(requirements) {
+            Arc::make_mut(&mut record.resources[at].0).requires = requires;
+        }
         Plan(Arc::new((record, OnceLock::new())))
     }
 }

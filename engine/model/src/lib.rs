@@ -9,6 +9,7 @@ mod module;
 pub mod outline;
 mod problem;
 mod provider_source;
+mod requirements;
 mod schema;
 mod scope;
 mod secrets;
@@ -28,6 +29,7 @@ pub use module::{
 pub use outline::{Outline, Owner, Reference, Repeat, Symbol};
 pub use problem::{BLOCK_CYCLE, Problem, Severity, suggestion};
 pub use provider_source::{DEFAULT_HOST, ProviderSource};
+pub use requirements::without_loops;
 pub use schema::{AttributeSchema, BlockSchema, Nesting, Schema, bodies};
 pub use scope::{CheckStatus, Repetition, Scope, Shared};
 pub use secrets::Secrets;

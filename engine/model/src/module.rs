@@ -35,7 +35,7 @@ pub trait Module: Send + Sync {
 
     /// The instances of a resource, call or provider whose `repeat` is not `Once`.
     fn instances(&self, _block: Owner, _scope: &mut dyn Scope) -> Instances {
-        Instances { keys: InstanceKeys::One, marks: Marks::NONE }
+        Instances::ONE
     }
 
     /// An expression that the module's own evaluation asks for with [`Scope::shared`].
@@ -133,6 +133,13 @@ pub struct Instances {
     pub keys: InstanceKeys,
     /// The tracking marks of what decided the keys; `Flags::ERROR` with `Unknown` if that failed.
     pub marks: Marks,
+    /// The keys are unknown, and nothing shows that there is at least one.
+    pub may_be_empty: bool,
+}
+
+impl Instances {
+    /// Those of a block that is not repeated.
+    pub const ONE: Instances = Instances { keys: InstanceKeys::One, marks: Marks::NONE, may_be_empty: false };
 }
 
 #[derive(Clone)]

@@ -23,6 +23,11 @@ pub trait Referent: Any + Send + Sync {
 
     /// Every instance of a resource, without waiting for any.
     fn origins(&self) -> Provenance;
+
+    /// The same for one instance.
+    fn origin(&self, _position: usize) -> Provenance {
+        self.origins()
+    }
 }
 
 /// Names all instances or one, and of those either the whole value or one attribute.

@@ -15,8 +15,10 @@ pub struct Provenance(Option<Arc<Node>>);
 
 enum Node {
     Leaf(Box<Origin>),
-    Pair([Provenance; 2]),
-    Many(Box<[Provenance]>),
+    /// With whether any part is, or holds, a tentative set.
+    Pair([Provenance; 2], bool),
+    Many(Box<[Provenance]>, bool),
+    Tentative(Provenance),
 }
 
 impl Provenance {
@@ -36,10 +38,12 @@ impl Provenance {
             (_, None) => {}
             (None, Some(_)) => self.0.clone_from(&other.0),
             (Some(mine), Some(_)) => {
-                let is_present = self.is(other) || matches!(&**mine, Node::Pair([_, last]) if last.is(other));
+                let is_present =
+                    self.is(other) || matches!(&**mine, Node::Pair([_, last], _) if last.is(other));
                 if !is_present {
+                    let has_tentative = self.has_tentative() || other.has_tentative();
                     let pair = [std::mem::take(self), other.clone()];
-                    self.0 = Some(Arc::new(Node::Pair(pair)));
+                    self.0 = Some(Arc::new(Node::Pair(pair, has_tentative)));
                 }
             }
         }
@@ -51,21 +55,50 @@ impl Provenance {
         let mut visited = FxHashSet::default();
         std::iter::from_fn(move || {
             while let Some(next) = unvisited.pop() {
-                let Some(node) = &next.0 else { continue };
-                if !visited.insert(Arc::as_ptr(node) as usize) {
+                if next.is_empty() || !visited.insert(next.identity()) {
                     continue;
                 }
-                match &**node {
-                    Node::Leaf(origin) => match origin.downcast_ref() {
-                        Some(origin) => return Some(origin),
-                        None => continue,
-                    },
-                    Node::Pair(parts) => unvisited.extend(parts.iter().rev()),
-                    Node::Many(parts) => unvisited.extend(parts.iter().rev()),
+                if let Some(origin) = next.as_origin() {
+                    return Some(origin);
                 }
+                unvisited.extend(next.parts().iter().rev());
             }
             None
         })
+    }
+
+    /// The same members, as ones that were not waited for: they may be needed, and may in turn need the reader.
+    pub fn tentative(self) -> Provenance {
+        if self.is_empty() { self } else { Provenance(Some(Arc::new(Node::Tentative(self)))) }
+    }
+
+    pub fn is_tentative(&self) -> bool {
+        matches!(self.0.as_deref(), Some(Node::Tentative(_)))
+    }
+
+    /// Whether it is tentative, or any set that it was made of. O(1).
+    pub fn has_tentative(&self) -> bool {
+        matches!(self.0.as_deref(), Some(Node::Tentative(_) | Node::Pair(_, true) | Node::Many(_, true)))
+    }
+
+    /// The sets that it was made of.
+    pub fn parts(&self) -> &[Provenance] {
+        match self.0.as_deref() {
+            None | Some(Node::Leaf(_)) => &[],
+            Some(Node::Pair(parts, _)) => parts,
+            Some(Node::Many(parts, _)) => parts,
+            Some(Node::Tentative(part)) => std::slice::from_ref(part),
+        }
+    }
+
+    /// Its member, if [`Provenance::of`] made it from a `T`.
+    pub fn as_origin<T: Any>(&self) -> Option<&T> {
+        if let Node::Leaf(origin) = self.0.as_deref()? { origin.downcast_ref() } else { None }
+    }
+
+    /// A number that it shares only with its clones, for as long as one of them lives.
+    pub fn identity(&self) -> usize {
+        self.0.as_ref().map_or(0, |node| Arc::as_ptr(node) as usize)
     }
 
     fn is(&self, other: &Provenance) -> bool {
@@ -79,7 +112,10 @@ impl FromIterator<Provenance> for Provenance {
         parts.dedup_by(|a, b| a.is(b));
         match parts.len() {
             0 | 1 => parts.pop().unwrap_or_default(),
-            _ => Provenance(Some(Arc::new(Node::Many(parts.into())))),
+            _ => {
+                let has_tentative = parts.iter().any(Provenance::has_tentative);
+                Provenance(Some(Arc::new(Node::Many(parts.into(), has_tentative))))
+            }
         }
     }
 }
@@ -88,8 +124,9 @@ impl Node {
     fn release_parts(&mut self, orphans: &mut Vec<Node>) {
         let parts: &mut [Provenance] = match self {
             Node::Leaf(_) => return,
-            Node::Pair(parts) => parts,
-            Node::Many(parts) => parts,
+            Node::Pair(parts, _) => parts,
+            Node::Many(parts, _) => parts,
+            Node::Tentative(part) => std::slice::from_mut(part),
         };
         orphans.extend(parts.iter_mut().filter_map(|part| Arc::into_inner(part.0.take()?)));
     }

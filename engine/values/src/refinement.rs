@@ -170,6 +170,14 @@ impl Value {
         Value::unknown(Type::Number).refined(Refinement { lower, upper, ..Refinement::NOT_NULL })
     }
 
+    /// Whether it is sure to be a number above zero, or a collection that is not empty.
+    pub fn is_surely_some(&self) -> bool {
+        match self.range().lower {
+            Some(lower) => lower.number > Number::from(0),
+            None => self.length_bounds().is_some_and(|(least, _)| least > 0),
+        }
+    }
+
     fn length_bounds(&self) -> Option<(usize, usize)> {
         let Some(elements) = self.elements() else {
             return match self.ty() {

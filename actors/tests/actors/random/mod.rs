@@ -42,6 +42,25 @@ fn plan(text: &str, pool: &Arc<Pool>, host: Host) -> Plan {
     Case { glue: Some(Arc::new(host)), ..Case::new(text) }.start(pool).plan().wait().unwrap()
 }
 
+fn reaches(start: &str, end: &str, next: impl Fn(&str) -> Vec<String>) -> bool {
+    let (mut visited, mut unvisited) = (BTreeSet::new(), vec![start.to_owned()]);
+    while let Some(node) = unvisited.pop() {
+        unvisited.extend(next(&node).into_iter().filter(|other| visited.insert(other.clone())));
+    }
+    visited.contains(end)
+}
+
+fn leads_to(key: &AnswerKey<'_>, start: &str, end: &str) -> bool {
+    reaches(start, end, |node| key.facts[node].from.iter().cloned().collect())
+}
+
+fn requires(plan: &Plan, start: &str, end: &str) -> bool {
+    reaches(start, end, |node| {
+        let instances = plan.resources().iter().filter(|it| it.address().to_string() == node);
+        instances.flat_map(|it| it.requires()).map(ToString::to_string).collect()
+    })
+}
+
 #[test]
 fn the_actors_agree_with_a_sequential_evaluator_under_any_schedule() {
     let (mut cycles, mut placeholders) = (0, 0);
@@ -66,6 +85,12 @@ fn the_actors_agree_with_a_sequential_evaluator_under_any_schedule() {
                     "{address}, {context}"
                 );
                 let required: BTreeSet<_> = instance.requires().map(ToString::to_string).collect();
+                // A placeholder is read without waiting for it, and is not required if that would close a loop.
+                expected.from.retain(|other| required.contains(other) || !leads_to(&key, other, &address));
+                assert!(
+                    required.iter().all(|other| !requires(&plan, other, &address)),
+                    "{address}, {context}"
+                );
                 assert_eq!(required, expected.from, "{address}, {context}");
             }
         }

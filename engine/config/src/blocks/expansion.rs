@@ -2,7 +2,7 @@
 
 use nigari_expressions::{Evaluator, Expr};
 use nigari_model::{InstanceKeys, Instances, Problem, Repeat, Span};
-use nigari_values::{Flags, Handle, Keys, Marks, Type, Value, View};
+use nigari_values::{Flags, Handle, Keys, Type, Value, View};
 
 use super::demands::{primitive, public_primitive, refuse, secrecy};
 use crate::context::Context;
@@ -58,7 +58,7 @@ impl Expansion {
 
     pub fn instances(&self, evaluator: &mut Evaluator<'_>) -> Instances {
         match self {
-            Expansion::Once => Instances { keys: InstanceKeys::One, marks: Marks::NONE },
+            Expansion::Once => Instances::ONE,
             Expansion::Count(expr) => count(expr, evaluator),
             Expansion::ForEach(expr) => for_each(expr, evaluator),
             Expansion::Enabled(expr) => {
@@ -84,11 +84,16 @@ pub(crate) fn ignore_in_override(name: &str, lifecycle: &mut Block, context: &mu
 }
 
 fn decided(keys: InstanceKeys, by: &Value) -> Instances {
-    if by.has(Flags::TRACKING) { undecided(by) } else { Instances { keys, marks: by.marks().tracking() } }
+    if by.has(Flags::TRACKING) {
+        undecided(by)
+    } else {
+        Instances { keys, marks: by.marks().tracking(), may_be_empty: false }
+    }
 }
 
 fn undecided(by: &Value) -> Instances {
-    Instances { keys: InstanceKeys::Unknown(Value::UNKNOWN), marks: by.deep_marks().tracking() }
+    let may_be_empty = by.has(Flags::TRACKING) || !by.is_surely_some();
+    Instances { keys: InstanceKeys::Unknown(Value::UNKNOWN), marks: by.deep_marks().tracking(), may_be_empty }
 }
 
 fn count(expr: &Expr, evaluator: &mut Evaluator<'_>) -> Instances {

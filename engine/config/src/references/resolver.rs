@@ -92,6 +92,13 @@ impl nigari_expressions::Resolver for Resolver<'_> {
         (self.target(written, length), length)
     }
 
+    fn try_resolve(&mut self, root: &ArcStr, span: Span, steps: &[Step]) -> (Target, usize, Option<Problem>) {
+        let (problems, uses) = (self.found.problems.len(), self.found.uses.len());
+        let (target, consumed) = self.resolve(root, span, steps);
+        self.found.uses[uses..].iter_mut().for_each(|(_, path)| path.is_dormant = true);
+        (target, consumed, self.found.problems.drain(problems..).next())
+    }
+
     fn provider(&mut self, local_name: &str, _alias: Option<&str>, span: Span) -> Option<ProviderSource> {
         let providers = &self.names.providers;
         if !providers.contains_key(local_name) && !self.names.may_be_skipped(local_name) {

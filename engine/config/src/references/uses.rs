@@ -1,5 +1,6 @@
 //! Paths that are read from a resource, which its schema can rule out before there is any value.
 
+use nigari_expressions::ONCE_BLOCK_IS_MADE;
 use nigari_hcl_parser::{Step, StepKind};
 use nigari_model::{FileId, Problem, Span, suggestion};
 use nigari_values::{ArcStr, Type, normalize};
@@ -8,7 +9,11 @@ use smallvec::SmallVec;
 use crate::syntax::literal_key;
 
 /// The steps into one instance, as far as they are literal. Never empty.
-pub(crate) struct Use(SmallVec<[(Part, Span); 1]>);
+pub(crate) struct Use {
+    parts: SmallVec<[(Part, Span); 1]>,
+    /// It is in the content of a `dynamic` block, which may make no block.
+    pub is_dormant: bool,
+}
 
 enum Part {
     Attribute(ArcStr),
@@ -27,12 +32,17 @@ impl Use {
         };
         let parts: SmallVec<_> =
             steps.iter().map_while(|step| Some((part(step)?, file.span(step.span)))).collect();
-        (!parts.is_empty()).then_some(Use(parts))
+        (!parts.is_empty()).then_some(Use { parts, is_dormant: false })
     }
 
     /// Why an instance of type `ty` cannot have this path.
-    pub fn check(&self, resource_type: &str, mut ty: &Type) -> Option<Problem> {
-        for (depth, (part, span)) in self.0.iter().enumerate() {
+    pub fn check(&self, resource_type: &str, ty: &Type) -> Option<Problem> {
+        let problem = self.refusal(resource_type, ty)?;
+        Some(if self.is_dormant { problem.dormant(ONCE_BLOCK_IS_MADE) } else { problem })
+    }
+
+    fn refusal(&self, resource_type: &str, mut ty: &Type) -> Option<Problem> {
+        for (depth, (part, span)) in self.parts.iter().enumerate() {
             ty = match (ty, part) {
                 (Type::Dynamic, _) => return None,
                 (_, Part::Key(_) | Part::Position(_)) if depth == 0 => {

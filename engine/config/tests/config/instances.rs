@@ -28,8 +28,26 @@ fn what_cannot_decide_instances_is_refused() {
             &format!("resource \"x\" \"a\" {{\n{argument} #! {cause}\n}}\nlocals {{ a = length(x.a) }}"),
             &[],
         );
-        let Instances { keys, marks } = instances(argument);
+        let Instances { keys, marks, .. } = instances(argument);
         assert!(matches!(keys, InstanceKeys::Unknown(_)) && marks.flags.has(Flags::ERROR), "{argument}");
+    }
+}
+
+#[test]
+fn unknown_instances_may_be_none_unless_a_refinement_rules_that_out() {
+    for (argument, may_be_empty) in [
+        ("count = uuid() == \"a\" ? 1 : 0", true),
+        ("count = uuid() == \"a\" ? 1 : 2", false),
+        ("count = length(uuid())", true),
+        ("count = length(\"a-${uuid()}\")", false),
+        ("for_each = toset(split(\",\", uuid()))", true),
+        ("for_each = toset([uuid(), \"a\"])", false),
+        ("lifecycle { enabled = uuid() == \"a\" }", true),
+        ("count = -1", true),
+    ] {
+        let found = instances(argument);
+        assert!(matches!(found.keys, InstanceKeys::Unknown(_)), "{argument}");
+        assert_eq!(found.may_be_empty, may_be_empty, "{argument}");
     }
 }
 

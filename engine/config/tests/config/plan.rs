@@ -137,7 +137,7 @@ impl Plan {
 
     fn expand(&mut self, resource: u32) -> Value {
         let module = self.module.clone();
-        let Instances { keys, marks } = module.instances(Owner::Resource(resource), self);
+        let Instances { keys, marks, .. } = module.instances(Owner::Resource(resource), self);
         let mut block = Block { resource, keys: None, instances: Vec::new(), marks };
         match &keys {
             InstanceKeys::One => block.instances.push((String::new(), [Value::UNKNOWN; 2])),

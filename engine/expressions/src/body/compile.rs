@@ -146,10 +146,15 @@ impl Compiler<'_> {
         let iterator = argument("iterator").map_or(Ok(kind.text.clone()), |expr| self.iterator_name(expr))?;
         let labels = argument("labels").map_or(Ok(Vec::new()), label_expressions)?;
 
+        // OpenTofu looks up the names in every `for_each` and label, however deep, before it makes any block.
+        let outer_mistakes = self.mistakes.take();
         let for_each = Some(Arc::new(self.outermost(for_each, true)));
         self.variables.push(iterator);
         let labels = labels.iter().map(|label| self.outermost(label, false)).collect();
-        let body = Arc::new(self.body(&[(&content.body, self.file)]));
+        self.mistakes = Some(Vec::new());
+        let body = self.body(&[(&content.body, self.file)]);
+        let mistakes = std::mem::replace(&mut self.mistakes, outer_mistakes).unwrap_or_default();
+        let body = Arc::new(Body { mistakes, ..body });
         self.variables.pop();
         Ok(Block { header: self.span(block.header), for_each, labels, body })
     }
@@ -199,6 +204,6 @@ impl Draft {
             }
         }
         let (names, arguments) = Keys::sort(self.arguments);
-        Body { names, arguments, kinds: self.kinds.into_values().collect() }
+        Body { names, arguments, kinds: self.kinds.into_values().collect(), mistakes: Vec::new() }
     }
 }

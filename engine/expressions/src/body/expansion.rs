@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use nigari_model::{Places, Problem, Span};
+use nigari_model::{Phase, Places, Problem, Span};
 use nigari_values::{ArcStr, Flags, Keys, Marks, PathStep, Type, Value, literal};
 
-use super::{Block, Context};
+use super::{Block, Context, ONCE_BLOCK_IS_MADE};
 use crate::Evaluator;
 use crate::evaluate::{Arm, element_key, tracking};
 
@@ -56,14 +56,27 @@ impl Evaluator<'_> {
         for block in blocks {
             match &block.for_each {
                 None => self.add_block(block, context, &mut expansion),
-                Some(for_each) => self.looping(for_each, |it, collection| {
-                    it.add_dynamic_blocks(block, collection, context, &mut expansion);
-                }),
+                Some(for_each) => {
+                    let start = self.failures.checkpoint();
+                    self.looping(for_each, |it, collection| {
+                        let mut collection = collection.clone();
+                        if context.is_imagined && !it.knows_all_that_opentofu_does() {
+                            collection = it.excused(start, ONCE_BLOCK_IS_MADE, collection);
+                        }
+                        it.add_dynamic_blocks(block, &collection, context, &mut expansion);
+                    });
+                }
             }
         }
         expansion.is_unknown |= self.is_halted();
         expansion.marks.flags |= if self.is_halted() { Flags::ERROR } else { Flags::NONE };
         expansion
+    }
+
+    /// OpenTofu evaluates a `for_each` inside an unknown one, but in a plan it may know that the outer one is empty.
+    fn knows_all_that_opentofu_does(&mut self) -> bool {
+        let scope = self.scope();
+        scope.is_hypothetical() || scope.environment().strict || scope.environment().phase == Phase::Validate
     }
 
     fn add_dynamic_blocks(
@@ -85,8 +98,9 @@ impl Evaluator<'_> {
                 _ => (Arm::Taken, Value::UNKNOWN),
             };
             self.variables.push(iterator(element.clone(), element));
-            return self
-                .in_arm(arm, |it| it.add_block(block, Context { is_imagined: true, ..context }, expansion));
+            // With a schema, OpenTofu plans even a block that is sure to be made without looking into it.
+            let is_imagined = context.is_imagined || context.schema.is_some() || !collection.is_surely_some();
+            return self.in_arm(arm, |it| it.add_block(block, Context { is_imagined, ..context }, expansion));
         };
         for (at, element) in elements.iter().enumerate() {
             if !self.admits_turns(1, block.header) {
@@ -114,7 +128,12 @@ impl Evaluator<'_> {
             expansion.is_unknown |= !label.is_known();
             labels.push(label.as_string().cloned().unwrap_or_default());
         }
-        let config = self.body(&block.body, context, block.header);
+        let mut config = self.body(&block.body, context, block.header);
+        if !context.is_imagined {
+            block.body.mistakes.iter().for_each(|mistake| self.adopt(mistake.clone()));
+        } else if !block.body.mistakes.is_empty() {
+            config.value = config.value.deep_unflagged(Flags::ERROR);
+        }
         expansion.size = expansion.size.saturating_add(config.value.size());
         if self.admits(expansion.size, block.header) {
             expansion.blocks.push(Evaluated {

@@ -12,8 +12,11 @@ use std::sync::Arc;
 use nigari_model::{Config, Decoding, Places, Problem, Schema, Span};
 use nigari_values::{ArcStr, Flags, Keys, Marks, PathStep, Value};
 
-use crate::evaluate::{Arm, tracking};
+use crate::evaluate::tracking;
 use crate::{Evaluator, Expr};
+
+/// When a mistake in the content of a `dynamic` block becomes an error; see [`Problem::dormant`].
+pub const ONCE_BLOCK_IS_MADE: &str = "the `dynamic` block around it makes a block";
 
 #[derive(Default)]
 pub struct Body {
@@ -21,6 +24,8 @@ pub struct Body {
     /// Parallel to `names`.
     arguments: Vec<Argument>,
     kinds: Vec<BlockKind>,
+    /// Of a `dynamic` block's content: the references that name nothing, which are errors if a block is made.
+    mistakes: Vec<Problem>,
 }
 
 struct Argument {
@@ -56,7 +61,7 @@ struct Context<'a> {
     wants_places: bool,
     /// The marks of the language on the `for_each` of enclosing blocks, which pass to each argument.
     flags: Flags,
-    /// The body is the content of a `dynamic` block whose `for_each` is unknown.
+    /// The body is in a `dynamic` block whose `for_each` is unknown, so its mistakes are only warnings.
     is_imagined: bool,
 }
 
@@ -140,11 +145,13 @@ impl Evaluator<'_> {
             let detail = format!("The argument {:?} already has a value in this block.", argument.name);
             return self.fail(span, &Marks::NONE, || Problem::error("Argument given twice", detail));
         }
-        // With a schema OpenTofu does not evaluate such content, so its errors wait for a known `for_each`.
-        let value = match context.is_imagined && context.schema.is_some() {
-            true => Value::UNKNOWN.marked(&tracking(&self.unused(expr, Arm::Taken))),
-            false => self.result(expr.span, |it| it.whole(expr)),
-        };
+        let start = self.failures.checkpoint();
+        let mut value = self.result(expr.span, |it| it.whole(expr));
+        if context.is_imagined {
+            value = self.excused(start, ONCE_BLOCK_IS_MADE, value);
+            // OpenTofu does not evaluate such content, so it holds none of it to the schema's types.
+            value = Value::UNKNOWN.marked(&tracking(&value));
+        }
         value.flagged(context.flags)
     }
 }

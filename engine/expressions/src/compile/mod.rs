@@ -20,6 +20,8 @@ pub struct Compiler<'a> {
     pub(crate) variables: Vec<ArcStr>,
     /// References and calls are errors, and JSON strings are plain text.
     pub(crate) is_constant: bool,
+    /// In the content of a `dynamic` block: the errors of its references so far.
+    pub(crate) mistakes: Option<Vec<Problem>>,
     /// The functions that are called, if someone wants to know.
     pub(crate) calls: Option<Vec<(ArcStr, Span)>>,
 }
@@ -33,6 +35,7 @@ impl<'a> Compiler<'a> {
             slots: None,
             variables: Vec::new(),
             is_constant: false,
+            mistakes: None,
             calls: None,
         }
     }

@@ -6,7 +6,7 @@ use nigari_values::{ArcStr, normalize};
 
 use crate::expr::{Call, Callee, Kind, LazyFunction, Reference, Step, StepKind};
 use crate::uses::reference_text;
-use crate::{Compiler, Expr, Target};
+use crate::{Compiler, Expr, ONCE_BLOCK_IS_MADE, Target};
 
 impl Compiler<'_> {
     pub(super) fn traversal(&mut self, source: &ast::Expr, steps: &[ast::Step]) -> Expr {
@@ -44,7 +44,7 @@ impl Compiler<'_> {
             let detail = "Only a constant can stand here. If this is meant as text, put it in quotes.";
             return (Expr::failure(Problem::error("Reference not allowed here", detail), span), 0);
         }
-        let (target, consumed) = self.resolver.resolve(name, span, steps);
+        let (target, consumed) = self.resolve(name, span, steps);
         let own_steps = steps.get(..consumed).unwrap_or(steps);
         let span = own_steps.last().map_or(span, |last| self.span(root_span.to(last.span)));
         if let Target::Constant(value) = target {
@@ -55,6 +55,16 @@ impl Compiler<'_> {
             reference.text = reference_text(name, own_steps).0.into();
         }
         (Expr::new(Kind::Reference(Box::new(reference)), span), own_steps.len())
+    }
+
+    fn resolve(&mut self, root: &ArcStr, span: Span, steps: &[ast::Step]) -> (Target, usize) {
+        let Some(mistakes) = &mut self.mistakes else { return self.resolver.resolve(root, span, steps) };
+        let (target, consumed, mistake) = self.resolver.try_resolve(root, span, steps);
+        if let Some(mistake) = mistake {
+            self.resolver.report(mistake.clone().dormant(ONCE_BLOCK_IS_MADE));
+            mistakes.push(mistake);
+        }
+        (target, consumed)
     }
 
     pub(super) fn call(&mut self, call: &ast::Call, span: Span) -> Kind {
@@ -92,6 +102,9 @@ impl Compiler<'_> {
                 "values" => Some(LazyFunction::Values),
                 "element" => Some(LazyFunction::Element),
                 "lookup" => Some(LazyFunction::Lookup),
+                "slice" | "reverse" | "one" => Some(LazyFunction::MovesFirst),
+                "zipmap" => Some(LazyFunction::MovesSecond),
+                "concat" | "merge" | "coalescelist" => Some(LazyFunction::MovesAll),
                 _ => None,
             },
             _ => return Callee::Other,

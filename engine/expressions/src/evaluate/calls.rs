@@ -94,11 +94,13 @@ impl Evaluator<'_> {
         }
         let errors = self.error_count();
         let (mut arguments, mut size) = (SmallVec::<[Value; 4]>::new(), 0u64);
-        for argument in written {
-            let value = if arguments.is_empty() && lazy.is_some() {
-                self.lazy(argument)
-            } else {
-                self.whole(argument)
+        for (at, argument) in written.iter().enumerate() {
+            let value = match lazy {
+                Some(function) if function.moves_elements() && call.takes_handles(at) => {
+                    self.movable(argument)
+                }
+                Some(_) if call.takes_handles(at) => self.lazy(argument),
+                _ => self.whole(argument),
             };
             // What an argument only refers to takes no more room; what it builds does.
             size = size.saturating_add(if argument.is_read() { 0 } else { value.size() });
@@ -108,7 +110,9 @@ impl Evaluator<'_> {
             arguments.push(value);
         }
         arguments.extend(expanded);
-        if let (Some(function), true) = (lazy, arguments.first().is_some_and(Value::has_handle)) {
+        if let Some(function) = lazy.filter(|function| !function.moves_elements())
+            && arguments.first().is_some_and(Value::has_handle)
+        {
             if self.error_count() == errors
                 && let Some(result) = self.lazy_call(function, call, &arguments)
             {
@@ -122,7 +126,14 @@ impl Evaluator<'_> {
         if self.error_count() > errors {
             return Value::ERROR.marked(&marks_of(&arguments).tracking());
         }
-        self.invoke(call, &mut arguments)
+        let result = self.invoke(call, &mut arguments);
+        if result.is_known() || result.as_handle().is_some() || !arguments.iter().any(Value::has_handle) {
+            return result;
+        }
+        // It is not known which of the elements that were left unread it holds.
+        written.iter().zip(&arguments).fold(result, |result, (argument, value)| {
+            result.marked(&self.watching_returns(Some(argument), |it| it.candidates(value, argument.span)))
+        })
     }
 
     fn invoke(&mut self, call: &Call, arguments: &mut [Value]) -> Value {

@@ -35,7 +35,7 @@ pub(super) struct Failure {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Checkpoint {
+pub(crate) struct Checkpoint {
     count: usize,
     raised: usize,
 }
@@ -49,7 +49,7 @@ impl Failures {
         self.muted > 0
     }
 
-    pub(super) fn checkpoint(&self) -> Checkpoint {
+    pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint { count: self.count, raised: self.raised.len() }
     }
 
@@ -111,7 +111,7 @@ impl Evaluator<'_> {
     }
 
     /// Treats a finished problem as one of this evaluation's.
-    pub(super) fn adopt(&mut self, problem: Problem) {
+    pub(crate) fn adopt(&mut self, problem: Problem) {
         if !problem.is_error() {
             self.keep(problem);
         } else if problem.limit.is_some() {
@@ -154,6 +154,16 @@ impl Evaluator<'_> {
             self.failures.count = count;
         }
         (result, has_failed)
+    }
+
+    /// Makes [dormant](Problem::dormant) the errors since `start`, and takes their flag off the value that they gave.
+    pub(crate) fn excused(&mut self, start: Checkpoint, when: &str, value: Value) -> Value {
+        let end = self.failures.checkpoint();
+        if end.count == start.count || self.is_halted() {
+            return value;
+        }
+        self.failures.withdraw(start, end).into_iter().for_each(|problem| self.keep(problem.dormant(when)));
+        value.deep_unflagged(Flags::ERROR)
     }
 
     /// Whether a message must not quote a value with these marks, or anything that came from it.

@@ -40,6 +40,12 @@ pub(super) fn describe_handle(handle: &Handle) -> String {
     }
 }
 
+/// The resource instances that a handle names, as ones that may be required.
+fn unawaited(handle: &Handle) -> Marks {
+    let referent = &handle.referent;
+    handle.instance.map_or_else(|| referent.origins(), |at| referent.origin(at)).tentative().into()
+}
+
 fn instance(referent: &Arc<dyn Referent>, at: usize) -> Handle {
     Handle { referent: referent.clone(), instance: Some(at), attribute: None }
 }
@@ -82,7 +88,7 @@ impl Evaluator<'_> {
         self.scope.resolve(handle, span).map(|value| self.received(value))
     }
 
-    fn is_returning(&self, handle: &Handle) -> bool {
+    pub(super) fn is_returning(&self, handle: &Handle) -> bool {
         self.returning.iter().any(|referent| Arc::ptr_eq(referent, &handle.referent))
     }
 
@@ -99,12 +105,47 @@ impl Evaluator<'_> {
         });
     }
 
+    /// Runs `work` on a value that `source` gave, knowing which of its handles lead back.
+    pub(super) fn watching_returns<T>(
+        &mut self,
+        source: Option<&Expr>,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.returning.len();
+        source.inspect(|source| self.note_returning_blocks(source));
+        let result = work(self);
+        self.returning.truncate(outer);
+        result
+    }
+
+    /// What a part of `value` derives from, when it is not known which. No block that leads back is awaited.
+    pub(super) fn candidates(&mut self, value: &Value, span: Span) -> Marks {
+        let mut marks = value.marks().tracking();
+        match (value.as_handle(), value.elements()) {
+            (Some(handle), _) if self.is_returning(handle) => marks.add(&unawaited(handle)),
+            (_, Some(parts)) if value.has_handle() => {
+                parts.iter().for_each(|part| marks.add(&self.candidates(part, span)));
+            }
+            _ => return tracking(&self.resolved(value.clone(), span)),
+        }
+        marks
+    }
+
     /// Turns a handle into a collection of handles where it can, and resolves it otherwise.
     pub(super) fn opened(&mut self, value: Value, span: Span) -> Value {
+        match value.as_handle() {
+            // One request for an attribute of all instances is cheaper than one for each.
+            Some(handle) if handle.attribute.is_some() && !self.is_returning(handle) => {
+                self.resolved(value, span)
+            }
+            _ => self.in_parts(value, span),
+        }
+    }
+
+    /// The same for any handle that has a [`shape`].
+    pub(super) fn in_parts(&mut self, value: Value, span: Span) -> Value {
         let Some(handle) = value.as_handle() else { return value };
-        let Some((length, keys)) = shape(handle).filter(|_| handle.attribute.is_none()) else {
-            return self.resolved(value, span);
-        };
+        let Some((length, keys)) = shape(handle) else { return self.resolved(value, span) };
         let parts = (0..length).map(|at| self.part(handle, at, span)).collect();
         let collection = match keys {
             Some(keys) => Value::object_of(keys.clone(), parts),
@@ -198,7 +239,6 @@ impl Evaluator<'_> {
         key: Value,
         span: Span,
         rest: &mut &[Step],
-        reference: Option<&Reference>,
     ) -> Value {
         if key.is_null() {
             return self.index(&Value::UNKNOWN.marked(marks), key, span);
@@ -211,7 +251,7 @@ impl Evaluator<'_> {
             if keys.is_some() { (Type::String, NEEDS_NAME) } else { (Type::Number, NEEDS_POSITION) };
         let key = match self.converted(key, &ty, span, need) {
             Ok(key) if key.is_known() => key,
-            Ok(key) => return self.any_part(handle, marks, &key, span, rest, reference),
+            Ok(key) => return self.any_part(handle, marks, &key, span, rest),
             Err(failure) => return failure.marked(&marks.tracking()),
         };
         let mut found_marks = marks.clone();
@@ -260,12 +300,10 @@ impl Evaluator<'_> {
         key: &Value,
         span: Span,
         rest: &mut &[Step],
-        reference: Option<&Reference>,
     ) -> Value {
         let unknown = Value::UNKNOWN.marked(&shape_marks(handle, marks)).marked(&key.marks().tracking());
-        let leads_back = reference.and_then(Reference::block).is_some_and(|symbol| self.leads_back(symbol));
-        if leads_back || self.is_returning(handle) || key.has(Flags::ERROR) {
-            return unknown.marked(&handle.referent.origins().into());
+        if self.is_returning(handle) || key.has(Flags::ERROR) {
+            return unknown.marked(&unawaited(handle));
         }
         let outputs =
             handle.referent.outputs().filter(|_| handle.instance.is_none() && handle.attribute.is_none());

@@ -5,8 +5,8 @@ use nigari_values::{Flags, Keys, Marks, Type, Value, convert};
 
 use super::handles::{shape, shape_marks};
 use super::tracking;
-use crate::expr::{Call, Kind, LazyFunction};
-use crate::{Evaluator, convert_within};
+use crate::expr::{Call, LazyFunction};
+use crate::{Evaluator, Expr, convert_within};
 
 impl Evaluator<'_> {
     /// The first of `arguments` is or holds a handle, and the others are resolved.
@@ -42,7 +42,7 @@ impl Evaluator<'_> {
             (LazyFunction::Element, None, [index]) if length > 0 => {
                 let index = convert(index, &Type::Number).ok()?;
                 if !index.is_known() {
-                    return self.unknown_choice(call, collection, &index, span);
+                    return Some(self.unknown_choice(call, collection, &index, span));
                 }
                 let at = index.as_number()?.to_i64()?.rem_euclid(length as i64) as usize;
                 return Some(
@@ -53,7 +53,7 @@ impl Evaluator<'_> {
                 let key = convert_within(key, &Type::String, &self.limits).ok()?;
                 if !key.is_known() {
                     let default = default.first().map(tracking).unwrap_or_default();
-                    return Some(self.unknown_choice(call, collection, &key, span)?.marked(&default));
+                    return Some(self.unknown_choice(call, collection, &key, span).marked(&default));
                 }
                 match keys.position(key.as_str()?) {
                     Some(at) => {
@@ -81,21 +81,24 @@ impl Evaluator<'_> {
     }
 
     /// A choice by an unknown index or key, which like `block[unknown]` must not wait for the asking block.
-    fn unknown_choice(
-        &mut self,
-        call: &Call,
-        collection: &Value,
-        index: &Value,
-        span: Span,
-    ) -> Option<Value> {
-        let mut source = call.arguments.first()?;
-        if let Kind::Traversal(root, _) = &source.kind {
-            source = root;
+    fn unknown_choice(&mut self, call: &Call, collection: &Value, index: &Value, span: Span) -> Value {
+        let unknown = self.watching_returns(call.arguments.first(), |it| match collection.as_handle() {
+            Some(handle) => it.any_part(handle, collection.marks(), index, span, &mut &[][..]),
+            None => Value::UNKNOWN.marked(collection.marks()).marked(&it.candidates(collection, span)),
+        });
+        unknown.marked(index.marks())
+    }
+
+    /// An argument whose elements a function only moves. Those that may wait for the asking block stay unread.
+    pub(super) fn movable(&mut self, argument: &Expr) -> Value {
+        let value = self.lazy(argument);
+        if !value.has_handle() {
+            return value;
         }
-        let (handle, reference) = (collection.as_handle()?, source.as_reference());
-        Some(
-            self.any_part(handle, collection.marks(), index, span, &mut &[][..], reference)
-                .marked(index.marks()),
-        )
+        self.watching_returns(Some(argument), |it| match value.as_handle() {
+            _ if it.returning.is_empty() => it.resolved(value, argument.span),
+            Some(handle) if !it.is_returning(handle) => it.resolved(value, argument.span),
+            _ => it.in_parts(value, argument.span),
+        })
     }
 }

@@ -22,14 +22,10 @@ impl Evaluator<'_> {
         {
             return Value::ERROR.marked(&tracking(&value));
         }
-        let returning = self.returning.len();
         let is_splat = |step: &Step| matches!(step.kind, StepKind::Splat(_));
-        if value.has_handle() && value.as_handle().is_none() && steps.iter().any(is_splat) {
-            self.note_returning_blocks(source);
-        }
-        let value = self.follow(value, steps, Some(source));
-        self.returning.truncate(returning);
-        value
+        let goes_over_handles =
+            value.has_handle() && value.as_handle().is_none() && steps.iter().any(is_splat);
+        self.watching_returns(goes_over_handles.then_some(source), |it| it.follow(value, steps, Some(source)))
     }
 
     /// Applies `steps` to a value. `source` is the expression that gave it, if there is one.
@@ -51,12 +47,14 @@ impl Evaluator<'_> {
                 (StepKind::Index(key), handle) => {
                     let key = self.whole(key);
                     self.witness(key.marks());
-                    match handle {
-                        _ if key.has(Flags::PENDING) => Value::STAND_IN,
-                        Some(handle) => {
-                            self.handle_index(handle, value.marks(), key, step.span, &mut steps, reference)
-                        }
-                        None => self.index(&value, key, step.span),
+                    let mut read = |it: &mut Self, key| match handle {
+                        Some(handle) => it.handle_index(handle, value.marks(), key, step.span, &mut steps),
+                        None => it.index(&value, key, step.span),
+                    };
+                    match key {
+                        key if key.has(Flags::PENDING) => Value::STAND_IN,
+                        key if key.is_known() || !value.has_handle() => read(self, key),
+                        key => self.watching_returns(source, |it| read(it, key)),
                     }
                 }
             };
@@ -155,12 +153,9 @@ impl Evaluator<'_> {
 
     /// The unknown that an index gives when it cannot tell which element it reads.
     fn any_element(&mut self, collection: &Value, ty: Type, key: &Value, span: Span) -> Value {
-        let whole =
-            if key.has(Flags::ERROR) { collection.clone() } else { self.resolved(collection.clone(), span) };
-        Value::unknown(ty)
-            .marked(collection.marks())
-            .marked(&tracking(&whole))
-            .marked(&key.marks().tracking())
+        let parts =
+            if key.has(Flags::ERROR) { tracking(collection) } else { self.candidates(collection, span) };
+        Value::unknown(ty).marked(collection.marks()).marked(&parts).marked(&key.marks().tracking())
     }
 
     fn by_position(&mut self, sequence: &Value, key: &Value, span: Span) -> Value {

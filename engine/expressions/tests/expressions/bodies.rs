@@ -85,7 +85,11 @@ fn without_a_schema_a_body_is_as_written() {
             ),
             (&dynamic("[]", "n = {}.a"), "{}"),
             (&dynamic("local.u.list", "n = b.value.x"), "{b: ?}"),
-            (&dynamic("local.u.list", "n = {}.a"), "!Unknown attribute"),
+            (&dynamic("local.u.list", "n = {}.a"), "{b: ?} ~Unknown attribute"),
+            (&dynamic("local.u.list", &dynamic("{}.a", "n = 1")), "{b: ?} ~Unknown attribute"),
+            (&dynamic("local.u.list", "c = 1; c {}"), "!Both an argument and a block"),
+            (&dynamic("local.u.bool ? [1] : [2]", "n = {}.a"), "!Unknown attribute"),
+            (&dynamic("local.u.list", "n = tostring(1e99999999)"), "!Number digits limit exceeded"),
             (&dynamic("keyed.x", "n = b.value.n"), "{b: [{n: 0}, {n: 1}]}"),
             (&dynamic("open.x.two", "n = b.value"), "{b: ?}"),
             (&dynamic("local.late", "n = 1"), "{b: pending}"),
@@ -150,7 +154,7 @@ fn blocks_are_gathered_by_their_nesting() {
             (two, "{b: list[{n: 2}, {n: 1}]}"),
             ("", "!Too few b blocks"),
             (&dynamic("[1, 2, 3]", "n = 1"), "!Too many b blocks"),
-            (&unknown, "{b: ? list(object({ n = number }))}"),
+            (&unknown, "{b: ? list(object({ n = number }))} ~Unknown attribute"),
             (&dynamic("local.u.list", "other = 1"), "!Unknown argument"),
             (&dynamic("sensitive([1])", "n = 2"), "{b: list[{n: sensitive(2)}]}"),
             ("b = [{ n = 1 }]", "!Too few b blocks !Unknown argument"),
@@ -167,7 +171,7 @@ fn blocks_are_gathered_by_their_nesting() {
         &[
             ("", "{b: null object({ n = number })}"),
             (two, "!Too many b blocks"),
-            (&unknown, "{b: {n: ? number}}"),
+            (&unknown, "{b: {n: ? number}} ~Unknown attribute"),
         ],
     );
     check_bodies(

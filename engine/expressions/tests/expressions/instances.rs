@@ -74,6 +74,46 @@ fn a_loop_over_siblings_requests_only_those_that_are_picked() {
 }
 
 #[test]
+fn functions_that_only_move_siblings_request_those_that_are_picked() {
+    let cases = [
+        ("slice(own.x[*].id, 0, count.index)", "['i0']"),
+        ("[for o in slice(own.x, 0, count.index) : o.id]", "['i0']"),
+        ("slice(own.x, 0, count.index)[*].id", "['i0']"),
+        (r#"concat(["a"], own.x[*].id)[count.index]"#, "'i0'"),
+        ("reverse(own.x)[count.index].n", "0"),
+        ("one(slice(own.x, 0, count.index)).n", "0"),
+        ("merge({ a = own.x[1] }, { b = own.x[0] })[each.key].n", "0"),
+        (r#"zipmap(["b", "a"], own.x[*].n)[each.key]"#, "0"),
+        ("coalescelist([], own.x)[count.index - 1].n", "0"),
+    ];
+    check(&cases);
+    check_with(|input| requests(input, false), &cases.map(|(input, _)| (input, "own.x[0]")));
+    check(&[
+        ("one(own.x)", "!Invalid function argument"),
+        ("slice(own.x, 0, 3)", "!Invalid function argument"),
+    ]);
+    check_with(|input| requests(input, false), &[("concat([1], three.x[*].id)[0]", "three.x[*].id")]);
+}
+
+#[test]
+fn an_unknown_choice_among_siblings_derives_from_all_and_requests_none() {
+    for input in [
+        "[for o in own.x : o.id][local.u.number]",
+        "reverse(own.x)[local.any].id",
+        "element(concat([1], own.x[*].id), local.u.number)",
+        "lookup({ a = own.x[0], b = own.x[1] }, local.u.string, null)",
+        "slice(own.x, 0, local.u.number)",
+        "concat(own.x[*].id, local.u.list)",
+    ] {
+        let mut world = World::new();
+        let value = world.run(input, false);
+        assert_eq!((show(&value), world.requests), ("?".to_owned(), Vec::new()), "{input}");
+        assert!(origins(&value).contains("own.x[0]") && origins(&value).contains("own.x[1]"), "{input}");
+    }
+    check_with(|input| requests(input, false), &[("concat(own.x, [one.x])[local.u.number]", "one.x")]);
+}
+
+#[test]
 fn an_untaken_arm_requests_nothing_that_leads_back() {
     check_with(
         |input| requests(input, false),

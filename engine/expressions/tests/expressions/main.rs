@@ -40,12 +40,14 @@ impl World {
     }
 }
 
-/// The summaries of the problems, or else the value.
+/// The summaries of the errors, or else the value and the summaries of the warnings.
 fn outcome(value: &Value, problems: &[Problem]) -> String {
-    if problems.is_empty() || value.deep_flags().has(Flags::PENDING) {
+    if value.deep_flags().has(Flags::PENDING) {
         return show(value);
     }
-    problems.iter().map(|problem| format!("!{}", problem.summary)).collect::<Vec<_>>().join(" ")
+    let summary = |it: &Problem| format!("{}{}", if it.is_error() { '!' } else { '~' }, it.summary);
+    let value = (!problems.iter().any(Problem::is_error)).then(|| show(value));
+    value.into_iter().chain(problems.iter().map(summary)).collect::<Vec<_>>().join(" ")
 }
 
 /// A value with its flags, and with `?` for an unknown.
