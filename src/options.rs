@@ -28,7 +28,8 @@ pub struct Options {
     clock: Option<SystemTime>,
     limits: Limits,
     functions: BTreeMap<String, HostFunction>,
-    files: Arc<dyn Files>,
+    files: Option<Arc<dyn Files>>,
+    has_unconfined_providers: bool,
     pub(crate) inputs: Vec<Input>,
     pub(crate) glue: Option<Arc<dyn DynGlue>>,
     pub(crate) providers: Option<Arc<dyn DynProviders>>,
@@ -38,6 +39,7 @@ pub struct Options {
 
 impl Options {
     /// Plans the root module in `directory`, from the disk, with no providers, network or child process.
+    /// File functions read only inside its repository: see [`files`](Options::files).
     pub fn new(directory: impl Into<PathBuf>) -> Options {
         Options {
             directory: directory.into(),
@@ -50,7 +52,8 @@ impl Options {
             clock: None,
             limits: Limits::default(),
             functions: BTreeMap::new(),
-            files: Arc::new(DiskFiles::default()),
+            files: None,
+            has_unconfined_providers: false,
             inputs: Vec::new(),
             glue: None,
             providers: None,
@@ -136,7 +139,8 @@ impl Options {
 
     /// Supplies providers' schemas, validation and functions.
     pub fn providers(self, providers: impl Providers) -> Options {
-        Options { providers: Some(Arc::new(providers)), ..self }
+        let has_unconfined_providers = providers.is_unconfined();
+        Options { providers: Some(Arc::new(providers)), has_unconfined_providers, ..self }
     }
 
     /// Supplies the modules whose source is not a local path.
@@ -144,9 +148,13 @@ impl Options {
         Options { module_sources: Some(Arc::new(sources)), ..self }
     }
 
-    /// Reads all files through `files`, rather than from the whole disk.
+    /// Reads all files through `files`, and lets file functions read any of them.
+    ///
+    /// Without it they come from the disk, and file functions read only inside the root module's git work
+    /// tree and the packages from [`module_sources`](Options::module_sources). Where there is no work tree,
+    /// the working directory and the loaded modules' folders take its place. Anything else is unknown.
     pub fn files(self, files: impl Files) -> Options {
-        Options { files: Arc::new(files), ..self }
+        Options { files: Some(Arc::new(files)), ..self }
     }
 
     /// Adds a function. A built-in one of the same name wins, so use a namespace: `acme::slug`.
@@ -182,7 +190,11 @@ impl Options {
             Some(working) => working.join(&self.directory),
             None => self.directory.clone(),
         };
-        let mut environment = Environment::new(root, self.files.clone());
+        let files = self.files.clone().unwrap_or_else(|| Arc::new(DiskFiles::default()));
+        let mut environment = Environment::new(root, files);
+        if self.files.is_none() && !self.has_unconfined_providers {
+            environment.keep_to_repository();
+        }
         environment.phase = self.phase;
         environment.partial = self.partial;
         environment.strict = self.strict;

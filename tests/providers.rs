@@ -30,6 +30,13 @@ fn one_process_does_everything_for_one_provider_instance() {
 }
 
 #[test]
+fn with_plugins_files_are_read_outside_the_repository() {
+    let elsewhere = Project::new("text");
+    let project = Project::new(&format!("output \"o\" {{ value = file({:?}) }}", elsewhere.path("main.tf")));
+    assert_eq!(output(&project.plan()), r#""text""#);
+}
+
+#[test]
 fn nothing_starts_for_a_configuration_that_needs_no_plugin() {
     let project = Project::new(
         "resource \"terraform_data\" \"a\" { input = 1 }\noutput \"o\" { value = terraform_data.a.input }",

@@ -44,7 +44,7 @@ pub struct Settings {
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
     pub threads: Option<u16>,
 
-    /// Read no module or file outside DIR
+    /// Read modules and files only in DIR [default: file functions read only the repository]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     confine: Option<PathBuf>,
 

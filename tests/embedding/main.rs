@@ -11,6 +11,8 @@ mod ordering;
 mod provider_instances;
 mod providers;
 mod questions;
+#[cfg(unix)]
+mod reach;
 mod requests;
 mod runtimes;
 mod support;

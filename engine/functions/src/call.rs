@@ -16,6 +16,9 @@ pub trait Evaluator {
 
     /// Evaluates an expression of `source` that may use neither variables nor functions.
     fn constant(&mut self, expression: &Expr, source: &str) -> Result<Value, CallError>;
+
+    /// Reports a warning at the call.
+    fn warn(&mut self, _warning: Problem) {}
 }
 
 pub struct Template<'a> {

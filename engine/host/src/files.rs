@@ -1,14 +1,19 @@
 //! The file systems that come with nigari.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nigari_model::{FileKind, Files, clean_path};
+use nigari_model::{Confined, FileKind, Files, clean_path};
 
-/// The whole disk. This is the default.
+/// As many as Linux follows in one path.
+const MOST_LINKS: u32 = 40;
+const LONGEST_NAME: usize = 255;
+
+/// The whole disk, for modules and for file functions alike.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct DiskFiles;
@@ -29,6 +34,37 @@ impl Files for DiskFiles {
     fn list(&self, path: &Path) -> io::Result<Vec<String>> {
         fs::read_dir(path)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
     }
+
+    fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        let mut path = std::path::absolute(Path::new(".").join(path))?;
+        for _ in 0..MOST_LINKS {
+            let (existing, missing) = split_at_missing(&path)?;
+            let Some(name) = missing else { return Ok(existing) };
+            // A link that dangles is judged by its target, so that nothing is learnt of what is there.
+            let Ok(target) = fs::read_link(existing.join(&name)) else { return Ok(existing.join(name)) };
+            path = existing.join(target);
+        }
+        Ok(path)
+    }
+}
+
+/// The real path of as much of an absolute path as leads somewhere, and the name that follows.
+fn split_at_missing(path: &Path) -> io::Result<(PathBuf, Option<OsString>)> {
+    if let Ok(whole) = fs::canonicalize(path) {
+        return Ok((whole, None));
+    }
+    let mut existing = PathBuf::new();
+    for name in path {
+        match fs::canonicalize(existing.join(name)) {
+            Ok(real) => existing = real,
+            // Through links the system can open a path that is too long to spell out, so that is not missing.
+            Err(error) if error.kind() == ErrorKind::InvalidFilename && name.len() <= LONGEST_NAME => {
+                return Err(error);
+            }
+            Err(_) => return Ok((existing, Some(name.to_owned()))),
+        }
+    }
+    Ok((existing, None))
 }
 
 /// One folder of the disk. A path that leads out of it, by `..` or a symbolic link, is refused.
@@ -45,32 +81,30 @@ impl ConfinedFiles {
         Ok(ConfinedFiles { folder: fs::canonicalize(folder)? })
     }
 
-    fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
-        let resolved = fs::canonicalize(path);
-        // A missing path is judged by what exists of it, so that nothing is learnt about the outside.
-        let nearest =
-            || path.ancestors().chain([Path::new(".")]).find_map(|start| fs::canonicalize(start).ok());
-        match resolved.as_ref().ok().cloned().or_else(nearest) {
-            Some(existing) if existing.starts_with(&self.folder) => resolved,
-            _ => Err(io::Error::new(
-                ErrorKind::PermissionDenied,
-                "it is outside the folder that this evaluation is confined to",
-            )),
-        }
+    fn admitted<'a>(&self, path: &'a Path) -> io::Result<&'a Path> {
+        self.real_path(path).map(|_| path)
     }
 }
 
 impl Files for ConfinedFiles {
     fn kind(&self, path: &Path) -> io::Result<FileKind> {
-        DiskFiles.kind(&self.resolve(path)?)
+        DiskFiles.kind(self.admitted(path)?)
     }
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
-        DiskFiles.open(&self.resolve(path)?)
+        DiskFiles.open(self.admitted(path)?)
     }
 
     fn list(&self, path: &Path) -> io::Result<Vec<String>> {
-        DiskFiles.list(&self.resolve(path)?)
+        DiskFiles.list(self.admitted(path)?)
+    }
+
+    fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        let real = DiskFiles.real_path(path)?;
+        match real.starts_with(&self.folder) {
+            true => Ok(real),
+            false => Err(io::Error::new(ErrorKind::PermissionDenied, Confined)),
+        }
     }
 }
 

@@ -38,6 +38,12 @@ pub trait Providers: Send + Sync + 'static {
         drop(call);
         async { Ok(Value::unknown(Type::ANY)) }
     }
+
+    /// Whether a configuration can have any program run, or any file read, through these providers, as it
+    /// can through plugins. File functions are then not kept inside the repository, which would guard nothing.
+    fn is_unconfined(&self) -> bool {
+        false
+    }
 }
 
 impl<P: Providers> Providers for Arc<P> {
@@ -54,6 +60,10 @@ impl<P: Providers> Providers for Arc<P> {
 
     fn call(&self, call: FunctionCall) -> impl Future<Output = Result<Value, HostError>> + Send {
         P::call(self, call)
+    }
+
+    fn is_unconfined(&self) -> bool {
+        P::is_unconfined(self)
     }
 }
 

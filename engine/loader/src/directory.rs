@@ -117,6 +117,9 @@ impl Reading {
         for (name, file) in &self.compiled.files {
             report.sources.add(full_name(name), file.clone());
         }
+        if !self.is_empty {
+            environment.admit_module(Path::new(path.as_str()));
+        }
         let has_unreadable_file = !self.unreadable.is_empty();
         for (name, error) in self.unreadable {
             error.report(&full_name(&name), report);

@@ -78,7 +78,10 @@ impl<'a> Packages<'a> {
         let request =
             SourceRequest { source: &remote.package, version: source.version.as_deref(), call: &names };
         let found = match (self.loader.find_source)(request) {
-            Ok(Some(package)) => Ok(self.inside(&package, &remote)),
+            Ok(Some(package)) => {
+                self.loader.environment.admit_package(&package);
+                Ok(self.inside(&package, &remote))
+            }
             Ok(None) => self
                 .installed(&names.join("."), &remote, constraint.as_ref())
                 .or_else(|reason| Ok(self.inside(remote.absolute_path().ok_or(reason)?, &remote)))

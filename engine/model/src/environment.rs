@@ -8,7 +8,12 @@ use std::time::SystemTime;
 
 use nigari_values::{ArcStr, Type, Value};
 
+use crate::reach::{Reach, is_private_to_git};
 use crate::{FileKind, Files, Limit, Limits, Problem};
+
+const DEVICES: &str = "/dev";
+/// It reads as an empty file, whatever the files are.
+const NULL_DEVICE: &str = "/dev/null";
 
 /// What an evaluation is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,6 +54,8 @@ pub struct Environment {
     pub limits: Limits,
     pub functions: BTreeMap<String, HostFunction>,
     files: Arc<dyn Files>,
+    /// `None` if file functions may read all of `files`.
+    reach: Option<Reach>,
     touched: Mutex<Touched>,
 }
 
@@ -80,6 +87,7 @@ impl Environment {
             limits: Limits::default(),
             functions: BTreeMap::new(),
             files,
+            reach: None,
             touched: Mutex::default(),
         }
     }
@@ -96,9 +104,15 @@ impl Environment {
 
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
         let too_large = |subject: &str| ReadError::TooLarge(self.limits.exceeded(Limit::FileSize, subject));
+        if path == Path::new(NULL_DEVICE) {
+            return Ok(Vec::new());
+        }
         match self.kind(path).map_err(ReadError::Io)? {
             FileKind::File => {}
             FileKind::Directory => return Err(ReadError::Io(io::ErrorKind::IsADirectory.into())),
+            FileKind::Other if self.real_path(path).is_ok_and(|real| real == Path::new(NULL_DEVICE)) => {
+                return Ok(Vec::new());
+            }
             FileKind::Other => return Err(too_large("This is a device or a pipe. It has no set end, so it")),
         }
         let (limit, mut bytes) = (self.limits.get(Limit::FileSize), Vec::new());
@@ -114,6 +128,60 @@ impl Environment {
         let mut names = self.files.list(&path)?;
         names.sort();
         Ok(names)
+    }
+
+    pub fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        self.files.real_path(&self.root.join(path))
+    }
+
+    /// Keeps file functions inside the root module's repository, and what is admitted later.
+    pub fn keep_to_repository(&mut self) {
+        self.reach = Some(Reach::default());
+    }
+
+    /// Lets file functions read in a folder of module packages that the host named.
+    pub fn admit_package(&self, folder: &Path) {
+        let Some(reach) = &self.reach else { return };
+        // A way through the work tree ends wherever a link of the repository's own says.
+        let passes_work_tree = reach.work_tree(&self.root, &*self.files).is_some_and(|work_tree| {
+            let is_inside = |step| self.files.real_path(step).is_ok_and(|real| real.starts_with(work_tree));
+            clean_path(&self.root.join(folder)).ancestors().any(is_inside)
+        });
+        if !passes_work_tree && let Ok(folder) = self.real_path(folder) {
+            reach.add(folder);
+        }
+    }
+
+    /// The same for a folder that holds a loaded module, which counts only where there is no work tree.
+    pub fn admit_module(&self, folder: &Path) {
+        if self.reach.as_ref().is_some_and(|reach| reach.work_tree(&self.root, &*self.files).is_none()) {
+            self.admit_package(folder);
+        }
+    }
+
+    /// Whether a file function may learn what is at `path`, and the names in it.
+    pub fn may_look_at(&self, path: &Path) -> bool {
+        self.reaches(path, |_| true)
+    }
+
+    /// Whether a file function may have the contents of `path`.
+    pub fn may_read(&self, path: &Path) -> bool {
+        self.reaches(path, |real| !is_private_to_git(real))
+    }
+
+    fn reaches(&self, path: &Path, is_open: impl FnOnce(&Path) -> bool) -> bool {
+        let Some(reach) = &self.reach else { return true };
+        let Ok(real) = self.real_path(path) else { return false };
+        let is_inside = |folder: &Path| real.starts_with(folder);
+        let is_near = || match (reach.work_tree(&self.root, &*self.files), &self.working_directory) {
+            (Some(work_tree), _) => is_inside(work_tree),
+            (None, Some(working)) => self.files.real_path(working).is_ok_and(|it| is_inside(&it)),
+            (None, None) => false,
+        };
+        // A device is never opened, so it has nothing to give away.
+        let is_device =
+            || is_inside(Path::new(DEVICES)) && self.files.kind(&real).is_ok_and(|it| it == FileKind::Other);
+        is_open(&real) && (reach.has_folder_above(&real) || is_near() || is_device())
     }
 
     pub fn touched(&self) -> Touched {

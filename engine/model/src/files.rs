@@ -1,7 +1,10 @@
 //! The only way to files.
 
+use std::fmt;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use crate::clean_path;
 
 /// What a path leads to, after symbolic links.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,4 +36,27 @@ pub trait Files: Send + Sync + 'static {
 
     /// The names in a directory, in any order.
     fn list(&self, path: &Path) -> io::Result<Vec<String>>;
+
+    /// Where `path` leads after symbolic links, as far as it exists. The default suits files with no links.
+    fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        Ok(clean_path(path))
+    }
 }
+
+/// The cause of an [`io::Error`] about a path that leads out of the folder that files are confined to.
+#[derive(Debug)]
+pub struct Confined;
+
+impl Confined {
+    pub fn caused(error: &io::Error) -> bool {
+        error.get_ref().is_some_and(|cause| cause.is::<Confined>())
+    }
+}
+
+impl fmt::Display for Confined {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("it is outside the folder that this evaluation is confined to")
+    }
+}
+
+impl std::error::Error for Confined {}

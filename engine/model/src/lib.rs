@@ -9,6 +9,7 @@ mod module;
 pub mod outline;
 mod problem;
 mod provider_source;
+mod reach;
 mod requirements;
 mod schema;
 mod scope;
@@ -20,7 +21,7 @@ pub mod version;
 pub use address::{AddressError, InstanceKey, ModuleAddress, ResourceAddress, ResourceMode, parse_steps};
 pub use components::components;
 pub use environment::{Environment, HostFunction, Phase, ReadError, Touched, clean_path};
-pub use files::{FileKind, Files};
+pub use files::{Confined, FileKind, Files};
 pub use limits::{Limit, Limits};
 pub use module::{
     Compiled, Config, Decoding, Dependency, Given, Import, InstanceKeys, Instances, Lifecycle, Module,

@@ -219,6 +219,10 @@ impl Providers for Plugins {
         let (process, _settled) = plugin.any_process().await.map_err(report::fault)?;
         Ok(calls::call_function(&process, &call, &signature, &arguments).await?.into())
     }
+
+    fn is_unconfined(&self) -> bool {
+        true
+    }
 }
 
 impl fmt::Debug for Plugins {

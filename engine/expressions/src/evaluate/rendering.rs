@@ -89,6 +89,12 @@ impl nigari_functions::Evaluator for Renderer<'_, '_> {
             problem => Err(failure("a value cannot be evaluated", problem, source, None)),
         }
     }
+
+    fn warn(&mut self, warning: Problem) {
+        if !self.evaluator.is_unused {
+            self.evaluator.adopt(warning.at(self.call));
+        }
+    }
 }
 
 /// Moves a problem's place in `text` into its words. There is no problem while errors are muted.

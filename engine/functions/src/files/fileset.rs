@@ -1,58 +1,84 @@
 //! Finds the files that match a pattern.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use nigari_model::{Environment, FileKind, Limit, clean_path};
+use nigari_model::{Confined, Environment, FileKind, Limit, Problem, clean_path};
 
 use super::glob::{Segment, expand, matches};
+use super::{out_of_reach, withhold};
 use crate::prelude::*;
 
 pub(super) fn fileset(call: &Call) -> Outcome {
     let base = clean_path(Path::new(call.string(0).as_str()));
     let whole = clean_path(&base.join(call.string(1).trim_start_matches('/')));
     let mut search = Search { environment: call.environment, found: BTreeSet::new(), work: 0 };
-    for pattern in expand(call, &whole.to_string_lossy())? {
+    let searched = expand(call, &whole.to_string_lossy())?.into_iter().try_for_each(|pattern| {
         let segments = pattern.split('/').filter(|name| !name.is_empty()).map(Segment::parse);
-        search.run(
-            if pattern.starts_with('/') { "/" } else { "." },
-            &segments.collect::<Result<Vec<_>, _>>()?,
-        )?;
+        let start = if pattern.starts_with('/') { "/" } else { "." };
+        search.run(start, &segments.collect::<Result<Vec<_>, _>>()?)
+    });
+    let names = match searched {
+        Ok(()) => {
+            let names = search.found.iter().map(|path| Value::string(relative(&clean_path(path), &base)));
+            Value::set(Type::String, names.collect())
+        }
+        Err(Stop::Unknown(reason)) => {
+            withhold(call, reason).map(|()| Value::unknown(Type::set(Type::String)))?
+        }
+        Err(Stop::Failed(error)) => return Err(error),
+    };
+    Ok(names.marked(call[0].marks()).marked(call[1].marks()))
+}
+
+/// Why a search has no set to give.
+enum Stop {
+    Unknown(Problem),
+    Failed(CallError),
+}
+
+impl From<CallError> for Stop {
+    fn from(error: CallError) -> Stop {
+        Stop::Failed(error)
     }
-    let names = search.found.iter().map(|path| Value::string(relative(&clean_path(path), &base))).collect();
-    Ok(Value::set(Type::String, names).marked(call[0].marks()).marked(call[1].marks()))
 }
 
 struct Search<'a> {
     environment: &'a Environment,
     found: BTreeSet<PathBuf>,
-    /// The size of every path tried. Links can make a tree of directories endless.
+    /// The size of every path tried. Links can make a few directories into very many.
     work: u64,
 }
 
 impl Search<'_> {
-    fn run(&mut self, start: &str, segments: &[Segment]) -> Result<(), CallError> {
-        let environment = self.environment;
+    fn run(&mut self, start: &str, segments: &[Segment]) -> Result<(), Stop> {
         let (mut waiting, mut seen) = (vec![(PathBuf::from(start), 0)], HashSet::new());
+        // The real path of each directory that a `**` has entered.
+        let mut entered = HashMap::new();
         while let Some((path, at)) = waiting.pop() {
             if !seen.insert((path.clone(), at)) {
                 continue;
             }
             self.count(&path)?;
-            let below = || environment.list(&path).unwrap_or_default().into_iter();
-            let is = |path: &Path, kind| environment.kind(path).is_ok_and(|found| found == kind);
             match segments.get(at) {
-                None => self.found.extend(is(&path, FileKind::File).then_some(path)),
+                None if self.is(&path, FileKind::File)? => _ = self.found.insert(path),
+                None => {}
                 Some(Segment::Name(name)) => waiting.push((path.join(name), at + 1)),
-                Some(_) if !is(&path, FileKind::Directory) => {}
+                Some(_) if !self.is(&path, FileKind::Directory)? => {}
                 Some(Segment::Pattern(tokens)) => {
-                    waiting.extend(
-                        below().filter(|name| matches(tokens, name)).map(|name| (path.join(name), at + 1)),
-                    );
+                    let names = self.names_in(&path)?.into_iter().filter(|name| matches(tokens, name));
+                    waiting.extend(names.map(|name| (path.join(name), at + 1)));
                 }
                 Some(Segment::AnyDepth) => {
-                    for child in below().map(|name| path.join(name)) {
-                        waiting.extend((at + 1 == segments.len()).then(|| (child.clone(), at + 1)));
+                    let is_last = at + 1 == segments.len();
+                    let Some(real) = readable(self.environment.real_path(&path))? else { continue };
+                    if path.ancestors().any(|above| entered.get(&(above.to_owned(), at)) == Some(&real)) {
+                        return Err(loop_of_links(is_last));
+                    }
+                    entered.insert((path.clone(), at), real);
+                    for child in self.names_in(&path)?.into_iter().map(|name| path.join(name)) {
+                        waiting.extend(is_last.then(|| (child.clone(), at + 1)));
                         waiting.push((child, at));
                     }
                     waiting.push((path, at + 1));
@@ -60,6 +86,17 @@ impl Search<'_> {
             }
         }
         Ok(())
+    }
+
+    fn is(&self, path: &Path, kind: FileKind) -> Result<bool, Stop> {
+        if !self.environment.may_look_at(path) {
+            return Err(Stop::Unknown(out_of_reach()));
+        }
+        Ok(readable(self.environment.kind(path))? == Some(kind))
+    }
+
+    fn names_in(&self, directory: &Path) -> Result<Vec<String>, Stop> {
+        Ok(readable(self.environment.list(directory))?.unwrap_or_default())
     }
 
     fn count(&mut self, path: &Path) -> Result<(), CallError> {
@@ -70,6 +107,27 @@ impl Search<'_> {
         }
         Ok(())
     }
+}
+
+/// As in OpenTofu, what cannot be read holds no match. What confinement hides may well hold one.
+fn readable<T>(outcome: io::Result<T>) -> Result<Option<T>, CallError> {
+    match outcome {
+        Err(error) if Confined::caused(&error) => {
+            Err(CallError::argument(0, "leads to a path that cannot be searched").detail(error))
+        }
+        outcome => Ok(outcome.ok()),
+    }
+}
+
+/// OpenTofu goes round until the system refuses. That fails a pattern that ends in `**`, and gives any other
+/// as many copies of each match as the system allows links in a path.
+fn loop_of_links(takes_everything: bool) -> Stop {
+    if takes_everything {
+        return CallError::argument(1, "leads into a loop of symbolic links").into();
+    }
+    let detail = "A link under this folder leads back to a folder above it, so `**` has no end and the set is \
+                  unknown. Remove the link, or use a pattern that does not pass it.";
+    Stop::Unknown(Problem::warning("Loop of symbolic links", detail))
 }
 
 /// The way from `base` to `path`, with forward slashes. Both are clean.

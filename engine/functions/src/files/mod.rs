@@ -4,8 +4,9 @@ mod fileset;
 mod glob;
 
 use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 
-use nigari_model::{FileKind, ReadError, clean_path};
+use nigari_model::{Environment, FileKind, Phase, Problem, ReadError, Severity, clean_path};
 
 use crate::encoding::base64_value;
 use crate::paths::expanded;
@@ -26,10 +27,37 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     .not_null(),
 ];
 
-/// The bytes of the file that the first argument names. `None` if it is in a home directory that is not known.
+/// The path that the first argument names. `None` if it is in a home directory that is not known, or if
+/// `is_allowed` refuses it.
+fn reachable(call: &Call, is_allowed: fn(&Environment, &Path) -> bool) -> Result<Option<PathBuf>, CallError> {
+    match expanded(call)?.map(|path| clean_path(&path)) {
+        Some(path) if !is_allowed(call.environment, &path) => withhold(call, out_of_reach()).map(|()| None),
+        path => Ok(path),
+    }
+}
+
+/// It does not quote the path, which may be sensitive.
+fn out_of_reach() -> Problem {
+    let detail = "This path leads out of the repository's work tree and the installed modules, so it was not \
+                  read. If you trust this configuration, allow it with `--confine /` or `--confine DIR`, or \
+                  with `Options::files` in the library.";
+    Problem::warning("File outside the repository", detail)
+}
+
+/// Says why the result of a call is unknown. Apply can do nothing with an unknown, so there it is an error,
+/// and like a limit's it is not one that OpenTofu's `try` would have caught.
+fn withhold(call: &Call, reason: Problem) -> Result<(), CallError> {
+    if call.environment.phase == Phase::Apply {
+        return Err(CallError::limit(Problem { severity: Severity::Error, ..reason }));
+    }
+    call.evaluator.borrow_mut().warn(reason);
+    Ok(())
+}
+
+/// The bytes of the file that the first argument names, unless they cannot be known.
 pub(crate) fn contents(call: &Call) -> Result<Option<Vec<u8>>, CallError> {
-    let Some(path) = expanded(call)? else { return Ok(None) };
-    call.environment.read(&clean_path(&path)).map(Some).map_err(|error| match error {
+    let Some(path) = reachable(call, Environment::may_read)? else { return Ok(None) };
+    call.environment.read(&path).map(Some).map_err(|error| match error {
         ReadError::TooLarge(problem) => CallError::limit(problem),
         ReadError::Io(error) if error.kind() == ErrorKind::NotFound => {
             call.invalid(0, "must name a file that exists before anything is applied")
@@ -52,7 +80,7 @@ pub(crate) fn text_of<'a>(call: &Call, bytes: &'a [u8]) -> Result<&'a str, CallE
 }
 
 fn fileexists(call: &Call) -> Outcome {
-    let exists = match expanded(call)?.map(|path| call.environment.kind(&clean_path(&path))) {
+    let exists = match reachable(call, Environment::may_look_at)?.map(|path| call.environment.kind(&path)) {
         None => Value::unknown(Type::Bool),
         Some(Ok(FileKind::File)) => Value::bool(true),
         Some(Ok(_)) => return Err(call.invalid(0, "must not name a directory, a device or a pipe")),
