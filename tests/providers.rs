@@ -263,6 +263,31 @@ fn only_the_plan_phase_plans() {
 }
 
 #[test]
+fn validation_accepts_a_provider_that_the_caller_will_configure() {
+    for (block, is_valid) in
+        [("", true), ("provider \"test\" {}", true), ("provider \"test\" { token = 1 }", false)]
+    {
+        let project = Project::new(&format!("{block}\nresource \"test_thing\" \"a\" {{}}"));
+        project.write("mode", "needs region");
+        let passes =
+            |command| project.command(&[command, "--plugin-dir=mirror"]).output().unwrap().status.success();
+        assert_eq!([passes("validate"), passes("plan")], [is_valid, false], "{block}");
+    }
+}
+
+#[test]
+fn deferral_is_not_offered() {
+    let project = Project::new(
+        r#"
+        provider "test" { region = "north" }
+        resource "test_thing" "a" { text = "defer if offered" }
+        output "o" { value = test_thing.a.result }
+        "#,
+    );
+    assert_eq!(output(&project.plan()), r#""north""#);
+}
+
+#[test]
 fn a_diagnostic_points_at_the_argument_and_hides_secrets() {
     for (argument, words) in [
         ("text = \"bad news\"", "\"bad news\" will not do"),

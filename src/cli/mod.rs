@@ -10,6 +10,7 @@ mod json;
 mod logging;
 mod output;
 mod plan;
+mod plugins;
 mod progress;
 mod runner;
 mod settings;

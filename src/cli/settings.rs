@@ -135,16 +135,9 @@ impl Inputs {
     }
 
     fn plugins(&self, root_module: &Path) -> Option<Plugins> {
-        let plugins = match &self.settings.plugin_dir {
-            Some(mirror) => Plugins::from_mirror(self.working_directory.join(mirror)),
-            None if self.settings.providers => Plugins::installed(root_module),
-            None => return None,
-        };
-        let plugins = plugins.working_directory(root_module).parallelism(self.settings.parallelism.get());
-        Some(match cache_directory() {
-            Some(cache) => plugins.cache_directory(cache),
-            None => plugins,
-        })
+        let mirror = self.settings.plugin_dir.as_ref().map(|mirror| self.working_directory.join(mirror));
+        let plugins = self.runs_plugins().then(|| super::plugins::for_root_module(root_module, mirror))?;
+        Some(plugins.parallelism(self.settings.parallelism.get()))
     }
 }
 

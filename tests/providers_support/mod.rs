@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use nigari::plugins::Plugins;
 use nigari::{Diagnostic, Engine, Evaluation, Options, Plan};
@@ -39,6 +40,13 @@ impl Project {
         package
     }
 
+    /// The program, in this folder and with a home and a cache inside it.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_nigari"));
+        command.args(arguments).current_dir(self.path("")).env_clear().env("HOME", self.path("home"));
+        command
+    }
+
     pub fn plugins(&self) -> Plugins {
         Plugins::from_mirror(self.path("mirror")).working_directory(self.path(""))
     }
@@ -62,8 +70,7 @@ impl Project {
     }
 
     pub fn has_running_plugin(&self) -> bool {
-        let probe =
-            |id: &str| std::process::Command::new("sh").args(["-c", &format!("kill -0 {id}")]).output();
+        let probe = |id: &str| Command::new("sh").args(["-c", &format!("kill -0 {id}")]).output();
         self.notes().iter().any(|(id, call)| call == "start" && probe(id).unwrap().status.success())
     }
 

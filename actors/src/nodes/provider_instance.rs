@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nigari_host::internal::{ProviderRecord, schema_request};
-use nigari_model::{Config, Decoding, Owner, Problem, ProviderSource, Span};
+use nigari_model::{Config, Decoding, Owner, Phase, Problem, ProviderSource, Span};
 use nigari_values::{Flags, Value};
 
 use super::host_reply::{self, Whereabouts};
@@ -16,7 +16,7 @@ pub fn answer(member: &Member, pass: &mut Pass<'_>) -> Option<Answer> {
     let frame = &member.frame;
     let declared = &frame.outline().providers[member.index as usize];
     let source = frame.outline().provider_source(&declared.name.local_name);
-    let lookup = schema::of_provider(&source, pass)?;
+    let lookup = schema_for(&source, declared.is_empty, pass)?;
     let decoding = Decoding { schema: lookup.schema(), wants_places: pass.run.host.is_present() };
     let mut config = frame.module().provider(
         member.index,
@@ -44,7 +44,7 @@ pub fn answer(member: &Member, pass: &mut Pass<'_>) -> Option<Answer> {
 
 /// The empty configuration of a provider that has no block, in the shape of its schema.
 pub fn implied(source: &ProviderSource, bare: &ProviderRecord, pass: &mut Pass<'_>) -> Option<Answer> {
-    let lookup = schema::of_provider(source, pass)?;
+    let lookup = schema_for(source, true, pass)?;
     let (span, mut config) = (pass.loaded.provider_span(source), Config::default());
     if let Some(schema) = lookup.schema() {
         config.value = schema.empty_value();
@@ -57,6 +57,13 @@ pub fn implied(source: &ProviderSource, bare: &ProviderRecord, pass: &mut Pass<'
     let (address, provider, sources) = (bare.address.clone(), bare.provider.clone(), bare.sources.clone());
     let (places, config, requires) = (config.places, Some(value.into()), bare.requires.clone());
     Some(finish(ProviderRecord { address, provider, config, requires, span: None, places, sources }, pass))
+}
+
+/// Validation holds an empty configuration to nothing, since whoever calls the module may give the real one.
+fn schema_for(source: &ProviderSource, is_empty: bool, pass: &mut Pass<'_>) -> Option<Lookup> {
+    let lookup = schema::of_provider(source, pass)?;
+    let is_excused = is_empty && pass.run.environment.phase == Phase::Validate && !lookup.has_failed();
+    Some(if is_excused { Lookup::Open } else { lookup })
 }
 
 /// The configuration, flagged if it or the provider has an error.

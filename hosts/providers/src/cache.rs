@@ -3,9 +3,11 @@
 //! An entry is a checksum, a fingerprint of the files that it is about, and its contents. One that fails
 //! either test is a miss, so the folder can be damaged, shared or deleted at any time.
 
-use std::fs;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
@@ -14,6 +16,9 @@ use sha2::{Digest, Sha256};
 
 /// Changes with the layout of an entry.
 const FORMAT: &str = "1";
+
+/// What a shell changes from one command to the next.
+const SHELL_BOOKKEEPING: [&str; 4] = ["_", "OLDPWD", "PWD", "SHLVL"];
 
 pub struct Entry {
     directory: PathBuf,
@@ -33,6 +38,15 @@ impl Entry {
         let name = Sha256::digest(subject.canonicalize().ok()?.as_os_str().as_encoded_bytes());
         let path = directory.join(format!("{kind}-{}", BASE64_URL_SAFE_NO_PAD.encode(&name[..18])));
         Some(Entry { directory: directory.into(), path, fingerprint: fingerprint.finalize().into() })
+    }
+
+    /// Has it hold only for as long as the environment that plugins inherit stays the same, too. A provider can
+    /// make an argument optional because a variable gives it a default, and does not say which.
+    pub fn in_this_environment(self) -> Entry {
+        let is_lasting = |name: &OsString| !SHELL_BOOKKEEPING.iter().any(|it| name == it);
+        let variables: BTreeMap<_, _> = env::vars_os().filter(|(name, _)| is_lasting(name)).collect();
+        let fingerprint = Sha256::new_with_prefix(self.fingerprint).chain_update(format!("{variables:?}"));
+        Entry { fingerprint: fingerprint.finalize().into(), ..self }
     }
 
     pub fn read(&self) -> Option<Bytes> {

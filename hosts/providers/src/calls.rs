@@ -17,8 +17,9 @@ use crate::schema::BlockKind;
 use crate::signature::{Parameter, Signature};
 use crate::{contract, msgpack};
 
+/// A provider that is offered deferral plans differently even where it does not defer.
 const CAPABILITIES: Option<ClientCapabilities> =
-    Some(ClientCapabilities { takes_deferral: true, takes_write_only: true });
+    Some(ClientCapabilities { takes_deferral: false, takes_write_only: true });
 const NULL: Option<Encoded> = Some(Encoded { msgpack: Bytes::from_static(&[0xc0]), json: Bytes::new() });
 
 /// A configuration on its way to a plugin.

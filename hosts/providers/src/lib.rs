@@ -23,6 +23,8 @@ mod saved;
 mod schema;
 mod signature;
 
+#[doc(hidden)]
+pub use install::cli_configuration::dev_overrides;
 pub use plugins::Plugins;
 pub use saved::Schemas;
 

@@ -16,7 +16,7 @@ use tokio::sync::OnceCell;
 
 use crate::calls::{self, Answer, Body};
 use crate::ephemeral::Leases;
-use crate::install::Origin;
+use crate::install::{Finder, Origin};
 use crate::process::Launcher;
 use crate::provider::Plugin;
 use crate::put_off::{Upstream, unread_value};
@@ -27,15 +27,13 @@ use crate::{lock, report};
 /// Give one evaluation a clone as its [`Glue`] and another as its [`Providers`], and make a new one for the
 /// next. Set the options before cloning. A plugin is started only when it is needed, with this process's
 /// environment, on a Tokio runtime that has its I/O and time drivers enabled. Dropping the last clone kills
-/// any that still run.
+/// any that still run, and on Unix so does the end of this process, however it comes.
 #[derive(Clone)]
 pub struct Plugins(Arc<Shared>);
 
 #[derive(Clone, Debug)]
 struct Options {
-    origin: Origin,
-    working_directory: Option<PathBuf>,
-    cache_directory: Option<PathBuf>,
+    finder: Finder,
     parallelism: usize,
     start_timeout: Duration,
 }
@@ -51,8 +49,9 @@ struct Shared {
 }
 
 impl Plugins {
-    /// Takes each provider from a mirror of unpacked packages, laid out as
-    /// `HOST/NAMESPACE/TYPE/VERSION/OS_ARCH`, at the newest version that the configuration allows.
+    /// Takes each provider from a mirror of unpacked or zipped packages. One that the lock file in the
+    /// [`working_directory`](Plugins::working_directory) lists is held to its version and checksums. Of any
+    /// other, the newest version that the configuration allows is taken.
     pub fn from_mirror(directory: impl Into<PathBuf>) -> Plugins {
         Plugins::from_origin(Origin::Mirror(directory.into()))
     }
@@ -65,13 +64,24 @@ impl Plugins {
 
     /// Where the plugins run, which should be the root module. By default it is where this process runs.
     pub fn working_directory(self, directory: impl Into<PathBuf>) -> Plugins {
-        self.with(|options| options.working_directory = Some(directory.into()))
+        self.with(|options| options.finder.working_directory = Some(directory.into()))
     }
 
-    /// Where schemas and checksums are kept between runs. By default they are not kept.
+    /// Where `tofu init` installed them, as `TF_DATA_DIR` says. The default is `.terraform` in the root module.
+    pub fn data_directory(self, directory: impl Into<PathBuf>) -> Plugins {
+        self.with(|options| options.finder.data_directory = directory.into())
+    }
+
+    /// Obeys the `dev_overrides` in one more of OpenTofu's own configuration files, such as `~/.tofurc`, if it
+    /// exists. By default none is read.
+    pub fn cli_configuration(self, file: impl Into<PathBuf>) -> Plugins {
+        self.with(|options| options.finder.cli_configurations.push(file.into()))
+    }
+
+    /// Where schemas, checksums and unpacked archives are kept between runs. By default they are not kept.
     /// The folder may be shared by several processes, and deleted at any time.
     pub fn cache_directory(self, directory: impl Into<PathBuf>) -> Plugins {
-        self.with(|options| options.cache_directory = Some(directory.into()))
+        self.with(|options| options.finder.cache_directory = Some(directory.into()))
     }
 
     /// How many calls may be in flight, over all plugins. The default is 10, and the least is 1.
@@ -93,14 +103,14 @@ impl Plugins {
     }
 
     fn from_origin(origin: Origin) -> Plugins {
-        let start_timeout = Duration::from_secs(60);
-        Plugins::new(Options {
+        let finder = Finder {
             origin,
             working_directory: None,
+            data_directory: ".terraform".into(),
+            cli_configurations: Vec::new(),
             cache_directory: None,
-            parallelism: 10,
-            start_timeout,
-        })
+        };
+        Plugins::new(Options { finder, parallelism: 10, start_timeout: Duration::from_secs(60) })
     }
 
     fn with(self, change: impl FnOnce(&mut Options)) -> Plugins {
@@ -110,8 +120,11 @@ impl Plugins {
     }
 
     fn new(options: Options) -> Plugins {
-        let launcher =
-            Launcher::new(options.working_directory.clone(), options.parallelism, options.start_timeout);
+        let launcher = Launcher::new(
+            options.finder.working_directory.clone(),
+            options.parallelism,
+            options.start_timeout,
+        );
         Plugins(Arc::new(Shared {
             options,
             launcher: Arc::new(launcher),
@@ -125,8 +138,7 @@ impl Plugins {
         let Shared { options, launcher, plugins, .. } = &*self.0;
         let cell = lock(plugins).entry(provider.clone()).or_default().clone();
         let load = async || {
-            let (origin, cache) = (options.origin.clone(), options.cache_directory.clone());
-            Plugin::load(provider.clone(), origin, cache, launcher.clone()).await.map(Arc::new)
+            Plugin::load(provider.clone(), options.finder.clone(), launcher.clone()).await.map(Arc::new)
         };
         cell.get_or_init(load).await.clone()
     }
@@ -193,8 +205,13 @@ impl Glue for Plugins {
     }
 
     async fn finish(&self) -> Vec<Diagnostic> {
-        let diagnostics = self.0.leases.close_all().await;
+        let mut diagnostics = self.0.leases.close_all().await;
         self.0.launcher.stop_all().await;
+        let plugins = lock(&self.0.plugins);
+        let loaded = plugins.values().filter_map(|cell| cell.get()?.as_ref().ok());
+        let mut warnings: Vec<_> = loaded.filter_map(|plugin| plugin.override_warning()).collect();
+        warnings.sort_by(|a, b| a.detail().cmp(b.detail()));
+        diagnostics.extend(warnings);
         diagnostics
     }
 }

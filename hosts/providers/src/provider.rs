@@ -4,7 +4,6 @@
 //! gives the schema, validates and runs functions.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -16,7 +15,7 @@ use tokio::sync::{OnceCell, RwLock};
 
 use crate::cache::Entry;
 use crate::calls::{self, Body};
-use crate::install::Origin;
+use crate::install::{Finder, Program};
 use crate::process::{Launcher, Process};
 use crate::protocol::Version;
 use crate::schema::Catalog;
@@ -24,7 +23,7 @@ use crate::{blocking, lock, report};
 
 pub struct Plugin {
     source: String,
-    program: PathBuf,
+    program: Program,
     pub catalog: Catalog,
     launcher: Arc<Launcher>,
     first: tokio::sync::Mutex<Option<Result<Arc<Process>, String>>>,
@@ -46,17 +45,14 @@ pub struct Configured {
 
 impl Plugin {
     /// Finds the provider and learns its schema. With that in the cache, nothing is started.
-    pub async fn load(
-        provider: Provider,
-        origin: Origin,
-        cache: Option<PathBuf>,
-        launcher: Arc<Launcher>,
-    ) -> Result<Plugin, String> {
+    pub async fn load(provider: Provider, finder: Finder, launcher: Arc<Launcher>) -> Result<Plugin, String> {
         let source = provider.source().to_owned();
         let look_up = move || {
-            let program = origin.find(&provider, cache.as_deref())?;
-            let entry = cache
-                .and_then(|cache| Entry::new(&cache, "schema", &program, std::slice::from_ref(&program)));
+            let program = finder.find(&provider)?;
+            let files = std::slice::from_ref(&program.path);
+            let entry =
+                finder.cache_directory.and_then(|cache| Entry::new(&cache, "schema", &program.path, files));
+            let entry = entry.map(Entry::in_this_environment);
             let cached = entry.as_ref().and_then(Entry::read).and_then(cached_catalog);
             Ok::<_, String>((program, entry, cached))
         };
@@ -64,7 +60,7 @@ impl Plugin {
         let (catalog, first) = match cached {
             Some(catalog) => (catalog, None),
             None => {
-                let (process, response) = launcher.start(&source, &program, true).await?;
+                let (process, response) = launcher.start(&source, &program.path, true).await?;
                 let version = process.version();
                 let catalog = Catalog::new(version, response.clone())
                     .map_err(|reason| format!("Provider {source} gave no schema: {reason}"))?;
@@ -84,6 +80,16 @@ impl Plugin {
             settled: RwLock::new(()),
             instances: Mutex::default(),
         })
+    }
+
+    /// The warning that is due if the program is not a release.
+    pub fn override_warning(&self) -> Option<Diagnostic> {
+        let (source, path) = (&self.source, self.program.path.display());
+        let detail = format!(
+            "`dev_overrides` in the CLI configuration has provider {source} run from {path}, whatever its \
+             version and checksum. The plan may differ from that of any release."
+        );
+        self.program.is_override.then(|| Diagnostic::warning("Provider is overridden", detail))
     }
 
     /// A process for work that needs no configuration, and a guard to hold while it is in use.
@@ -130,7 +136,7 @@ impl Plugin {
 
     async fn start(&self) -> Result<Arc<Process>, String> {
         let (process, _) =
-            self.launcher.start(&self.source, &self.program, self.catalog.needs_schema_call).await?;
+            self.launcher.start(&self.source, &self.program.path, self.catalog.needs_schema_call).await?;
         Ok(Arc::new(process))
     }
 }

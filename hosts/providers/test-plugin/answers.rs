@@ -97,6 +97,9 @@ async fn plan(request: PlanRequest) -> PlanResponse {
             response.has_legacy_types = text.ends_with("legacy");
         }
         "garble" => return PlanResponse { planned: encode(&Value::bool(true), &Type::Bool), ..response },
+        "defer if offered" if request.capabilities.is_some_and(|it| it.takes_deferral) => {
+            return PlanResponse { deferred: Some(()), ..response };
+        }
         "defer" => return PlanResponse { deferred: Some(()), ..response },
         _ => {}
     }

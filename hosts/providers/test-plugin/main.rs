@@ -30,9 +30,11 @@ async fn main() -> io::Result<()> {
         "hang" => hang().await,
         #[cfg(unix)]
         mode if mode != "tcp" => {
-            let directory = std::env::var("PLUGIN_UNIX_SOCKET_DIR").map_err(io::Error::other)?;
-            let listener = tokio::net::UnixListener::bind(format!("{directory}/socket"))?;
-            println!("1|6|unix|{directory}/socket|grpc|");
+            let variable = if mode == "older" { "TMPDIR" } else { "PLUGIN_UNIX_SOCKET_DIR" };
+            // As long a name as a real plugin's.
+            let socket = std::env::var(variable).map_err(io::Error::other)? + "/plugin1234567890";
+            let listener = tokio::net::UnixListener::bind(&socket)?;
+            println!("1|6|unix|{socket}|grpc|");
             if mode == "deaf" {
                 hang().await;
             }

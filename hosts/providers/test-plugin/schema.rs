@@ -5,6 +5,8 @@ use nigari_providers::protocol::*;
 use nigari_values::Type;
 use prost::Message;
 
+use crate::mode;
+
 const SINGLE: i32 = 1;
 const LIST: i32 = 2;
 const SET: i32 = 3;
@@ -17,8 +19,10 @@ pub fn response(works_without_schema_call: bool) -> SchemaResponse {
     let echo = block([optional("text"), computed("result")], []);
     let lease = block([optional("text"), computed("result")], []);
     let secret = bytes(Attribute { optional: true, sensitive: true, ..string("token") });
+    let is_required = mode() == "needs region" && std::env::var_os("TEST_REGION").is_none();
+    let region = bytes(Attribute { required: is_required, optional: !is_required, ..string("region") });
     SchemaResponse {
-        provider: named("", block([optional("region"), secret], [])).body,
+        provider: named("", block([region, secret], [])).body,
         managed: vec![named("test_thing", thing()), named("test_nest", nest())],
         data: vec![named("test_echo", echo)],
         ephemeral: vec![named("test_lease", lease)],

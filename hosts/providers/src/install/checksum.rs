@@ -51,7 +51,8 @@ fn file_names(package: &Path) -> io::Result<Vec<String>> {
     Ok(names)
 }
 
-fn of_file(path: &Path) -> io::Result<String> {
+/// In hexadecimal.
+pub fn of_file(path: &Path) -> io::Result<String> {
     let (mut reader, mut hash) = (BufReader::with_capacity(1 << 18, File::open(path)?), Sha256::new());
     while !reader.fill_buf()?.is_empty() {
         hash.update(reader.buffer());

@@ -1,5 +1,6 @@
 //! Reads `.terraform.lock.hcl`.
 
+use std::io::ErrorKind;
 use std::path::Path;
 
 use nigari_hcl_parser::{Block, Expr, ExprKind, parse_body};
@@ -8,7 +9,7 @@ use nigari_model::version::Version;
 
 use super::stands_for;
 
-const NAME: &str = ".terraform.lock.hcl";
+pub const NAME: &str = ".terraform.lock.hcl";
 const MAX_NESTING: usize = 16;
 
 pub struct Locked {
@@ -17,18 +18,19 @@ pub struct Locked {
     pub hashes: Vec<String>,
 }
 
-pub fn find(root: &Path, source: &str) -> Result<Locked, String> {
-    let text = std::fs::read_to_string(root.join(NAME)).map_err(|error| {
-        format!("Provider {source} is not installed, since {NAME} cannot be read: {error}. Run `tofu init`.")
-    })?;
+/// `None` if there is no lock file, or it does not list the provider.
+pub fn find(root: &Path, source: &str) -> Result<Option<Locked>, String> {
+    let text = match std::fs::read_to_string(root.join(NAME)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        read => read.map_err(|error| format!("{NAME} cannot be read: {error}."))?,
+    };
     let parsed = parse_body(&text, MAX_NESTING);
     let blocks = parsed.body.blocks.iter().filter(|block| block.kind.text == "provider");
     let entries = blocks.map(entry).collect::<Option<Vec<_>>>().filter(|_| parsed.errors.is_empty());
     let mut entries = entries.ok_or_else(|| format!("{NAME} is not a valid lock file."))?;
     let exact = entries.iter().position(|entry| entry.source == source);
     let at = exact.or_else(|| entries.iter().position(|entry| stands_for(&entry.source, source)));
-    let at = at.ok_or_else(|| format!("Provider {source} is not in {NAME}. Run `tofu init`."))?;
-    Ok(entries.swap_remove(at))
+    Ok(at.map(|at| entries.swap_remove(at)))
 }
 
 fn entry(block: &Block) -> Option<Locked> {

@@ -1,18 +1,21 @@
 //! Finds the program of a provider.
 
+mod archive;
 mod checksum;
+pub mod cli_configuration;
 mod lock_file;
+mod mirror;
 
 use std::env::consts::{ARCH, OS};
 use std::path::{Path, PathBuf};
 
 use nigari_host::Provider;
 use nigari_model::DEFAULT_HOST;
-use nigari_model::version::{Constraint, Version};
+use nigari_model::version::Constraint;
+use tempfile::TempDir;
 
 use lock_file::Locked;
 
-/// Both keep a package, unpacked, in `HOST/NAMESPACE/TYPE/VERSION/OS_ARCH`.
 #[derive(Clone, Debug)]
 pub enum Origin {
     Mirror(PathBuf),
@@ -20,17 +23,102 @@ pub enum Origin {
     Installed(PathBuf),
 }
 
-impl Origin {
-    /// The absolute path of the provider's program.
-    pub fn find(&self, provider: &Provider, cache: Option<&Path>) -> Result<PathBuf, String> {
+/// Where programs are looked for, and what they are held to.
+#[derive(Clone, Debug)]
+pub struct Finder {
+    pub origin: Origin,
+    /// The root module, whose lock file a mirror is held to.
+    pub working_directory: Option<PathBuf>,
+    /// Where `tofu init` installs, from the root module.
+    pub data_directory: PathBuf,
+    pub cli_configurations: Vec<PathBuf>,
+    pub cache_directory: Option<PathBuf>,
+}
+
+pub struct Program {
+    /// Absolute.
+    pub path: PathBuf,
+    /// It comes from `dev_overrides`, and is held to no version or checksum.
+    pub is_override: bool,
+    _unpacked: Option<TempDir>,
+}
+
+/// The files of one version of a provider, for this platform.
+struct Package {
+    directory: PathBuf,
+    /// The `zh:` checksum of the archive that it was unpacked from.
+    archive_checksum: Option<String>,
+    /// Holds `directory`, if that is ours to remove.
+    scratch: Option<TempDir>,
+}
+
+impl From<PathBuf> for Package {
+    fn from(directory: PathBuf) -> Package {
+        Package { directory, archive_checksum: None, scratch: None }
+    }
+}
+
+impl Finder {
+    pub fn find(&self, provider: &Provider) -> Result<Program, String> {
+        let overridden = cli_configuration::override_of(&self.cli_configurations, provider.source())?;
+        let is_override = overridden.is_some();
+        let package = match (overridden, &self.working_directory) {
+            (Some(directory), Some(root)) => root.join(directory).into(),
+            (Some(directory), None) => directory.into(),
+            (None, _) => self.released(provider)?,
+        };
+        let path = program_in(&package.directory, provider.source())?;
+        let path = std::path::absolute(path).map_err(|error| error.to_string())?;
+        Ok(Program { path, is_override, _unpacked: package.scratch })
+    }
+
+    fn released(&self, provider: &Provider) -> Result<Package, String> {
+        let (source, cache) = (provider.source(), self.cache_directory.as_deref());
         let parse = |text| Constraint::parse(text).ok_or(format!("{text:?} is not a version constraint."));
         let constraints = provider.version_constraints().map(parse).collect::<Result<Vec<_>, _>>()?;
-        let package = match self {
-            Origin::Mirror(mirror) => in_mirror(mirror, provider, &constraints)?,
-            Origin::Installed(root) => as_locked(root, provider, &constraints, cache)?,
+        let root = match &self.origin {
+            Origin::Mirror(_) => self.working_directory.as_ref(),
+            Origin::Installed(root) => Some(root),
         };
-        let program = program_in(&package, provider.source())?;
-        std::path::absolute(program).map_err(|error| error.to_string())
+        let locked = root.map_or(Ok(None), |root| lock_file::find(root, source))?;
+        if let Some(Locked { version, .. }) = &locked
+            && !constraints.iter().all(|constraint| constraint.allows(version))
+        {
+            let wanted = wanted(provider);
+            return Err(format!(
+                "Provider {source} is locked at {version}, but {wanted}. Run `tofu init -upgrade`."
+            ));
+        }
+        let package = match (&self.origin, &locked) {
+            (Origin::Mirror(mirror), _) => {
+                mirror::find(mirror, provider, &constraints, locked.as_ref().map(|it| &it.version), cache)?
+            }
+            (Origin::Installed(root), Some(locked)) => installed(&root.join(&self.data_directory), locked)?,
+            (Origin::Installed(_), None) => {
+                let name = lock_file::NAME;
+                return Err(format!(
+                    "Provider {source} is not installed: no {name} lists it. Run `tofu init`."
+                ));
+            }
+        };
+        locked.map_or(Ok(()), |locked| package.check(&locked, cache))?;
+        Ok(package)
+    }
+}
+
+impl Package {
+    fn check(&self, Locked { source, hashes, .. }: &Locked, cache: Option<&Path>) -> Result<(), String> {
+        if hashes.is_empty() || self.archive_checksum.as_ref().is_some_and(|it| hashes.contains(it)) {
+            return Ok(());
+        }
+        let hash = checksum::of_package(&self.directory, cache)
+            .map_err(|error| format!("The package of provider {source} cannot be read: {error}."))?;
+        hashes.contains(&hash).then_some(()).ok_or_else(|| {
+            format!(
+                "The package of provider {source} matches no checksum in the lock file, so it was not started. \
+                 Install it again, or add this platform with `tofu providers lock`."
+            )
+        })
     }
 }
 
@@ -41,65 +129,17 @@ pub fn stands_for(available: &str, wanted: &str) -> bool {
     wanted.split_once('/').is_some_and(|(host, rest)| host == DEFAULT_HOST && after_host == Some(rest))
 }
 
-fn in_mirror(mirror: &Path, provider: &Provider, constraints: &[Constraint]) -> Result<PathBuf, String> {
-    let (source, platform) = (provider.source(), platform());
-    let after_host = source.split_once('/').map_or(source, |(_, rest)| rest);
-    let elsewhere = names_in(mirror).into_iter().map(|host| format!("{host}/{after_host}"));
-    let sources =
-        std::iter::once(source.to_owned()).chain(elsewhere.filter(|other| stands_for(other, source)));
-    let Some(directory) = sources.map(|source| mirror.join(source)).find(|directory| directory.is_dir())
-    else {
-        return Err(format!("Provider {source} is not in the mirror {}.", mirror.display()));
-    };
-    let package = |name: String| Some((Version::parse(&name)?, directory.join(name).join(&platform)));
-    let mut packages: Vec<_> = names_in(&directory).into_iter().filter_map(package).collect();
-    packages.retain(|(_, package)| package.is_dir());
-    packages.sort();
-    let is_allowed = |version: &Version| match constraints {
-        [] => !version.is_prerelease(),
-        _ => constraints.iter().all(|constraint| constraint.allows(version)),
-    };
-    if let Some((_, package)) = packages.iter().rfind(|(version, _)| is_allowed(version)) {
-        return Ok(package.clone());
-    }
-    let versions: Vec<_> = packages.iter().map(|(version, _)| version.to_string()).collect();
-    Err(match versions.join(", ").as_str() {
-        "" => format!(
-            "The mirror {} has no unpacked {platform} package of provider {source}.",
-            mirror.display()
-        ),
-        versions => format!("The mirror has provider {source} at {versions}, but {}.", wanted(provider)),
-    })
-}
-
-fn as_locked(
-    root: &Path,
-    provider: &Provider,
-    constraints: &[Constraint],
-    cache: Option<&Path>,
-) -> Result<PathBuf, String> {
-    let Locked { source, version, hashes } = lock_file::find(root, provider.source())?;
-    if !constraints.iter().all(|constraint| constraint.allows(&version)) {
-        let wanted = wanted(provider);
-        return Err(format!(
-            "Provider {source} is locked at {version}, but {wanted}. Run `tofu init -upgrade`."
-        ));
-    }
-    let package = root.join(".terraform/providers").join(&source).join(version.to_string()).join(platform());
+fn installed(data_directory: &Path, Locked { source, version, .. }: &Locked) -> Result<Package, String> {
+    let package = data_directory.join("providers").join(source).join(version.to_string()).join(platform());
     if !package.is_dir() {
         return Err(format!("Version {version} of provider {source} is not installed. Run `tofu init`."));
     }
-    if !hashes.is_empty() {
-        let hash = checksum::of_package(&package, cache)
-            .map_err(|error| format!("The package of provider {source} cannot be read: {error}."))?;
-        if !hashes.contains(&hash) {
-            return Err(format!(
-                "The installed package of provider {source} matches no checksum in the lock file, so it was \
-                 not started. Run `tofu init`."
-            ));
-        }
-    }
-    Ok(package)
+    Ok(package.into())
+}
+
+/// How the names of a provider's program and archives begin.
+fn stem(source: &str) -> String {
+    format!("terraform-provider-{}", source.rsplit('/').next().unwrap_or_default())
 }
 
 fn wanted(provider: &Provider) -> String {
@@ -110,7 +150,7 @@ fn wanted(provider: &Provider) -> String {
 }
 
 fn program_in(package: &Path, source: &str) -> Result<PathBuf, String> {
-    let stem = format!("terraform-provider-{}", source.rsplit('/').next().unwrap_or_default());
+    let stem = stem(source);
     let is_program = |name: &String| {
         name.strip_prefix(&stem).is_some_and(|rest| rest.is_empty() || rest.starts_with(['_', '.']))
     };

@@ -1,6 +1,7 @@
 //! A plugin as the operating system sees it: its output and its end.
 
 use std::io;
+use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -17,11 +18,15 @@ use tokio::time::timeout;
 
 use super::channel::Channel;
 use super::tail::Tail;
+use super::watchdog::Watchdog;
 use crate::lock;
 use crate::protocol::Printed;
 
 /// How long a plugin that is on its way out may take.
 const GRACE: Duration = Duration::from_secs(2);
+
+/// A socket's path has at most 103 bytes on every Unix, and our folder and the plugin's name for it need 32.
+const LONGEST_TEMPORARY_DIRECTORY: usize = 103 - 32;
 
 /// Dropping it kills the process.
 pub struct Child {
@@ -36,17 +41,21 @@ pub struct Child {
     is_stopped: AtomicBool,
     /// Only our user can enter it, which is what guards the socket in place of TLS.
     socket_directory: Mutex<Option<TempDir>>,
+    watchdog: Mutex<Option<Watchdog>>,
 }
 
 impl Child {
     pub fn spawn(source: &str, mut command: Command) -> io::Result<(Child, ChildStdout)> {
-        let mut directory = tempfile::Builder::new();
-        #[cfg(unix)]
-        directory.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let socket_directory = directory.prefix("nigari").tempdir()?;
+        let socket_directory = socket_directory(&mut command)?;
         command.env("PLUGIN_UNIX_SOCKET_DIR", socket_directory.path());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        let mut watchdog = Watchdog::start(socket_directory.path())
+            .inspect_err(|error| tracing::warn!(%error, "no shell can watch over the plugin"))
+            .ok();
         let mut process = command.spawn()?;
+        if let (Some(watchdog), Some(id)) = (&mut watchdog, process.id()) {
+            watchdog.guard(id)?;
+        }
         tracing::debug!(provider = source, id = process.id(), "started a plugin");
         let (stdout, stderr) =
             process.stdout.take().zip(process.stderr.take()).ok_or(io::ErrorKind::BrokenPipe)?;
@@ -62,6 +71,7 @@ impl Child {
             fault: OnceCell::new(),
             is_stopped: AtomicBool::new(false),
             socket_directory: Some(socket_directory).into(),
+            watchdog: watchdog.into(),
         };
         Ok((child, stdout))
     }
@@ -133,6 +143,10 @@ impl Child {
         }
         // Not left to `Drop`, which a program that is about to exit may never run.
         lock(&self.socket_directory).take();
+        let watchdog = lock(&self.watchdog).take();
+        if let Some(watchdog) = watchdog {
+            watchdog.dismiss().await;
+        }
         status
     }
 
@@ -145,6 +159,21 @@ impl Child {
             last_lines => format!("Provider {source} {what}. Its standard error ends with:\n\n{last_lines}"),
         }
     }
+}
+
+fn socket_directory(command: &mut Command) -> io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("nigari");
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let usual = std::path::absolute(Path::new(".").join(tempfile::env::temp_dir()))?;
+    if cfg!(not(unix)) || usual.as_os_str().len() <= LONGEST_TEMPORARY_DIRECTORY {
+        return builder.tempdir_in(usual);
+    }
+    let directory = builder.tempdir_in("/tmp")?;
+    // An older plugin puts its socket there, whatever else it is told.
+    command.env("TMPDIR", directory.path());
+    Ok(directory)
 }
 
 async fn keep_tail(mut stderr: impl AsyncRead + Unpin, tail: Arc<Mutex<Tail>>, _open: watch::Sender<()>) {

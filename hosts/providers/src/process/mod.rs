@@ -5,6 +5,7 @@ mod child;
 mod handshake;
 mod launcher;
 mod tail;
+mod watchdog;
 
 use std::sync::Arc;
 
