@@ -175,7 +175,13 @@ fn files_that_the_host_gives_replace_the_bound() {
 fn apply_does_not_go_on_without_the_file() {
     let disk = Disk::in_git();
     let options = disk.options().phase(Phase::Apply).clock(std::time::UNIX_EPOCH);
-    disk.check(options, &[(r#"try(file("~/key"), "fallback")"#, "File outside the repository")]);
+    disk.write("repo/stack/template", r#"${file("~/key")}"#);
+    let cases = [
+        (r#"try(file("~/key"), "fallback")"#, "File outside the repository"),
+        (r#"try(templatefile("template", {}), "fallback")"#, "File outside the repository"),
+        (r#"true ? 1 : length(file("~/key"))"#, "1"),
+    ];
+    disk.check(options, &cases);
 }
 
 #[test]

@@ -17,8 +17,8 @@ pub trait Evaluator {
     /// Evaluates an expression of `source` that may use neither variables nor functions.
     fn constant(&mut self, expression: &Expr, source: &str) -> Result<Value, CallError>;
 
-    /// Reports a warning at the call.
-    fn warn(&mut self, _warning: Problem) {}
+    /// Says why the call gives an unknown where OpenTofu would have a value.
+    fn withhold(&mut self, _warning: Problem) {}
 }
 
 pub struct Template<'a> {

@@ -2,7 +2,7 @@
 
 use nigari_functions::{CallError, Template};
 use nigari_hcl_parser::{ast, parse_template};
-use nigari_model::{FileId, Limit, Problem, ProviderSource, Span, suggestion};
+use nigari_model::{FileId, Limit, Phase, Problem, ProviderSource, Severity, Span, suggestion};
 use nigari_values::{ArcStr, Entries, Value};
 
 use crate::{Compiler, Evaluator, Expr, Resolver, Target, constant};
@@ -90,9 +90,13 @@ impl nigari_functions::Evaluator for Renderer<'_, '_> {
         }
     }
 
-    fn warn(&mut self, warning: Problem) {
-        if !self.evaluator.is_unused {
-            self.evaluator.adopt(warning.at(self.call));
+    fn withhold(&mut self, warning: Problem) {
+        let it = &mut *self.evaluator;
+        match it.scope.environment().phase {
+            _ if it.is_unused => {}
+            // Apply can do nothing with an unknown, and `try` must not put something else in its place.
+            Phase::Apply => _ = it.halt(Problem { severity: Severity::Error, ..warning }, self.call),
+            _ => it.adopt(warning.at(self.call)),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use nigari_model::{Confined, Environment, FileKind, Limit, Problem, clean_path};
 
 use super::glob::{Segment, expand, matches};
-use super::{out_of_reach, withhold};
+use super::out_of_reach;
 use crate::prelude::*;
 
 pub(super) fn fileset(call: &Call) -> Outcome {
@@ -25,7 +25,8 @@ pub(super) fn fileset(call: &Call) -> Outcome {
             Value::set(Type::String, names.collect())
         }
         Err(Stop::Unknown(reason)) => {
-            withhold(call, reason).map(|()| Value::unknown(Type::set(Type::String)))?
+            call.evaluator.borrow_mut().withhold(reason);
+            Value::unknown(Type::set(Type::String))
         }
         Err(Stop::Failed(error)) => return Err(error),
     };

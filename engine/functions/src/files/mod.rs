@@ -6,7 +6,7 @@ mod glob;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use nigari_model::{Environment, FileKind, Phase, Problem, ReadError, Severity, clean_path};
+use nigari_model::{Environment, FileKind, Problem, ReadError, clean_path};
 
 use crate::encoding::base64_value;
 use crate::paths::expanded;
@@ -31,7 +31,10 @@ pub(crate) static FUNCTIONS: &[Function] = &[
 /// `is_allowed` refuses it.
 fn reachable(call: &Call, is_allowed: fn(&Environment, &Path) -> bool) -> Result<Option<PathBuf>, CallError> {
     match expanded(call)?.map(|path| clean_path(&path)) {
-        Some(path) if !is_allowed(call.environment, &path) => withhold(call, out_of_reach()).map(|()| None),
+        Some(path) if !is_allowed(call.environment, &path) => {
+            call.evaluator.borrow_mut().withhold(out_of_reach());
+            Ok(None)
+        }
         path => Ok(path),
     }
 }
@@ -42,16 +45,6 @@ fn out_of_reach() -> Problem {
                   read. If you trust this configuration, allow it with `--confine /` or `--confine DIR`, or \
                   with `Options::files` in the library.";
     Problem::warning("File outside the repository", detail)
-}
-
-/// Says why the result of a call is unknown. Apply can do nothing with an unknown, so there it is an error,
-/// and like a limit's it is not one that OpenTofu's `try` would have caught.
-fn withhold(call: &Call, reason: Problem) -> Result<(), CallError> {
-    if call.environment.phase == Phase::Apply {
-        return Err(CallError::limit(Problem { severity: Severity::Error, ..reason }));
-    }
-    call.evaluator.borrow_mut().warn(reason);
-    Ok(())
 }
 
 /// The bytes of the file that the first argument names, unless they cannot be known.
