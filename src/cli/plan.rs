@@ -102,11 +102,10 @@ fn write_module(out: &mut impl Write, instances: &[ResourceInstance], palette: P
             Some(note) => writeln!(out, "  {}", palette.paint(role, format_args!("({note})")))?,
             None => writeln!(out)?,
         }
-        if instance.address().mode() != ResourceMode::Ephemeral {
+        if let Some(shown) = instance.shown() {
             // With a schema a null is an argument that is not set. Without one it was written.
-            let shown =
-                instance.planned().entries().filter(|(_, value)| instance.is_open() || !value.is_null());
-            write_attributes(out, shown, 6, palette)?;
+            let set = shown.entries().filter(|(_, value)| instance.is_open() || !value.is_null());
+            write_attributes(out, set, 6, palette)?;
         }
         writeln!(out)?;
     }

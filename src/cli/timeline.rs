@@ -16,6 +16,7 @@ use tracing_subscriber::layer::{Context, Layer};
 use tracing_subscriber::registry::LookupSpan;
 
 use super::failure::{Failure, about};
+use super::json::write_line;
 use super::runner::lock;
 
 const SUMMARY: &str = "Cannot write the trace";
@@ -60,14 +61,14 @@ impl Timeline {
 
     pub fn finish(&self) -> Result<(), Failure> {
         let Some(file) = lock(&self.file).take() else { return Ok(()) };
-        let closed = file.and_then(|mut file| file.write_all(b"\n]}\n").and_then(|()| file.flush()));
+        let closed = file.and_then(|mut file| file.write_all(b"]}\n").and_then(|()| file.flush()));
         closed.map_err(about(SUMMARY, &self.path))
     }
 
     fn add(&self, slice: &Slice<'_>) {
         let mut state = lock(&self.file);
         let Some(Ok(file)) = &mut *state else { return };
-        if let Err(error) = file.write_all(b",\n").and_then(|()| Ok(serde_json::to_writer(file, slice)?)) {
+        if let Err(error) = file.write_all(b",").and_then(|()| write_line(file, slice)) {
             *state = Some(Err(error));
         }
     }

@@ -12,7 +12,7 @@ use super::failure::Failure;
 use super::json::{FORMAT_VERSION, Masked, write_line};
 use super::output::Output;
 use super::runner::Runner;
-use super::text::{Palette, Plain, Role, write_brief_value, write_citation};
+use super::text::{Palette, Plain, Role, write_brief_value, write_citation, write_excerpt};
 
 /// A deeper branch is indented no further.
 const MOST_INDENTS: usize = 32;
@@ -77,6 +77,8 @@ fn write_tree(out: &mut impl Write, reasons: &[Reason], palette: Palette) -> io:
     let mut rails: Vec<&str> = Vec::new();
     let mut branches = vec![Branch { position: 0, reference: None, depth: 0, is_last: None }];
     let mut is_first = true;
+    // Any line on the way to a hidden value may spell a part of it out.
+    let shows_lines = !reasons.iter().any(|reason| reason.value().is_hidden());
     while let Some(branch) = branches.pop() {
         let Some(reason) = reasons.get(branch.position) else { continue };
         rails.truncate(branch.depth);
@@ -84,13 +86,14 @@ fn write_tree(out: &mut impl Write, reasons: &[Reason], palette: Palette) -> io:
             let fork = branch.is_last.map_or("│ ", |is_last| if is_last { "╰─ " } else { "├─ " });
             write!(out, "{}", palette.paint(Role::Faint, indent(&rails) + fork))?;
             match branch.reference {
-                Some(reference) => write_citation(out, reference, palette)?,
+                Some(reference) if shows_lines => write_citation(out, reference, palette)?,
+                Some(reference) => write_excerpt(out, reference, palette)?,
                 None => writeln!(out, "{}", palette.paint(Role::Faint, "reads"))?,
             }
         }
         rails.extend(branch.is_last.map(|is_last| if is_last { "   " } else { "│  " }));
         let is_repeat = std::mem::replace(&mut is_shown[branch.position], true);
-        write_reason(out, reason, is_repeat, &indent(&rails), palette)?;
+        write_reason(out, reason, is_repeat, shows_lines, &indent(&rails), palette)?;
         if !is_repeat {
             let (count, first) = (reason.reads().len(), branches.len());
             branches.extend(reason.reads().enumerate().map(|(at, (reference, position))| Branch {
@@ -116,6 +119,7 @@ fn write_reason(
     out: &mut impl Write,
     reason: &Reason,
     is_repeat: bool,
+    shows_lines: bool,
     indent: &str,
     palette: Palette,
 ) -> io::Result<()> {
@@ -139,7 +143,9 @@ fn write_reason(
     write!(out, "{}{meaning}", palette.paint(Role::Faint, format_args!("{indent}{lead}")))?;
     match reason.location() {
         // The line where a secret is written may spell it out.
-        Some(location) if reason.value().is_sensitive() && reason.cause() == Cause::Expression => {
+        Some(location)
+            if !shows_lines || reason.value().is_sensitive() && reason.cause() == Cause::Expression =>
+        {
             writeln!(out, ": {}:{}", Plain(location.file()), location.line())
         }
         Some(location) => write!(out, ": ").and_then(|()| write_citation(out, location, palette)),

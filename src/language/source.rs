@@ -23,11 +23,15 @@ pub(super) fn limits() -> Limits {
 pub(super) struct Source {
     name: ArcStr,
     file: Arc<SourceFile>,
+    /// The file alone, so that it is searched for secrets once for all its diagnostics.
+    sources: Arc<Sources>,
 }
 
 impl Source {
     pub fn new(name: &str, text: &str) -> Source {
-        Source { name: name.into(), file: Arc::new(SourceFile::new(text.into())) }
+        let (file, mut sources) = (Arc::new(SourceFile::new(text.into())), Sources::default());
+        sources.add(name.into(), file.clone());
+        Source { name: name.into(), file, sources: Arc::new(sources) }
     }
 
     pub fn id(&self) -> FileId {
@@ -39,9 +43,7 @@ impl Source {
     }
 
     pub fn diagnostic(&self, problem: Problem) -> Diagnostic {
-        let mut sources = Sources::default();
-        sources.add(self.name.clone(), self.file.clone());
-        DiagnosticRecord::new(problem, &sources).into()
+        DiagnosticRecord::new(problem, &self.sources).into()
     }
 
     pub fn syntax_error(&self, error: SyntaxError) -> Diagnostic {

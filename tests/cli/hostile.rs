@@ -22,6 +22,7 @@ fn no_control_character_reaches_a_terminal() {
             }}
           }}
         }}
+        resource "a_\u001b[2J" "b\u009b" {{}}
         locals {{ loop = [local.loop] }} # {ACTIVE}
         output "o" {{ value = local.text }} # {ACTIVE}"#
     );

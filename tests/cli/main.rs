@@ -8,6 +8,7 @@ mod habits;
 mod hostile;
 mod inputs;
 mod people;
+mod planted;
 mod program;
 mod readme;
 mod secrets;

@@ -156,3 +156,77 @@ fn a_malformed_flag_is_not_echoed() {
     let ran = Folder::new("").run(&["plan", "--var", "hunter2"]);
     assert_eq!((ran.status, ran.stderr.contains("hunter2")), (Some(2), false));
 }
+
+const NAMED: &str = r#"
+variable "given" { default = "hunter2" }
+locals { passed = "a${var.given}" }
+provider "aws" { secret_key = var.given }
+provider "acme" { login = "hunter2" }
+resource "aws_db_instance" "d" {
+  username    = "admin"
+  password    = local.passed
+  password_wo = var.given
+  token       = 2
+  use_token   = true
+  settings    = { DB_PASSWORD = var.given, PORT = 1 }
+  credentials { text = "hunter2" }
+}
+resource "terraform_data" "counted" { count = aws_db_instance.d.token }
+output "copy" { value = "x${aws_db_instance.d.password}" }
+output "settings" { value = aws_db_instance.d.settings }
+"#;
+
+#[test]
+fn without_a_schema_a_name_hides_a_value_and_marks_nothing() {
+    let folder = Folder::new(NAMED);
+    let commands: [&[&str]; 9] = [
+        &["plan"],
+        &["graph", "--format", "html"],
+        &["eval", "aws_db_instance.d"],
+        &["eval", "--json", "aws_db_instance.d.password"],
+        &["why", "output.copy"],
+        &["why", "output.copy", "--json"],
+        &["why", "aws_db_instance.d.password_wo"],
+        &["why", "aws_db_instance.d.settings.DB_PASSWORD"],
+        &["why", "provider.aws.secret_key"],
+    ];
+    for command in commands {
+        let ran = folder.run(command);
+        assert_eq!(ran.clean().lines().find(|line| line.contains("hunter2")), None, "{command:?}");
+    }
+    let shown = folder.run(&["plan"]).stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+    let expected = "settings = { DB_PASSWORD = (hidden), PORT = 1 } token = (hidden) use_token = true username = \"admin\"";
+    assert!(shown.contains(expected), "{shown}");
+
+    let plan = folder.run(&["plan", "--json"]).json();
+    let change = &plan["resource_changes"][0]["change"];
+    assert_eq!(
+        (&change["after"]["password"], change["after_sensitive"].get("password")),
+        (&json!("ahunter2"), None)
+    );
+    assert_eq!(
+        (&plan["instance_count"], &plan["output_changes"]["copy"]["after_sensitive"]),
+        (&json!(3), &json!(false))
+    );
+    assert_eq!(folder.run(&["eval", "nonsensitive(aws_db_instance.d.password)"]).clean(), "\"ahunter2\"\n");
+}
+
+#[test]
+fn why_names_no_key_of_a_sensitive_value() {
+    let locals = "locals {\n  keyed = { (var.s) = \"x\" }\n  j = jsonencode(local.keyed)\n}";
+    let folder =
+        Folder::new(format!("variable \"s\" {{ sensitive = true }}\n{locals}")).env("TF_VAR_s", "hunter2");
+    let shown = folder.run(&["why", "local.j"]).transcript();
+    assert!(shown.contains("local.keyed = (sensitive)") && !shown.contains("hunter2"), "{shown}");
+}
+
+#[test]
+fn a_snippet_masks_what_another_file_declares_secret() {
+    let checked = "variable \"v\" {\n sensitive = true\n validation {\n condition = var.v == \"\"\n error_message = \"No.\"\n }\n}";
+    let folder = Folder::new("module \"m\" {\n  source = \"./m\"\n  v      = \"hunter2\"\n}")
+        .with("m/main.tf", checked)
+        .with("a.tf", "variable \"w\" { default = [\"hunter2\", f()] }")
+        .with("override.tf", "variable \"w\" { sensitive = true }");
+    let shown = folder.run(&["plan"]).stderr;
+    assert!(shown.contains("v      = *********") && shown.contains("default = [*********, f()]"), "{shown}");
+}

@@ -74,6 +74,8 @@ pub fn marked_by_schema(object: &Value, schema: &Schema, is_result: bool) -> Val
         };
         if attribute.is_some_and(|attribute| attribute.sensitive) {
             part.flagged(Flags::SENSITIVE)
+        } else if attribute.is_some_and(|attribute| attribute.write_only) {
+            nigari_model::hidden(part)
         } else {
             part
         }

@@ -99,6 +99,8 @@ fn labelled(value: &Value, subject: Subject, span: Span, outer: Flags, names: &[
     let flags = outer | value.marks().flags;
     let (result, parts) = match value.view() {
         View::Set(_) => (value.clone(), 0),
+        // Its keys are as secret as its values, and would stand in the address of a part.
+        _ if flags.has(Flags::LANGUAGE) => (value.clone(), 0),
         view => {
             let is_open = matches!(view, View::Object(_)) && flags.has(Flags::OPEN);
             let whole = if is_open { with_unwritten(value, names) } else { value.clone() };

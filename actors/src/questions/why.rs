@@ -147,7 +147,10 @@ fn step(
 ) -> Attempt<(ReasonRecord, Vec<Label>, Interest)> {
     let node = awaited(pass.run.registry.node(subject.node))?;
     pass.labeller = Some(Labeller::new(pass.loaded.sources.clone(), subject.path.clone()));
-    let rerun = awaited(rerun(&node, subject, pass))?;
+    let mut rerun = awaited(rerun(&node, subject, pass))?;
+    if rerun.value.is_open_collection() || matches!(node, Node::ProviderInstance(_)) {
+        rerun.value = nigari_model::with_named_parts_hidden(&rerun.value);
+    }
     awaited(pass.ready())?;
     let path: String = subject.path.iter().map(ToString::to_string).collect();
     let is_instances = rerun.cause == Cause::Instances || rerun.cause == Cause::MissingModule;

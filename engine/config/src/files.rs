@@ -6,11 +6,11 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 
 use nigari_hcl_parser::{Parsed, parse_body, parse_json_body};
-use nigari_model::{SourceFile, Span};
+use nigari_model::SourceFile;
 use nigari_values::ArcStr;
 use rustc_hash::FxHashSet;
 
-use crate::{Options, secrets};
+use crate::Options;
 
 /// Each extension, with the one that hides it.
 const EXTENSIONS: [(&str, Option<&str>); 4] =
@@ -24,8 +24,6 @@ pub(crate) struct File<'a> {
     pub source: &'a SourceFile,
     pub is_override: bool,
     pub parsed: Parsed,
-    /// Starts as what the file shows by itself; more may follow from other files.
-    pub secrets: Vec<Span>,
 }
 
 /// The names that are loaded, out of a directory's sorted names and in the same order.
@@ -75,6 +73,5 @@ fn parse<'a>(name: &str, source: &'a SourceFile, options: &Options) -> File<'a> 
     let parser = if name.ends_with(".json") { parse_json_body } else { parse_body };
     let parsed = parser(&source.text, depth);
     let stem = split(name).map_or(name, |(stem, _)| stem);
-    let secrets = secrets::in_calls(source, &parsed, depth);
-    File { source, is_override: stem == "override" || stem.ends_with("_override"), parsed, secrets }
+    File { source, is_override: stem == "override" || stem.ends_with("_override"), parsed }
 }

@@ -14,7 +14,6 @@ use crate::blocks::{provider, settings::Settings};
 use crate::context::Context;
 use crate::files::File;
 use crate::references::{Keyed, ResourceShape};
-use crate::secrets;
 use crate::syntax::{Argument, Block, Declaration, check_name};
 
 /// Each kind of top-level block, with its number of labels.
@@ -108,7 +107,6 @@ struct Gatherer {
 pub(crate) fn gather(mut files: Vec<File<'_>>, context: &mut Context) -> Declarations {
     let mut gatherer = Gatherer::default();
     files.iter_mut().for_each(|file| unpack(file, context));
-    secrets::declare(&mut files);
     files.sort_by_key(|file| file.is_override);
     files.into_iter().for_each(|file| gatherer.file(file, context));
     gatherer.finish(context)

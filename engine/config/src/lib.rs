@@ -11,7 +11,6 @@ mod gather;
 mod module;
 mod references;
 mod screen;
-mod secrets;
 mod syntax;
 
 use std::sync::Arc;

@@ -24,7 +24,9 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     conversion!("toset", Ty::Set(&Ty::Any)),
     conversion!("tostring", Ty::String),
     Function::new("sensitive", &[ANYTHING], ANY, |call| Ok(call[0].clone().flagged(Flags::SENSITIVE))),
-    Function::new("nonsensitive", &[ANYTHING], ANY, |call| Ok(call[0].clone().unflagged(Flags::SENSITIVE))),
+    Function::new("nonsensitive", &[ANYTHING], ANY, |call| {
+        Ok(call[0].clone().unflagged(Flags::SENSITIVE | Flags::HIDDEN))
+    }),
     Function::new("issensitive", &[ANYTHING], Returns::Fixed(Ty::Bool), is_sensitive).not_null(),
     Function::new("ephemeralasnull", &[ANYTHING], ANY, |call| Ok(without_ephemeral(&call[0]))),
 ];

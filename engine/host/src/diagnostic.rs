@@ -1,6 +1,6 @@
 use std::fmt;
 
-use nigari_model::{Problem, Severity, Sources};
+use nigari_model::{Problem, Severity, Sources, Span};
 use nigari_values::PathStep;
 
 use crate::Location;
@@ -41,11 +41,18 @@ pub struct EdgeRecord {
 
 impl DiagnosticRecord {
     pub fn new(problem: Problem, sources: &Sources) -> DiagnosticRecord {
-        let named = |(span, value)| Some((locate(sources, span)?.text(), value));
+        let named = |(span, value): (Span, _)| {
+            let is_shown = !sources.masks(span.file)?.is_in_secret(span);
+            Some((locate(sources, span).filter(|_| is_shown)?.text(), value))
+        };
+        let detail = match problem.span.and_then(|span| Some((span, sources.masks(span.file)?))) {
+            Some((span, masks)) => masks.hide_in(problem.detail, span),
+            None => problem.detail,
+        };
         DiagnosticRecord {
             severity: problem.severity,
             summary: problem.summary,
-            detail: problem.detail,
+            detail,
             location: problem.span.and_then(|span| locate(sources, span)),
             address: None,
             others: 0,

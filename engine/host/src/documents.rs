@@ -89,7 +89,7 @@ impl report::Listed for ResourceInstance {
 
 impl Value {
     /// Writes one JSON object with `after`, `after_unknown` and `after_sensitive`, as in a plan's change,
-    /// but with null for each sensitive or ephemeral part.
+    /// but with null for each sensitive or ephemeral part. A hidden part counts as sensitive.
     ///
     /// It has `type` if the value is wholly known and hides nothing, or `open` if a provider may change it.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {

@@ -1,3 +1,6 @@
+use nigari_model::hidden;
+use nigari_values::Flags;
+
 use crate::{Location, Value};
 
 /// Why a value is what it is: the references that lead from it back to their origins.
@@ -7,7 +10,29 @@ use crate::{Location, Value};
 #[derive(Clone, Debug)]
 pub struct Explanation(Vec<Reason>);
 
-pub fn explanation(reasons: Vec<Reason>) -> Explanation {
+/// What a hidden value is made from is hidden too, since nothing need have marked that.
+pub fn explanation(mut reasons: Vec<Reason>) -> Explanation {
+    let sources = |reason: &Reason| Vec::from_iter(reason.reads().map(|(_, source)| source));
+    let is_in_secret = |location: Option<&Location>| location.is_some_and(Location::is_in_secret);
+    let mut unvisited = Vec::new();
+    for reason in &reasons {
+        // The nested blocks of an open resource are no part of its value.
+        if reason.value().is_open() {
+            unvisited.extend(reason.reads().filter(|(at, _)| is_in_secret(*at)).map(|(_, source)| source));
+        }
+        if reason.value().0.deep_flags().has(Flags::HIDDEN) {
+            unvisited.extend(sources(reason));
+        }
+    }
+    let mut is_visited = vec![false; reasons.len()];
+    while let Some(position) = unvisited.pop() {
+        if let Some(reason) = reasons.get_mut(position)
+            && !std::mem::replace(&mut is_visited[position], true)
+        {
+            reason.0.value.0 = hidden(reason.0.value.0.clone());
+            unvisited.extend(sources(reason));
+        }
+    }
     Explanation(reasons)
 }
 

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use nigari_model::{Places, ResourceAddress, Sources, Span};
+use nigari_model::{Places, ResourceAddress, ResourceMode, Sources, Span, with_named_parts_hidden};
 use nigari_values::{PathStep, Provenance};
 
 use crate::location::locate;
@@ -55,6 +55,17 @@ impl ResourceInstance {
         self.0.written.as_ref().unwrap_or(&self.0.value)
     }
 
+    /// What to show people: [`planned`](ResourceInstance::planned), and if it is open, with the parts
+    /// [hidden](Value::is_hidden) whose keys say that they are secret. `None` for an ephemeral resource and
+    /// for a data source that was read, whose results can hold secrets that nothing marks.
+    pub fn shown(&self) -> Option<Value> {
+        match (self.address().mode(), self.outcome()) {
+            (ResourceMode::Ephemeral, _) | (ResourceMode::Data, Outcome::Resolved) => None,
+            _ if self.is_open() => Some(Value(with_named_parts_hidden(&self.planned().0))),
+            _ => Some(self.planned().clone()),
+        }
+    }
+
     /// Whether it has no schema, so that an argument that is absent or null may yet get a value.
     pub fn is_open(&self) -> bool {
         self.0.is_open
@@ -94,7 +105,7 @@ impl ResourceInstance {
 impl fmt::Debug for ResourceInstance {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = out.debug_struct("ResourceInstance");
-        fields.field("address", self.address()).field("planned", self.planned()).finish_non_exhaustive()
+        fields.field("address", self.address()).field("planned", &self.shown()).finish_non_exhaustive()
     }
 }
 

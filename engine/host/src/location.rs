@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use nigari_model::{SourceFile, Sources, Span};
+use nigari_model::{Masks, SourceFile, Sources, Span};
 use nigari_values::ArcStr;
 
 /// A range in a source file. It prints as `file:line:column`.
@@ -9,6 +9,8 @@ use nigari_values::ArcStr;
 pub struct Location {
     name: ArcStr,
     file: Arc<SourceFile>,
+    /// `None` where the host gave the text and asks for its parts.
+    masks: Option<Arc<Masks>>,
     start: u32,
     end: u32,
 }
@@ -27,11 +29,11 @@ pub struct Position {
 
 pub fn locate(sources: &Sources, span: Span) -> Option<Location> {
     let (name, file) = sources.get(span.file)?.clone();
-    Some(location(name, file, span))
+    Some(Location { masks: sources.masks(span.file).cloned(), ..location(name, file, span) })
 }
 
 pub fn location(name: ArcStr, file: Arc<SourceFile>, span: Span) -> Location {
-    Location { name, file, start: span.start, end: span.end }
+    Location { name, file, masks: None, start: span.start, end: span.end }
 }
 
 impl Location {
@@ -55,9 +57,9 @@ impl Location {
         self.position(self.end)
     }
 
-    /// The text in the range. A literal that is known to be sensitive is masked with asterisks.
+    /// The text in the range. A literal that may be a secret is masked with asterisks.
     pub fn text(&self) -> String {
-        self.file.shown(self.start, self.end)
+        self.shown(self.start, self.end)
     }
 
     /// The whole lines that the range touches, masked like [`text`](Location::text), and the bytes
@@ -65,10 +67,22 @@ impl Location {
     pub fn lines(&self) -> (String, std::ops::Range<usize>) {
         let first = self.file.line_bounds(self.start).0;
         let last = self.file.line_bounds(self.end.saturating_sub(1).max(self.start)).1;
-        let lines = self.file.shown(first, last);
+        let lines = self.shown(first, last);
         let offset = |byte: u32| lines.floor_char_boundary(byte.saturating_sub(first) as usize);
         let range = offset(self.start)..offset(self.end);
         (lines, range)
+    }
+
+    pub(crate) fn is_in_secret(&self) -> bool {
+        let span = Span { file: self.file.id, start: self.start, end: self.end };
+        self.masks.as_ref().is_some_and(|masks| masks.is_in_secret(span))
+    }
+
+    fn shown(&self, start: u32, end: u32) -> String {
+        match &self.masks {
+            Some(masks) => masks.shown(start, end),
+            None => self.file.text.get(start as usize..end as usize).unwrap_or_default().into(),
+        }
     }
 
     fn position(&self, byte: u32) -> Position {

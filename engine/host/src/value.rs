@@ -1,12 +1,13 @@
 use std::fmt;
 
+use nigari_model::{hidden, names_secret};
 use nigari_values::{self as values, Flags, PathStep, View, normalize};
 
 use crate::{Error, Type};
 
 /// A value of the language. It may be unknown or sensitive, as a whole or in parts. A clone is O(1).
 ///
-/// `Display` and `Debug` hide sensitive and ephemeral parts; `{:#}` prints on several lines.
+/// `Display` and `Debug` leave out sensitive, ephemeral and hidden parts; `{:#}` prints on several lines.
 /// The accessors and serde give them as they are. `==` compares data and type, not marks.
 #[derive(Clone, PartialEq)]
 pub struct Value(pub(crate) values::Value);
@@ -119,6 +120,12 @@ impl Value {
         self.0.has(Flags::SENSITIVE)
     }
 
+    /// Whether it is kept from people only because a name, such as `password`, says that it is secret.
+    /// This follows a value as sensitivity does, but no expression or rule can tell.
+    pub fn is_hidden(&self) -> bool {
+        self.0.has(Flags::HIDDEN) && !self.0.has(Flags::DECLARED) && self.is_known()
+    }
+
     /// Whether it is ephemeral as a whole, and so must not be stored.
     pub fn is_ephemeral(&self) -> bool {
         self.0.has(Flags::EPHEMERAL)
@@ -176,7 +183,10 @@ impl Value {
     /// The entries of a known map or object, in key order; nothing for any other value.
     pub fn entries(&self) -> impl Iterator<Item = (&str, Value)> {
         let entries = self.0.as_entries().into_iter().flat_map(|entries| entries.iter());
-        entries.map(|(key, value)| (key.as_str(), self.read(value)))
+        entries.map(|(key, value)| match self.read(value) {
+            part if self.is_open() && names_secret(key) => (key.as_str(), Value(hidden(part.0))),
+            part => (key.as_str(), part),
+        })
     }
 
     fn read(&self, part: &values::Value) -> Value {

@@ -9,13 +9,22 @@ use crate::deprecation::deprecated_variable;
 use crate::directory::Directory;
 use crate::report::Report;
 use crate::tree::{Site, Tree};
+use crate::variable_file::is_secret;
 
 /// For each of the child's variables, the position of the argument that sets it.
 pub(crate) fn bind(tree: &Tree, site: Site, child: &Directory, report: &mut Report) -> Vec<Option<u32>> {
     let (call, variables) = (tree.call(site), &child.outline().variables);
     let mut bound = vec![None; variables.len()];
     let mut undeclared = Vec::new();
+    let has_secrets = !child.is_whole() || variables.iter().any(|variable| variable.sensitive);
     for (argument, position) in call.arguments.iter().zip(0..) {
+        if has_secrets
+            && is_secret(child, &argument.name)
+            && let Some(masks) = report.sources.masks_mut(argument.span.file)
+        {
+            // From past the start of its name, which stays.
+            masks.hide_literals(Span { start: argument.span.start + 1, ..argument.span });
+        }
         match child.variable(&argument.name) {
             Some(variable) => {
                 bound[variable] = Some(position);

@@ -8,7 +8,7 @@ use nigari_config::module_files;
 use nigari_model::version::{Constraint, LANGUAGE_VERSION, Version};
 use nigari_model::{Compiled, Environment, Module, Outline, Problem, SourceFile, clean_path};
 use nigari_values::{ArcStr, literal};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Loader;
 use crate::report::{Report, unless_partial};
@@ -114,8 +114,9 @@ impl Reading {
     pub fn accept(self, path: ArcStr, environment: &Environment, report: &mut Report) -> Directory {
         let full_name =
             |name: &ArcStr| relative_name(environment, &Path::new(path.as_str()).join(name.as_str()));
+        let secret = Arc::new(secret_declarations(self.compiled.module.outline()));
         for (name, file) in &self.compiled.files {
-            report.sources.add(full_name(name), file.clone());
+            report.sources.add(full_name(name), file.clone()).hide_declarations(secret.clone());
         }
         if !self.is_empty {
             environment.admit_module(Path::new(path.as_str()));
@@ -136,6 +137,14 @@ impl Reading {
             module.outline().variables.iter().zip(0..).map(|(it, at)| (it.name.clone(), at)).collect();
         Directory { path, module, has_unreadable_file, variables }
     }
+}
+
+/// One file may declare secret what another one gives a value. A flag that a mistake lost may be anyone's.
+fn secret_declarations(outline: &Outline) -> FxHashSet<ArcStr> {
+    let is_flag_lost = outline.may_have_skipped("sensitive") || outline.may_have_skipped("ephemeral");
+    let variables = outline.variables.iter().map(|it| (&it.name, it.sensitive));
+    let all = variables.chain(outline.output_names.iter().zip(outline.outputs.iter().map(|it| it.sensitive)));
+    all.filter(|(_, is_secret)| *is_secret || is_flag_lost).map(|(name, _)| name.clone()).collect()
 }
 
 /// The clean form of a path, with forward slashes, relative to the root module if it is relative or inside it.

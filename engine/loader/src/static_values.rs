@@ -119,7 +119,7 @@ impl<'a> StaticValues<'a> {
         if flags.has(Flags::ERROR) {
             return Err(None);
         }
-        if flags.has(Flags::LANGUAGE) {
+        if flags.has(Flags::DECLARED) {
             let kind = if flags.has(Flags::SENSITIVE) { "a sensitive" } else { "an ephemeral" };
             let detail = format!(
                 "This `{name}` derives from {kind} value, but it is recorded and shown in plain text. \

@@ -53,8 +53,7 @@ impl Unreadable {
                 let file = SourceFile::new(start);
                 let whole = file.whole();
                 // Unparsed, any of it may be a sensitive value.
-                file.set_secrets(vec![whole]);
-                report.sources.add(name.clone(), Arc::new(file));
+                report.sources.add(name.clone(), Arc::new(file)).hide_text(whole);
                 let problem =
                     Problem::error("File is not UTF-8", format!("{detail} Save the file as UTF-8."));
                 problem.at(Span { start: whole.end, ..whole })

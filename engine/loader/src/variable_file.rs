@@ -36,10 +36,11 @@ impl VariableFile {
             false => parse_body(&file.text, limits.nesting_depth()),
         };
         let secrets = body.attributes.iter().filter(|attribute| is_secret(root, &attribute.name.text));
-        file.set_secrets(match errors.is_empty() && body.blocks.is_empty() {
-            true => secrets.map(|attribute| file.id.span(attribute.value.span)).collect(),
-            false => vec![file.whole()],
-        });
+        let masks = report.sources.add(name, file.clone());
+        match errors.is_empty() && body.blocks.is_empty() {
+            true => secrets.for_each(|attribute| masks.hide_text(file.id.span(attribute.value.span))),
+            false => masks.hide_text(file.whole()),
+        }
         report.extend(errors.into_iter().map(|error| Problem::syntax(without_found_text(error), file.id)));
         let mut skipped: Vec<String> =
             skipped.iter().filter_map(|span| Some(file.text.get(span.range())?.into())).collect();
@@ -53,9 +54,7 @@ impl VariableFile {
             report.add(Problem::error("Block in a variable file", detail).at(file.id.span(block.header)));
             skipped.extend(block.labels.iter().chain([&block.kind]).map(|name| name.text.to_string()));
         }
-        let id = file.id;
-        report.sources.add(name, file);
-        VariableFile { id, attributes: body.attributes, skipped }
+        VariableFile { id: file.id, attributes: body.attributes, skipped }
     }
 }
 

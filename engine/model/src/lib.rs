@@ -33,6 +33,6 @@ pub use provider_source::{DEFAULT_HOST, ProviderSource};
 pub use requirements::without_loops;
 pub use schema::{AttributeSchema, BlockSchema, Nesting, Schema, bodies};
 pub use scope::{CheckStatus, Repetition, Scope, Shared};
-pub use secrets::Secrets;
+pub use secrets::{Masks, Secrets, hidden, names_secret, with_named_parts_hidden, with_payload_hidden};
 pub use source::{FileId, SourceFile, Sources, Span};
 pub use tree::{BoundCall, Configuration, KeyChoice, ModuleTree, ProviderRoute, RouteTarget};

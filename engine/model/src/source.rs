@@ -7,6 +7,8 @@ use nigari_values::ArcStr;
 use rustc_hash::FxHashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
+use crate::Masks;
+
 /// Tells source files apart, also those that evaluations share. It has no order: sort by name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FileId(u32);
@@ -29,8 +31,6 @@ impl FileId {
 pub struct SourceFile {
     pub id: FileId,
     pub text: String,
-    /// Ranges that may hold a sensitive value, whose lines are never shown.
-    secrets: OnceLock<Vec<Span>>,
     line_starts: OnceLock<Vec<u32>>,
 }
 
@@ -38,35 +38,11 @@ impl SourceFile {
     pub fn new(text: String) -> SourceFile {
         static NEXT_ID: AtomicU32 = AtomicU32::new(1);
         let id = FileId(NEXT_ID.fetch_add(1, Ordering::Relaxed));
-        SourceFile { id, text, secrets: OnceLock::new(), line_starts: OnceLock::new() }
+        SourceFile { id, text, line_starts: OnceLock::new() }
     }
 
     pub fn whole(&self) -> Span {
         Span { file: self.id, start: 0, end: self.text.len() as u32 }
-    }
-
-    /// Names, once, the ranges that may hold a sensitive value.
-    pub fn set_secrets(&self, spans: Vec<Span>) {
-        self.secrets.get_or_init(|| spans);
-    }
-
-    /// The text of a range, with an asterisk for each byte that may be part of a sensitive value.
-    pub fn shown(&self, start: u32, end: u32) -> String {
-        let text = self.text.get(start as usize..end as usize).unwrap_or_default();
-        let secrets = self.secrets.get().map_or(&[][..], Vec::as_slice);
-        let secrets: Vec<_> =
-            secrets.iter().filter(|secret| secret.start < end && start < secret.end).collect();
-        let mut shown = String::with_capacity(text.len());
-        for (at, character) in text.char_indices() {
-            let is_secret =
-                secrets.iter().any(|secret| (secret.start..secret.end).contains(&(start + at as u32)));
-            if is_secret && !matches!(character, '\n' | '\r') {
-                shown.extend(std::iter::repeat_n('*', character.len_utf8()));
-            } else {
-                shown.push(character);
-            }
-        }
-        shown
     }
 
     /// The line of a byte, from 1.
@@ -99,16 +75,30 @@ impl SourceFile {
 
 /// The files of one evaluation, under their names relative to its root module.
 #[derive(Clone, Debug, Default)]
-pub struct Sources(FxHashMap<FileId, (ArcStr, Arc<SourceFile>)>);
+pub struct Sources {
+    files: FxHashMap<FileId, (ArcStr, Arc<SourceFile>)>,
+    masks: FxHashMap<FileId, Arc<Masks>>,
+}
 
 impl Sources {
-    /// A file keeps the first name that it is given.
-    pub fn add(&mut self, name: ArcStr, file: Arc<SourceFile>) {
-        self.0.entry(file.id).or_insert((name, file));
+    /// A file keeps the first name that it is given. The result takes what else is secret in it.
+    pub fn add(&mut self, name: ArcStr, file: Arc<SourceFile>) -> &mut Masks {
+        let masks = self.masks.entry(file.id).or_insert_with(|| Arc::new(Masks::new(&name, file.clone())));
+        self.files.entry(file.id).or_insert((name, file));
+        Arc::make_mut(masks)
     }
 
     pub fn get(&self, id: FileId) -> Option<&(ArcStr, Arc<SourceFile>)> {
-        self.0.get(&id)
+        self.files.get(&id)
+    }
+
+    /// The only way by which a file's text is to reach people.
+    pub fn masks(&self, id: FileId) -> Option<&Arc<Masks>> {
+        self.masks.get(&id)
+    }
+
+    pub fn masks_mut(&mut self, id: FileId) -> Option<&mut Masks> {
+        self.masks.get_mut(&id).map(Arc::make_mut)
     }
 }
 
@@ -121,12 +111,5 @@ mod tests {
         let file = SourceFile::new("\u{feff}a\r\ne\u{301} = x".into());
         assert_eq!((file.line(3), file.column(3), file.line_bounds(3)), (1, 1, (3, 4)));
         assert_eq!((file.line(12), file.column(12)), (2, 5));
-    }
-
-    #[test]
-    fn a_secret_is_masked_byte_for_byte() {
-        let file = SourceFile::new("a = \"é\"\nb = 1".into());
-        file.set_secrets(vec![Span { file: file.id, start: 4, end: 8 }]);
-        assert_eq!(file.shown(0, 14), "a = ****\nb = 1");
     }
 }

@@ -9,13 +9,13 @@ use crate::writer::Json;
 /// A longer number is written with an exponent.
 const MOST_DIGITS: u64 = 10_000;
 
-/// Writes the three trees as one object, with null for each sensitive or ephemeral part.
+/// Writes the three trees as one object, with null for each sensitive, ephemeral or hidden part.
 pub fn write_value(value: &Value, out: &mut dyn Write) -> io::Result<()> {
     let (mut json, hidden) = (Json::default(), Flags::LANGUAGE);
     json.raw("{\"after\":").known(value, hidden).raw(",\"after_unknown\":").top_unknown(value, hidden);
     json.raw(",\"after_sensitive\":");
-    if value.deep_flags().has(Flags::SENSITIVE) {
-        json.sensitive(value);
+    if value.deep_flags().has(Flags::SENSITIVE | Flags::HIDDEN) {
+        json.flagged(value, Flags::SENSITIVE | Flags::HIDDEN);
     } else {
         json.bool(false);
     }
@@ -72,8 +72,12 @@ impl Json {
     }
 
     pub fn sensitive(&mut self, value: &Value) -> &mut Json {
+        self.flagged(value, Flags::SENSITIVE)
+    }
+
+    fn flagged(&mut self, value: &Value, flags: Flags) -> &mut Json {
         self.flags(value, &|part| match part.view() {
-            _ if part.has(Flags::SENSITIVE) => Flag::Yes,
+            _ if part.has(flags) => Flag::Yes,
             _ if part.has(Flags::EPHEMERAL) => Flag::No,
             View::Unknown => match part.written_type() {
                 Type::List(_) | Type::Set(_) | Type::Tuple(_) => Flag::Empty("[]"),

@@ -19,8 +19,13 @@ impl Flags {
     /// It passes to the parts that are read out of a value, never to what is computed from it.
     pub const OPEN: Flags = Flags(16);
 
-    /// The marks of the language. They follow OpenTofu's rules, even where those drop them.
-    pub const LANGUAGE: Flags = Flags(1 | 2);
+    /// A name says that it is secret, so people are not shown it. No result or error depends on this.
+    pub const HIDDEN: Flags = Flags(128);
+
+    /// The marks for which the language refuses a value.
+    pub const DECLARED: Flags = Flags(1 | 2);
+    /// Those, and [`Flags::HIDDEN`]. They travel by OpenTofu's rules, even where those drop them.
+    pub const LANGUAGE: Flags = Flags(1 | 2 | 128);
     /// Our own marks, which like provenance are never dropped.
     pub const TRACKING: Flags = Flags(4 | 8);
 

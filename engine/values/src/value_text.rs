@@ -1,4 +1,4 @@
-//! Values as text for people. Nothing sensitive or ephemeral shows.
+//! Values as text for people. Nothing sensitive, ephemeral or hidden shows.
 
 use std::fmt;
 
@@ -17,6 +17,7 @@ impl Value {
         match self.view() {
             _ if self.has(Flags::SENSITIVE) => "a sensitive value".to_owned(),
             _ if self.has(Flags::EPHEMERAL) => "an ephemeral value".to_owned(),
+            _ if self.has(Flags::HIDDEN) && self.is_known() => "a hidden value".to_owned(),
             View::Null => "null".to_owned(),
             View::Unknown if ty.is_dynamic() => "an unknown value".to_owned(),
             View::Unknown => format!("an unknown {}", ty.describe()),
@@ -43,6 +44,7 @@ impl Value {
         let (opening, closing) = match self.view() {
             _ if self.has(Flags::SENSITIVE) => return out.write_str("(sensitive)"),
             _ if self.has(Flags::EPHEMERAL) => return out.write_str("(ephemeral)"),
+            _ if self.has(Flags::HIDDEN) && self.is_known() => return out.write_str("(hidden)"),
             View::Null => return out.write_str("null"),
             View::Unknown => return out.write_str("(unknown)"),
             View::Bool(truth) => return write!(out, "{truth}"),

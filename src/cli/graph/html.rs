@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::depth::depths;
 use super::model::{Graph, Node, Subject};
 use crate::cli::json::write_line;
-use crate::cli::text::{Palette, Plain, some_of, write_attributes, write_citation, write_diagnostic};
+use crate::cli::text::{Palette, Plain, some_of, write_attributes, write_diagnostic, write_excerpt};
 
 const MARKUP: &str = include_str!("page/page.html");
 const STYLE: &str = include_str!("page/page.css");
@@ -82,9 +82,9 @@ pub fn write(out: &mut impl Write, graph: &Graph<'_>, directory: &Path) -> io::R
         },
         source: node
             .location()
-            .map(|it| text_of(|out| write_citation(out, &it, NO_COLOR)))
+            .map(|it| text_of(|out| write_excerpt(out, &it, NO_COLOR)))
             .unwrap_or_default(),
-        value: value_of(node).map(value_text).unwrap_or_default(),
+        value: value_of(node).as_ref().map(value_text).unwrap_or_default(),
     });
     let diagnostics = graph.diagnostics.iter();
     let name = std::path::absolute(directory).ok().and_then(|path| Some(path.file_name()?.to_owned()));
@@ -170,13 +170,8 @@ fn kind_of(node: &Node<'_>) -> &'static str {
 }
 
 /// A provider's configuration holds credentials that nothing need have marked, so it is left out.
-fn value_of<'a>(node: &Node<'a>) -> Option<&'a Value> {
-    match node.subject {
-        Subject::Resource(instance) if instance.address().mode() != ResourceMode::Ephemeral => {
-            Some(instance.planned())
-        }
-        _ => None,
-    }
+fn value_of(node: &Node<'_>) -> Option<Value> {
+    if let Subject::Resource(instance) = node.subject { instance.shown() } else { None }
 }
 
 fn value_text(value: &Value) -> String {

@@ -8,6 +8,6 @@ mod value;
 
 pub use diagnostic::write_diagnostic;
 pub use phrases::{counted, counted_diagnostics, some_of};
-pub use snippet::write_citation;
+pub use snippet::{write_citation, write_excerpt};
 pub use style::{Palette, Plain, Role};
 pub use value::{write_attributes, write_brief_value, write_value};

@@ -37,6 +37,22 @@ fn split_line(line: &str, highlight: Range<usize>) -> [String; 3] {
 /// `file:line`, and the first line of the place, on one line.
 pub fn write_citation(out: &mut impl Write, location: &Location, palette: Palette) -> io::Result<()> {
     let (lines, highlight) = location.lines();
+    cite(out, location, &lines, highlight, palette)
+}
+
+/// The same without the rest of the line, for where that may spell out a secret.
+pub fn write_excerpt(out: &mut impl Write, location: &Location, palette: Palette) -> io::Result<()> {
+    let text = location.text();
+    cite(out, location, &text, 0..text.len(), palette)
+}
+
+fn cite(
+    out: &mut impl Write,
+    location: &Location,
+    lines: &str,
+    highlight: Range<usize>,
+    palette: Palette,
+) -> io::Result<()> {
     let [before, marked, after] = split_line(lines.split('\n').next().unwrap_or_default(), highlight);
     let place = format!("{}:{}", Plain(location.file()), location.line());
     let (place, marked) = (palette.paint(Role::Faint, place), palette.paint(Role::Cited, marked));

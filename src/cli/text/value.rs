@@ -1,4 +1,4 @@
-//! Values laid out like HCL: on one line where they fit, and with nothing sensitive or ephemeral.
+//! Values laid out like HCL: on one line where they fit, and with nothing sensitive, ephemeral or hidden.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -54,7 +54,9 @@ enum Shape {
 
 fn shape_of(value: &Value) -> Shape {
     match value.kind() {
-        _ if value.is_sensitive() || value.is_ephemeral() => Shape::Withheld(Role::Sensitive),
+        _ if value.is_sensitive() || value.is_ephemeral() || value.is_hidden() => {
+            Shape::Withheld(Role::Sensitive)
+        }
         Kind::Unknown => Shape::Withheld(Role::Unknown),
         Kind::List | Kind::Set | Kind::Tuple => Shape::Sequence,
         Kind::Map | Kind::Object => Shape::Entries,

@@ -14,7 +14,7 @@ pub(crate) fn failed(value: &Value) -> Value {
 
 /// "sensitive" or "ephemeral", if the value itself is either.
 pub(crate) fn secrecy(value: &Value) -> Option<&'static str> {
-    value.has(Flags::LANGUAGE).then(|| if value.has(Flags::SENSITIVE) { "sensitive" } else { "ephemeral" })
+    value.has(Flags::DECLARED).then(|| if value.has(Flags::SENSITIVE) { "sensitive" } else { "ephemeral" })
 }
 
 /// Reports what is wrong with the value of `expr`, unless that value already stands for an error.

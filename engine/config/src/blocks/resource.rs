@@ -2,7 +2,10 @@
 
 use nigari_expressions::{Body, Evaluator, Slots};
 use nigari_model::outline::{self, ProviderName, ProviderUse};
-use nigari_model::{Config, Decoding, Dependency, Owner, ResourceConfig, ResourceMode, Scope, Span, Symbol};
+use nigari_model::{
+    Config, Decoding, Dependency, Owner, ResourceConfig, ResourceMode, Scope, Span, Symbol, names_secret,
+    with_payload_hidden,
+};
 use nigari_values::{Flags, Marks, Value};
 
 use super::depends_on;
@@ -25,6 +28,8 @@ pub(crate) struct Resource {
     missing_place: Span,
     /// What it is given ends up in the plan or the state.
     is_stored: bool,
+    /// The name of its type says that it is a secret.
+    is_secret: bool,
     pub extras: Option<Box<Extras>>,
 }
 
@@ -100,6 +105,7 @@ impl Resource {
             provider_key,
             body,
             missing_place: written.base.missing_place(),
+            is_secret: names_secret(&entry.type_name),
             is_stored: mode != ResourceMode::Ephemeral,
             extras: has_extras.then(|| Box::new(extras)),
         };
@@ -148,7 +154,10 @@ impl Resource {
     }
 
     fn body(&self, decoding: Decoding<'_>, evaluator: &mut Evaluator<'_>) -> Config {
-        let config = evaluator.decode(&self.body, decoding, self.missing_place);
+        let mut config = evaluator.decode(&self.body, decoding, self.missing_place);
+        if self.is_secret && decoding.schema.is_none() {
+            config.value = with_payload_hidden(&config.value);
+        }
         // Without a schema, any argument may be one that is write-only.
         if let Some(schema) = decoding.schema.filter(|_| self.is_stored) {
             evaluator.check_ephemeral(&self.body, &config.value, schema, self.missing_place);

@@ -186,6 +186,9 @@ fn shown(message: &Value) -> String {
         (Some(kind), _) => {
             format!("The condition is false. Its error message is {kind}, and so is not shown.")
         }
+        _ if message.has(Flags::HIDDEN) => {
+            "The condition is false. Its error message may hold a secret.".into()
+        }
         (None, Some(text)) if !text.is_empty() => text.into(),
         _ if message.is_known() => "The condition is false. Its error message is empty.".into(),
         _ => "The condition is false. Its error message is not known yet.".into(),

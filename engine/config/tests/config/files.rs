@@ -154,31 +154,6 @@ fn a_syntax_error_spoils_only_its_own_block() {
 }
 
 #[test]
-fn literal_secrets_are_masked_in_snippets() {
-    let compiled = compiled(
-        r#"variable "v" { default = "hunter1" }
-        locals { a = [sensitive({ k = upper("hunter2") }), "shown"] }
-        output "o" {
-          value     = ["hunter3", lower("SHOWN")]
-          sensitive = true
-        }
--- b.tf.json
-        {"locals": {"b": "shown ${sensitive(\"hunter4\")}"}}
--- c.tf
-        variable "w" { default = "hunter5", sensitive = true }
--- d.tf.json
-        {"variable": {"x": {"sensitive": true, "default": "hunter6",}}}
--- override.tf
-        variable "v" { ephemeral = true }"#,
-        &Options::default(),
-    );
-    let shown: String =
-        compiled.files.iter().map(|(_, file)| file.shown(0, file.text.len() as u32)).collect();
-    assert!(!shown.contains("hunter"), "{shown}");
-    assert_eq!(shown.to_lowercase().matches("shown").count(), 3, "{shown}");
-}
-
-#[test]
 fn files_parsed_side_by_side_keep_their_order() {
     let file = |file| {
         format!(

@@ -1,6 +1,6 @@
 //! Evaluating a body that has no schema.
 
-use nigari_model::{Config, Limit, Places, Problem};
+use nigari_model::{Config, Limit, Places, Problem, hidden};
 use nigari_values::{ArcStr, Marks, Type, Value};
 
 use super::{Block, Body, Context};
@@ -11,6 +11,7 @@ impl Evaluator<'_> {
         let (mut places, mut block_names, mut marks) = (Places::default(), Vec::new(), Marks::NONE);
         let mut values = Vec::with_capacity(body.arguments.len());
         for argument in &body.arguments {
+            self.secret_loops += u32::from(argument.is_secret);
             let (value, inside) = match &argument.blocks {
                 Some(blocks) if argument.repeat.is_some() => {
                     block_names.push(argument.name.clone());
@@ -19,8 +20,9 @@ impl Evaluator<'_> {
                 }
                 _ => (self.argument(argument, context), Places::default()),
             };
+            self.secret_loops -= u32::from(argument.is_secret);
             context.note(&mut places, &argument.name, argument.value.span, inside);
-            values.push(value);
+            values.push(if argument.is_secret { hidden(value) } else { value });
         }
         if body.kinds.is_empty() {
             return Config { value: Value::object_of(body.names.clone(), values), block_names, places };
@@ -37,7 +39,7 @@ impl Evaluator<'_> {
             {
                 context.note(&mut places, &kind.name, kind.blocks[0].header, inside);
                 block_names.push(kind.name.clone());
-                entries.push((kind.name.clone(), value));
+                entries.push((kind.name.clone(), if kind.is_secret { hidden(value) } else { value }));
             }
         }
         Config { value: Value::object(entries).marked(&marks), block_names, places }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use nigari_hcl_parser::ast::{self, ExprKind};
-use nigari_model::{FileId, Problem, suggestion};
+use nigari_model::{FileId, Problem, names_secret, suggestion};
 use nigari_values::{ArcStr, Keys, Value, normalize};
 use rustc_hash::FxHashSet;
 
@@ -75,7 +75,10 @@ impl Compiler<'_> {
     ) {
         let (name, name_span) = (normalize(name.text.clone()), self.span(name.span));
         let Some(first) = draft.arguments.get_mut(&name) else {
-            draft.arguments.insert(name.clone(), Argument { name, name_span, value, blocks, repeat: None });
+            let is_secret = names_secret(&name);
+            draft
+                .arguments
+                .insert(name.clone(), Argument { name, name_span, value, blocks, repeat: None, is_secret });
             return;
         };
         first.repeat.get_or_insert(name_span);
@@ -99,8 +102,13 @@ impl Compiler<'_> {
             return;
         }
         let (name, name_span) = (normalize(kind_of(block).text.clone()), self.span(kind_of(block).span));
-        let kind =
-            draft.kinds.entry(name.clone()).or_insert(BlockKind { name, name_span, blocks: Vec::new() });
+        let is_secret = names_secret(&name);
+        let kind = draft.kinds.entry(name.clone()).or_insert(BlockKind {
+            name,
+            name_span,
+            blocks: Vec::new(),
+            is_secret,
+        });
         kind.blocks.push(compiled);
     }
 

@@ -119,7 +119,7 @@ impl Evaluator<'_> {
                 self.whole(expr).flagged(if block.for_each.is_some() { context.flags } else { Flags::NONE });
             let need = ("Invalid block label", &"A label must be a string" as _);
             let (Ok(mut label) | Err(mut label)) = self.required(label, &Type::String, expr.span, need);
-            if label.has(Flags::LANGUAGE) {
+            if label.has(Flags::DECLARED) {
                 let detail =
                     "A label is shown in plans, so it cannot come from a sensitive or ephemeral value.";
                 label = self.fail(expr.span, label.marks(), || Problem::error(need.0, detail));

@@ -36,6 +36,8 @@ struct Argument {
     blocks: Option<Vec<Block>>,
     /// Where JSON sets it again, which only blocks may do.
     repeat: Option<Span>,
+    /// Its name says so.
+    is_secret: bool,
 }
 
 /// The blocks of one kind, `dynamic` ones included, in source order.
@@ -43,6 +45,8 @@ struct BlockKind {
     name: ArcStr,
     name_span: Span,
     blocks: Vec<Block>,
+    /// Its name says so.
+    is_secret: bool,
 }
 
 #[derive(Clone)]

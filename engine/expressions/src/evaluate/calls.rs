@@ -213,7 +213,7 @@ impl Evaluator<'_> {
     /// `message` comes from a provider or the host, and may quote the arguments.
     fn failed_outside(&mut self, call: &Call, what: &str, message: &str, marks: &Marks) -> Value {
         let message = match self.is_secret(marks) {
-            true => "its message is hidden, since an argument is sensitive or ephemeral",
+            true => "its message is hidden, since it may quote a secret",
             false => message.trim_end_matches('.'),
         };
         let problem =
@@ -239,8 +239,7 @@ impl Evaluator<'_> {
             let mut problem = error.into_problem();
             if is_secret {
                 problem.detail = format!(
-                    "The call to {} failed. The reason is hidden, since the loop around it goes over a \
-                     sensitive or ephemeral value.",
+                    "The call to {} failed. The reason is hidden, since it may quote a secret.",
                     call.name
                 );
             }

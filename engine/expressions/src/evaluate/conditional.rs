@@ -103,7 +103,7 @@ impl Evaluator<'_> {
 }
 
 fn result_type(first: &Value, second: &Value) -> Option<Type> {
-    let is_plain_null = |value: &Value| value.is_null() && is_untyped(value) && !value.has(Flags::LANGUAGE);
+    let is_plain_null = |value: &Value| value.is_null() && is_untyped(value) && !value.has(Flags::DECLARED);
     let (first_type, second_type) = (first.ty(), second.ty());
     if is_plain_null(first) {
         Some(second_type)

@@ -97,9 +97,10 @@ fn what_a_broken_file_may_set_is_neither_unset_nor_defaulted() {
 
 /// All that a diagnostic could show.
 fn shown(configuration: &Configuration) -> String {
-    let texts =
-        configuration.problems.iter().filter_map(|problem| configuration.sources.get(problem.span?.file));
-    let texts: String = texts.map(|(_, file)| file.shown(0, file.whole().end)).collect();
+    let text =
+        |id| Some(configuration.sources.masks(id)?.shown(0, configuration.sources.get(id)?.1.whole().end));
+    let texts: String =
+        configuration.problems.iter().filter_map(|problem| text(problem.span?.file)).collect();
     format!("{texts} {:?}", configuration.problems)
 }
 

@@ -79,7 +79,7 @@ impl Secrets {
     }
 
     /// Line by line, and also with the escapes that quoting adds.
-    fn add_text(&mut self, text: &str) {
+    pub(super) fn add_text(&mut self, text: &str) {
         for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
             let quoted = serde_json::Value::from(line).to_string();
             self.0.extend([line.to_owned(), quoted[1..quoted.len() - 1].to_owned()]);

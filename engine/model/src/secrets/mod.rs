@@ -1,0 +1,13 @@
+//! Keeps secrets out of what people read.
+//!
+//! `names` says which names give a secret away. `scan` finds the secrets that source text spells out, and
+//! `masks` keeps those out of snippets. `texts` finds known secrets again in a message.
+
+mod masks;
+mod names;
+mod scan;
+mod texts;
+
+pub use masks::Masks;
+pub use names::{hidden, names_secret, with_named_parts_hidden, with_payload_hidden};
+pub use texts::Secrets;
