@@ -3,10 +3,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use nigari_actors::{Pool, Setup};
 use nigari_host::internal::{DynModuleSources, source_request};
 use nigari_loader::{Loader, ModuleCache, SourceRequest};
-use tokio::runtime::Handle;
+use nigari_questions::{HostRuntime, Setup, Threads};
 
 use crate::{Evaluation, Options};
 
@@ -15,7 +14,7 @@ use crate::{Evaluation, Options};
 /// The threads end when the last clone, and the last evaluation, is dropped.
 #[derive(Clone)]
 pub struct Engine {
-    pool: Arc<Pool>,
+    threads: Arc<Threads>,
     cache: Arc<ModuleCache>,
 }
 
@@ -27,14 +26,14 @@ impl Engine {
 
     /// An engine whose actors run on this many threads: at least 1, and at most 256.
     pub fn with_threads(threads: usize) -> io::Result<Engine> {
-        Ok(Engine { pool: Arc::new(Pool::new(threads.clamp(1, 256))?), cache: Arc::default() })
+        Ok(Engine { threads: Arc::new(Threads::new(threads.clamp(1, 256) as u16)?), cache: Arc::default() })
     }
 
     /// Starts to load a configuration, and returns at once.
     ///
     /// The host's futures run on the tokio runtime that this is called from, or else on one of the engine's.
     pub fn evaluate(&self, options: Options) -> Evaluation {
-        let runtime = Handle::try_current().unwrap_or_else(|_| self.pool.runtime());
+        let runtime = self.threads.host_runtime();
         let environment = Arc::new(options.environment());
         let Options { inputs, glue, providers, module_sources, concurrency, .. } = options;
         let load = {
@@ -54,12 +53,12 @@ impl Engine {
                 .load()
             }
         };
-        self.pool.start(Setup { environment, glue, providers, concurrency, runtime }, load)
+        self.threads.start(Setup { environment, glue, providers, concurrency, runtime }, load)
     }
 
     /// How many actors all its evaluations have now. It falls to zero soon after the last is cancelled.
     pub fn live_actors(&self) -> usize {
-        self.pool.live_actors()
+        self.threads.live_actors()
     }
 }
 
@@ -67,10 +66,11 @@ impl Engine {
 fn ask_host(
     sources: Arc<dyn DynModuleSources>,
     request: &SourceRequest<'_>,
-    runtime: &Handle,
+    runtime: &HostRuntime,
 ) -> Result<Option<PathBuf>, String> {
     let call = request.call.iter().map(ToString::to_string).collect();
     let request = source_request(request.source.into(), request.version.map(String::from), call);
+    let runtime = runtime.handle().map_err(|error| error.to_string())?;
     match runtime.block_on(runtime.spawn(async move { sources.find(request).await })) {
         Ok(found) => found.map_err(|error| error.to_string()),
         Err(_) => Err("the host panicked or shut down while looking for it".into()),

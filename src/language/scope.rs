@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use nigari_actors::marked_by_schema;
 use nigari_expressions::{Compiler, Evaluator, Resolver, Target};
 use nigari_hcl_parser::Step;
 use nigari_host::internal::evaluated;
 use nigari_model::{self as model, Decoding, Environment, Problem, ProviderSource, Span, Symbol};
+use nigari_nodes::marked_by_schema;
 use nigari_values::{self as values, ArcStr};
 
 use super::source::{NESTING_DEPTH, Source};

@@ -58,7 +58,7 @@ impl<G: Glue> DynGlue for G {
 
 /// All that is known about a resource instance that is ready for its result.
 #[derive(Clone)]
-pub struct Request(Arc<RequestRecord>);
+pub struct Request(Arc<RequestRecord>, Evaluation);
 
 pub struct RequestRecord {
     pub address: ResourceAddress,
@@ -79,7 +79,6 @@ pub struct RequestRecord {
     pub span: Span,
     pub places: Places,
     pub sources: Arc<Sources>,
-    pub evaluation: Evaluation,
 }
 
 impl Request {
@@ -157,7 +156,7 @@ impl Request {
     /// Asks questions on this instance's behalf, from any task, so that a loop through them is named as a cycle.
     /// This handle does not keep the evaluation alive.
     pub fn evaluation(&self) -> &Evaluation {
-        &self.0.evaluation
+        &self.1
     }
 
     /// What nigari answers when there is no `Glue`: what is written, with unknowns for the rest.
@@ -231,7 +230,10 @@ impl From<Value> for Response {
     }
 }
 
-wraps!(Request, RequestRecord);
+/// The host's questions through `evaluation` count as the instance's own.
+pub fn request(record: RequestRecord, evaluation: Evaluation) -> Request {
+    Request(Arc::new(record), evaluation)
+}
 
 #[doc(hidden)]
 impl From<Response> for ResponseRecord {

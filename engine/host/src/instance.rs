@@ -111,6 +111,10 @@ impl fmt::Debug for ResourceInstance {
 
 wraps!(ResourceInstance, InstanceRecord);
 
+pub fn requirements(instance: &ResourceInstance) -> &Provenance {
+    &instance.0.requires
+}
+
 /// One configuration of a provider.
 #[derive(Clone)]
 pub struct ProviderInstance(pub(crate) Arc<ProviderRecord>);

@@ -68,8 +68,8 @@ pub mod internal {
     pub use crate::built_in::{built_in_schema, default_result};
     pub use crate::diagnostic::{DiagnosticRecord, EdgeRecord};
     pub use crate::explanation::{ReasonRecord, explanation};
-    pub use crate::glue::{DynGlue, RequestRecord, ResponseRecord};
-    pub use crate::instance::{InstanceRecord, ProviderRecord};
+    pub use crate::glue::{DynGlue, RequestRecord, ResponseRecord, request};
+    pub use crate::instance::{InstanceRecord, ProviderRecord, requirements};
     pub use crate::lifecycle::{LifecycleRecord, ProvisionerRecord, TriggerRecord};
     pub use crate::location::{locate, location};
     pub use crate::module_instance::evaluated;

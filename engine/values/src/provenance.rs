@@ -15,10 +15,25 @@ pub struct Provenance(Option<Arc<Node>>);
 
 enum Node {
     Leaf(Box<Origin>),
-    /// With whether any part is, or holds, a tentative set.
-    Pair([Provenance; 2], bool),
-    Many(Box<[Provenance]>, bool),
+    Pair([Provenance; 2], Holds),
+    Many(Box<[Provenance]>, Holds),
     Tentative(Provenance),
+    Failure,
+}
+
+/// What a union has somewhere in it, so that no walk is needed to tell.
+#[derive(Clone, Copy, Default)]
+struct Holds {
+    tentative: bool,
+    failure: bool,
+}
+
+impl Holds {
+    fn of(parts: &[Provenance]) -> Holds {
+        let (tentative, failure) =
+            (parts.iter().any(Provenance::has_tentative), parts.iter().any(Provenance::has_failure));
+        Holds { tentative, failure }
+    }
 }
 
 impl Provenance {
@@ -41,9 +56,9 @@ impl Provenance {
                 let is_present =
                     self.is(other) || matches!(&**mine, Node::Pair([_, last], _) if last.is(other));
                 if !is_present {
-                    let has_tentative = self.has_tentative() || other.has_tentative();
                     let pair = [std::mem::take(self), other.clone()];
-                    self.0 = Some(Arc::new(Node::Pair(pair, has_tentative)));
+                    let holds = Holds::of(&pair);
+                    self.0 = Some(Arc::new(Node::Pair(pair, holds)));
                 }
             }
         }
@@ -78,13 +93,53 @@ impl Provenance {
 
     /// Whether it is tentative, or any set that it was made of. O(1).
     pub fn has_tentative(&self) -> bool {
-        matches!(self.0.as_deref(), Some(Node::Tentative(_) | Node::Pair(_, true) | Node::Many(_, true)))
+        self.holds().tentative
+    }
+
+    /// No member, but a sign that one of those that it is joined with could not be applied.
+    pub fn failure() -> Provenance {
+        Provenance(Some(Arc::new(Node::Failure)))
+    }
+
+    /// Whether it was made of a [`Provenance::failure`]. O(1).
+    pub fn has_failure(&self) -> bool {
+        self.holds().failure
+    }
+
+    fn holds(&self) -> Holds {
+        match self.0.as_deref() {
+            None | Some(Node::Leaf(_)) => Holds::default(),
+            Some(Node::Pair(_, holds) | Node::Many(_, holds)) => *holds,
+            Some(Node::Tentative(part)) => Holds { tentative: true, ..part.holds() },
+            Some(Node::Failure) => Holds { tentative: false, failure: true },
+        }
+    }
+
+    /// The members that `other` does not surely have. It walks both, unless it is empty itself.
+    pub fn without(&self, other: &Provenance) -> Provenance {
+        if self.is_empty() || other.is_empty() {
+            return self.clone();
+        }
+        let mut visited = FxHashSet::default();
+        let mut unvisited_members = |set: &Provenance| {
+            let (mut members, mut unvisited) = (Vec::new(), vec![set]);
+            while let Some(next) = unvisited.pop() {
+                match next.parts() {
+                    _ if !visited.insert(next.identity()) => {}
+                    parts if parts.is_empty() || next.is_tentative() => members.push(next.clone()),
+                    parts => unvisited.extend(parts.iter().rev()),
+                }
+            }
+            members
+        };
+        unvisited_members(other);
+        unvisited_members(self).into_iter().collect()
     }
 
     /// The sets that it was made of.
     pub fn parts(&self) -> &[Provenance] {
         match self.0.as_deref() {
-            None | Some(Node::Leaf(_)) => &[],
+            None | Some(Node::Leaf(_) | Node::Failure) => &[],
             Some(Node::Pair(parts, _)) => parts,
             Some(Node::Many(parts, _)) => parts,
             Some(Node::Tentative(part)) => std::slice::from_ref(part),
@@ -113,8 +168,8 @@ impl FromIterator<Provenance> for Provenance {
         match parts.len() {
             0 | 1 => parts.pop().unwrap_or_default(),
             _ => {
-                let has_tentative = parts.iter().any(Provenance::has_tentative);
-                Provenance(Some(Arc::new(Node::Many(parts.into(), has_tentative))))
+                let holds = Holds::of(&parts);
+                Provenance(Some(Arc::new(Node::Many(parts.into(), holds))))
             }
         }
     }
@@ -123,7 +178,7 @@ impl FromIterator<Provenance> for Provenance {
 impl Node {
     fn release_parts(&mut self, orphans: &mut Vec<Node>) {
         let parts: &mut [Provenance] = match self {
-            Node::Leaf(_) => return,
+            Node::Leaf(_) | Node::Failure => return,
             Node::Pair(parts, _) => parts,
             Node::Many(parts, _) => parts,
             Node::Tentative(part) => std::slice::from_mut(part),
@@ -160,6 +215,23 @@ mod tests {
         both.add(&two);
         let all: Provenance = [both, two, Provenance::NONE, one].into_iter().collect();
         assert_eq!(all.origins::<i32>().collect::<Vec<_>>(), [&1, &2]);
+    }
+
+    #[test]
+    fn only_what_another_set_surely_has_is_taken_away() {
+        let [one, two, three] = [1, 2, 3].map(Provenance::of);
+        let all: Provenance = [one.clone(), two.clone(), three].into_iter().collect();
+        let other: Provenance = [one, two.tentative()].into_iter().collect();
+        assert_eq!(all.without(&other).origins::<i32>().collect::<Vec<_>>(), [&2, &3]);
+    }
+
+    #[test]
+    fn a_failure_shows_through_every_union() {
+        let (sound, mut failed) = (Provenance::of(1), Provenance::of(2));
+        failed.add(&Provenance::failure());
+        let both: Provenance = [sound.clone(), failed.tentative()].into_iter().collect();
+        assert_eq!((sound.has_failure(), both.has_failure()), (false, true));
+        assert_eq!(both.origins::<i32>().count(), 2);
     }
 
     #[test]

@@ -1,0 +1,42 @@
+//! What a node gives besides its answer.
+
+use std::sync::Arc;
+
+use nigari_host::ResourceInstance;
+use nigari_host::internal::ProviderRecord;
+use nigari_model::{CheckStatus, Problem};
+use nigari_runtime::Nodes;
+use nigari_values::Value;
+use smallvec::SmallVec;
+
+/// Plain data that goes back with the answer. A pass that waits gives none, so no node has to guard them.
+#[derive(Default)]
+pub struct Effects {
+    pub problems: Vec<Problem>,
+    /// How each of its check rules ended.
+    pub checks: Vec<(CheckStatus, Option<String>)>,
+    pub finding: Option<Finding>,
+    /// Nodes that a whole plan needs, though nothing may read them.
+    pub to_check: SmallVec<[Nodes; 1]>,
+}
+
+/// The one thing that an answer adds to the result.
+pub enum Finding {
+    /// Its start is still to be announced if the host was not called for it.
+    Instance {
+        instance: ResourceInstance,
+        is_start_unannounced: bool,
+    },
+    Provider(Arc<ProviderRecord>),
+    /// An output of the root module, by its position.
+    Output(u32, Value),
+    /// A block has been expanded to this many nodes, so many of which are resource instances.
+    Expansion {
+        nodes: usize,
+        instances: usize,
+    },
+    /// A block passes the node limit on its own.
+    Oversized(Box<Problem>),
+    /// Hands the host the answer to its question.
+    Reply(Box<dyn FnOnce()>),
+}

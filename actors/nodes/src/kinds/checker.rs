@@ -1,0 +1,51 @@
+//! Checks one module against its resources' schemas, once however many instances it has.
+
+use nigari_model::{ModuleAddress, Owner, Problem};
+use nigari_runtime::Waiting;
+
+use super::hypothetical;
+use super::schema::{self, Lookup};
+use crate::{Answer, Name, Pass, Standalone};
+
+struct Checker {
+    module: usize,
+    address: ModuleAddress,
+}
+
+pub fn check_every_module(pass: &mut Pass<'_>) {
+    for (&module, it) in &pass.loaded.modules {
+        let checker =
+            pass.standalone(it.address.to_string(), || Checker { module, address: it.address.clone() });
+        pass.effects.to_check.push(checker);
+    }
+}
+
+impl Standalone for Checker {
+    fn answer(&self, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
+        let tree = &pass.loaded.modules[&self.module].tree;
+        for (index, resource) in (0..).zip(&tree.module.outline().resources) {
+            let Ok(lookup) = schema::of_resource(tree, index, pass) else { continue };
+            if let (Some(schema), Ok(())) = (lookup.schema(), pass.ready()) {
+                pass.effects.problems.extend(tree.module.check_uses(index, schema));
+            }
+            if let Lookup::Refused(reason) = lookup {
+                let detail =
+                    format!("{:?} cannot be used: {}.", resource.type_name, reason.trim_end_matches('.'));
+                pass.report(Problem::error("Invalid resource type", detail).at(resource.span));
+            }
+            // An instance evaluates its provisioners only on request, so their mistakes are found this way.
+            if resource.has_provisioners {
+                hypothetical::check(tree, Owner::Resource(index), pass);
+            }
+        }
+        Ok(Answer::Nothing)
+    }
+
+    fn name(&self) -> Name {
+        Name { module: self.address.clone(), ..Name::default() }
+    }
+
+    fn is_hypothetical(&self) -> bool {
+        true
+    }
+}

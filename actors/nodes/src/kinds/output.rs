@@ -1,0 +1,23 @@
+//! An output of one module instance.
+
+use nigari_model::Owner;
+use nigari_values::Value;
+
+use super::dependencies;
+use crate::{Finding, Frame, Origin, Pass};
+
+/// Even a constant passes on its own `depends_on`, and that of the calls above it.
+pub fn value(frame: &Frame, index: u32, pass: &mut Pass<'_>) -> Value {
+    let owner = Owner::Output(index);
+    let mut value = frame.module().output(index, &mut pass.scope(frame, owner));
+    if frame.outline().outputs[index as usize].has_depends_on && !frame.is_hypothetical() {
+        value = value.marked(&dependencies::named_by(frame, owner, pass));
+    }
+    if frame.held_by.is_some() {
+        value = value.marked(&dependencies::inherited(frame, pass));
+    }
+    if let Origin::Root = frame.origin {
+        pass.effects.finding = Some(Finding::Output(index, value.clone()));
+    }
+    value
+}

@@ -1,0 +1,252 @@
+//! One instance of a resource, or one placeholder for many.
+
+use std::sync::Arc;
+
+use nigari_host::internal::{
+    InstanceRecord, LifecycleRecord, ProviderRecord, RequestRecord, TriggerRecord, built_in_schema,
+    default_result, schema_request, validation_request,
+};
+use nigari_host::{Lifecycle, Outcome, ResourceInstance};
+use nigari_model::{
+    self as model, Config, Decoding, Owner, Phase, Problem, ResourceAddress, ResourceConfig, ResourceMode,
+    Severity, Symbol,
+};
+use nigari_runtime::Waiting;
+use nigari_values::{Flags, Marks, Provenance, Referent, Value};
+
+use super::host_reply::Whereabouts;
+use super::schema::{self, Lookup};
+use super::{dependencies, provider, resource_result};
+use crate::family::instance_key;
+use crate::{Answer, Finding, HostCall, HostReply, Loaded, Member, Pass, Resolution};
+
+/// An instance that has all that it needs.
+struct Ready<'a> {
+    member: Member<'a>,
+    address: ResourceAddress,
+    lookup: Lookup,
+    body: Config,
+    lifecycle: Lifecycle,
+    provider: Arc<ProviderRecord>,
+    depends_on: Provenance,
+    requires: Marks,
+}
+
+/// Evaluates an instance's body, by its schema if it has one.
+pub fn body(
+    member: Member<'_>,
+    wants_places: bool,
+    pass: &mut Pass<'_>,
+) -> Result<(Lookup, ResourceConfig), Waiting> {
+    let lookup = schema::of_resource(&member.frame.tree, member.index, pass)?;
+    let decoding = Decoding { schema: lookup.schema(), wants_places };
+    let mut scope = member.scope(Owner::Resource(member.index), pass);
+    let config = member.frame.module().resource(member.index, decoding, &mut scope);
+    Ok((lookup, config))
+}
+
+pub fn answer(member: Member<'_>, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
+    let (frame, family, owner) = (member.frame, member.family, Owner::Resource(member.index));
+    let ready = prepare(member, pass)?;
+    let declared = &frame.outline().resources[member.index as usize];
+
+    let upstream_failed = ready.requires.flags.has(Flags::ERROR);
+    let is_apply = pass.environment().phase == Phase::Apply;
+    // A value can be whole though it read a failed instance: in an arm not taken, say, or only in a provisioner.
+    let requires_failure = upstream_failed || ready.requires.provenance.has_failure();
+    let is_held_back = is_apply && (requires_failure || !pass.loaded.is_whole);
+    let can_resolve = !(pass.has_failed() || ready.lookup.has_failed() || is_held_back);
+    let resolved = if can_resolve { resolve(&ready, pass)? } else { None };
+    if let (Some((value, _)), true) = (&resolved, declared.has_conditions) {
+        frame.module().postconditions(member.index, value, &mut member.scope(owner, pass));
+    }
+
+    let is_open = ready.lookup.schema().is_none();
+    let (value, outcome) = resolved.filter(|_| !pass.has_failed()).unwrap_or((Value::ERROR, Outcome::Failed));
+    let mut origin = family.origin(member.position);
+    if is_apply && outcome == Outcome::Failed {
+        origin.add(&Provenance::failure());
+    }
+    let is_start_unannounced = can_resolve && !needs_host(&ready, pass);
+    let is_value_shown = outcome != Outcome::Failed && (!is_open || !value.is_open_collection());
+    let value = if upstream_failed { resource_result::after_failure(&value) } else { value };
+    let mut waits_for = frame.waits_for.clone();
+    if family.is_unknown() {
+        waits_for.add(&family.marks.provenance);
+    }
+    let instance = ResourceInstance::from(InstanceRecord {
+        value: value.marked(&origin.into()).into(),
+        written: (!is_value_shown)
+            .then(|| resource_result::shown(&ready.body.value, ready.lookup.schema()).into()),
+        address: ready.address,
+        is_open,
+        outcome,
+        provider: ready.provider.into(),
+        requires: ready.requires.provenance,
+        waits_for,
+        lifecycle: ready.lifecycle,
+        span: declared.span,
+    });
+    pass.effects.finding = Some(Finding::Instance { instance: instance.clone(), is_start_unannounced });
+    Ok(Answer::Instance(instance))
+}
+
+fn prepare<'a>(member: Member<'a>, pass: &mut Pass<'_>) -> Result<Ready<'a>, Waiting> {
+    let (frame, family) = (member.frame, member.family);
+    let barrier = dependencies::holding(frame, Owner::Resource(member.index), pass);
+    let is_managed = frame.outline().resources[member.index as usize].mode == ResourceMode::Managed;
+    let depends_on = match pass.loaded.hosts.has_glue && !is_managed {
+        true => dependencies::before_reading(frame, Owner::Resource(member.index), pass),
+        false => barrier.provenance.clone(),
+    };
+    let (config, provider) = (body(member, pass.loaded.hosts.has_any(), pass), provider::of(member, pass));
+    pass.ready()?;
+    let ((lookup, config), (provider, provider_marks)) = (config?, provider?);
+    let mut requires = config.body.value.deep_marks();
+    for marks in [&config.other_reads, &family.marks, &frame.marks, &provider_marks, &barrier] {
+        requires.add(marks);
+    }
+    Ok(Ready {
+        member,
+        address: member.resource_address(),
+        lookup,
+        body: config.body,
+        lifecycle: config.lifecycle.map(|lifecycle| for_host(member, *lifecycle)).unwrap_or_default(),
+        provider,
+        depends_on,
+        requires,
+    })
+}
+
+fn for_host(member: Member<'_>, lifecycle: model::Lifecycle) -> Lifecycle {
+    let trigger = |trigger: model::Trigger| {
+        let key = trigger.key.as_ref().map(instance_key).unwrap_or_default();
+        TriggerRecord {
+            address: member.frame.resource_address(trigger.resource).with_key(key),
+            path: trigger.path,
+        }
+        .into()
+    };
+    Lifecycle::from(Arc::new(LifecycleRecord {
+        create_before_destroy: lifecycle.create_before_destroy.as_bool(),
+        prevent_destroy: lifecycle.prevent_destroy.as_bool(),
+        ignore_changes: lifecycle.ignore_changes,
+        replace_triggered_by: lifecycle.replace_triggered_by.into_iter().map(trigger).collect(),
+    }))
+}
+
+fn needs_host(ready: &Ready<'_>, pass: &Pass<'_>) -> bool {
+    let hosts = pass.loaded.hosts;
+    hosts.has_glue || hosts.has_providers && !matches!(ready.lookup, Lookup::BuiltIn(_))
+}
+
+/// The instance's result, from the host if there is one. `None` is a failure.
+fn resolve(ready: &Ready<'_>, pass: &mut Pass<'_>) -> Result<Option<(Value, Outcome)>, Waiting> {
+    let Ready { address, body, provider, .. } = ready;
+    let declared = &ready.member.frame.outline().resources[ready.member.index as usize];
+    let (schema, is_built_in) = (ready.lookup.schema(), matches!(ready.lookup, Lookup::BuiltIn(_)));
+    let mut response = None;
+    if needs_host(ready, pass) {
+        let (reads, loaded) = (direct_reads(ready, pass)?, pass.loaded);
+        let Some(reply) = pass.host("resolve", || call(ready, reads, loaded))? else { return Ok(None) };
+        let config = resource_result::shown(&body.value, schema);
+        let at = Whereabouts {
+            span: Some(declared.span),
+            places: &body.places,
+            config: &config,
+            provider: Some(provider),
+            provider_span: pass
+                .loaded
+                .provider_span(&ready.member.frame.tree.routes[ready.member.index as usize].source),
+        };
+        for (problem, is_mistake) in at.problems(&reply) {
+            match (declared.check, is_mistake) {
+                (Some(_), _) => pass.report(Problem { severity: Severity::Warning, ..problem }),
+                (None, true) => pass.report_mistake(problem),
+                (None, false) => pass.report(problem),
+            }
+        }
+        if let HostReply::Checked(_, Some(given)) = &*reply {
+            response = Some((given.value.untracked(), given.is_put_off));
+        }
+    }
+    if pass.has_failed() {
+        return Ok(None);
+    }
+    let (value, is_put_off) = match response {
+        Some((value, is_put_off)) => match resource_result::accepted(&value, &body.value, schema) {
+            Ok(value) => (value, is_put_off),
+            Err(reason) => {
+                pass.report(Problem::error("Invalid result from the host", reason).at(declared.span));
+                return Ok(None);
+            }
+        },
+        None => {
+            let (phase, config) = (pass.environment().phase, body.value.untracked());
+            (default_result(address, phase, &config, &body.block_names, schema, is_built_in), true)
+        }
+    };
+    let value = match schema {
+        Some(schema) if !is_built_in => resource_result::marked_by_schema(&value, schema, true),
+        _ => value,
+    };
+    Ok(Some(match address.mode() {
+        ResourceMode::Managed => (value, Outcome::Resolved),
+        mode => {
+            let flags = if mode == ResourceMode::Ephemeral { Flags::EPHEMERAL } else { Flags::NONE };
+            (value.flagged(flags), if is_put_off { Outcome::PutOff } else { Outcome::Resolved })
+        }
+    }))
+}
+
+/// The resources that the block names, and a set that holds the instances of them that count as read.
+fn direct_reads(
+    ready: &Ready<'_>,
+    pass: &mut Pass<'_>,
+) -> Result<(Vec<ResourceAddress>, Provenance), Waiting> {
+    let frame = ready.member.frame;
+    let (mut named, mut reads) = (Vec::new(), ready.requires.provenance.clone());
+    let owner = Owner::Resource(ready.member.index);
+    for reference in frame.module().references(owner).iter().filter(|reference| !reference.is_depends_on) {
+        let Symbol::Resource(index) = reference.symbol else { continue };
+        named.push(frame.resource_address(index));
+        if ready.address.mode() != ResourceMode::Managed
+            && !frame.module().leads_back(owner, reference.symbol)
+        {
+            let family = pass.instances(frame, Owner::Resource(index), reference.span);
+            reads.add(&family.map(|family| family.origins()).unwrap_or_default());
+        }
+    }
+    pass.ready().map(|()| (named, reads))
+}
+
+fn call(ready: &Ready<'_>, (named, reads): (Vec<ResourceAddress>, Provenance), loaded: &Loaded) -> HostCall {
+    let address = &ready.address;
+    let declared = &ready.member.frame.outline().resources[ready.member.index as usize];
+    let config = nigari_host::Value::from(resource_result::shown(&ready.body.value, ready.lookup.schema()));
+    let block = schema_request(ready.provider.provider.clone(), Some((address.mode(), address.type_name())));
+    let validation = loaded.hosts.knows(block.provider()).then(|| validation_request(block, config.clone()));
+    let request = RequestRecord {
+        address: address.clone(),
+        phase: loaded.environment.phase,
+        config,
+        block_names: ready.body.block_names.clone(),
+        schema: match &ready.lookup {
+            Lookup::Found(schema) => Some(schema.clone()),
+            Lookup::BuiltIn(_) => built_in_schema(address.mode(), address.type_name()).cloned(),
+            _ => None,
+        },
+        provider: ready.provider.clone().into(),
+        requires: ready.requires.provenance.clone(),
+        depends_on: ready.depends_on.clone(),
+        reads,
+        named,
+        lifecycle: ready.lifecycle.clone(),
+        has_conditions: declared.has_conditions,
+        is_in_check: declared.check.is_some(),
+        span: declared.span,
+        places: ready.body.places.clone(),
+        sources: loaded.sources.clone(),
+    };
+    HostCall::Resolve(Box::new(Resolution { validation, request }))
+}

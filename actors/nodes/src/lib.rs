@@ -1,0 +1,26 @@
+//! The kinds of node. Each is a function from its key and what it reads to an answer and effects, or to
+//! "waiting". None can reach the scheduler or the host: it describes what it wants, and returns.
+
+mod doubt;
+mod effects;
+mod family;
+mod frame;
+mod kinds;
+mod loaded;
+mod name;
+pub mod navigate;
+mod node;
+mod pass;
+mod protocol;
+mod scope;
+
+pub use effects::{Effects, Finding};
+pub use family::{Family, FamilyKind, key_at};
+pub use frame::{Frame, Origin};
+pub use kinds::{body, given, hypothetical_frame, implied_provider, marked_by_schema};
+pub use loaded::{Hosts, Loaded};
+pub use name::Name;
+pub use node::{Group, Member, Node, Standalone};
+pub use pass::{Lens, Pass};
+pub use protocol::{Answer, HostCall, HostReply, Language, Question, Resolution};
+pub use scope::NodeScope;

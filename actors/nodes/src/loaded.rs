@@ -1,0 +1,199 @@
+//! A loaded configuration, with what is worked out once for all the instances of each module.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use nigari_host::Provider;
+use nigari_host::internal::{ProviderRecord, provider};
+use nigari_model::{
+    BoundCall, Configuration, Environment, Given, InstanceKey, ModuleAddress, ModuleTree, Owner, Phase,
+    Places, Problem, ProviderSource, Sources, Span,
+};
+use nigari_runtime::Nodes;
+use nigari_values::{Provenance, Value};
+use rustc_hash::FxHashMap;
+
+use crate::name::{declarations, local_name};
+use crate::{Family, Frame, Group, Origin};
+
+/// All that is fixed before the first node runs. Every pass can read it, and none changes it.
+pub struct Loaded {
+    pub environment: Arc<Environment>,
+    pub hosts: Hosts,
+    pub root: Arc<Frame>,
+    pub inputs: Vec<Given>,
+    pub sources: Arc<Sources>,
+    pub problems: Vec<Problem>,
+    /// By the number of their tree.
+    pub modules: BTreeMap<usize, StaticModule>,
+    /// The empty configurations of the providers that have no block, before any schema shapes them.
+    pub implied: Vec<Arc<ProviderRecord>>,
+    /// False if loading lost anything, so that what is left may not be what the author meant.
+    pub(crate) is_whole: bool,
+    providers: FxHashMap<ProviderSource, KnownProvider>,
+}
+
+/// Which of the host's traits there are to call.
+#[derive(Clone, Copy)]
+pub struct Hosts {
+    pub has_glue: bool,
+    pub has_providers: bool,
+}
+
+impl Hosts {
+    pub(crate) fn has_any(self) -> bool {
+        self.has_glue || self.has_providers
+    }
+
+    /// Whether the host is asked for this provider's schemas.
+    pub fn knows(self, provider: &Provider) -> bool {
+        self.has_providers && !provider.is_built_in()
+    }
+}
+
+/// A module as one path of calls reaches it.
+pub struct StaticModule {
+    pub tree: Arc<ModuleTree>,
+    /// With no keys.
+    pub address: ModuleAddress,
+    names: OnceLock<BTreeMap<String, Owner>>,
+}
+
+impl StaticModule {
+    /// Each declaration, under what it is called inside the module.
+    pub fn names(&self) -> &BTreeMap<String, Owner> {
+        let outline = self.tree.module.outline();
+        self.names
+            .get_or_init(|| declarations(outline).map(|owner| (local_name(outline, owner), owner)).collect())
+    }
+}
+
+#[derive(Default)]
+struct Mentions {
+    versions: Vec<String>,
+    required_at: Option<Span>,
+    configured_at: Option<Span>,
+    used_at: Option<Span>,
+}
+
+struct KnownProvider {
+    provider: Provider,
+    mentions: Mentions,
+}
+
+impl Loaded {
+    /// `nodes` are the root module's, as [`Frame::shape`] counts them.
+    pub fn new(
+        tree: Arc<ModuleTree>,
+        configuration: Configuration,
+        environment: Arc<Environment>,
+        hosts: Hosts,
+        nodes: Nodes,
+    ) -> Loaded {
+        let (mut modules, mut mentions, mut missing_at) = (BTreeMap::new(), FxHashMap::default(), None);
+        let mut unvisited = vec![(tree.clone(), ModuleAddress::root())];
+        while let Some((tree, address)) = unvisited.pop() {
+            note_providers(&tree, &mut mentions);
+            for (call, bound) in tree.module.outline().calls.iter().zip(&tree.calls).rev() {
+                match bound {
+                    BoundCall::Loaded { child, .. } => {
+                        unvisited.push((child.clone(), address.child(&call.name, InstanceKey::None)))
+                    }
+                    BoundCall::Missing { .. } => missing_at = Some(call.span),
+                }
+            }
+            modules.insert(tree.id, StaticModule { tree, address, names: OnceLock::new() });
+        }
+        let mut problems = configuration.problems;
+        let has_errors = problems.iter().any(Problem::is_error);
+        if let (Some(span), Phase::Apply, false) = (missing_at, environment.phase, has_errors) {
+            let detail = "This module is not loaded, and only a whole configuration can be applied.";
+            problems.push(Problem::error("Incomplete configuration", detail).at(span));
+        }
+        let known = |(source, mentions): (ProviderSource, Mentions)| {
+            (
+                source.clone(),
+                KnownProvider { provider: provider(source, mentions.versions.clone()), mentions },
+            )
+        };
+        let mut loaded = Loaded {
+            environment,
+            hosts,
+            root: Arc::new(Frame::new(tree, ModuleAddress::root(), Origin::Root, nodes)),
+            inputs: configuration.inputs,
+            sources: Arc::new(configuration.sources),
+            problems,
+            modules,
+            implied: Vec::new(),
+            is_whole: !has_errors && missing_at.is_none(),
+            providers: mentions.into_iter().map(known).collect(),
+        };
+        let implied = &configuration.implied_providers;
+        loaded.implied =
+            implied.iter().map(|source| Arc::new(loaded.implied_record(source, implied))).collect();
+        loaded
+    }
+
+    pub fn root_group(&self) -> Group {
+        Group::Modules(Arc::new(Family::uncalled(self.root.clone())))
+    }
+
+    fn implied_record(&self, source: &ProviderSource, all: &[ProviderSource]) -> ProviderRecord {
+        let name = source.type_name();
+        let is_taken = all.iter().any(|other| other != source && other.type_name() == name)
+            || self
+                .root
+                .outline()
+                .providers
+                .iter()
+                .any(|it| it.name.local_name == name && it.name.alias.is_none());
+        ProviderRecord {
+            address: if is_taken { format!("provider[\"{source}\"]") } else { format!("provider.{name}") },
+            provider: self.provider(source),
+            config: Some(Value::object([]).into()),
+            requires: Provenance::NONE,
+            span: None,
+            places: Places::default(),
+            sources: self.sources.clone(),
+        }
+    }
+
+    pub fn provider(&self, source: &ProviderSource) -> Provider {
+        self.providers
+            .get(source)
+            .map_or_else(|| provider(source.clone(), Vec::new()), |known| known.provider.clone())
+    }
+
+    /// Where a provider is first required, or else first used.
+    pub fn provider_span(&self, source: &ProviderSource) -> Option<Span> {
+        let mentions = &self.providers.get(source)?.mentions;
+        mentions.required_at.or(mentions.used_at)
+    }
+
+    /// A provider's first block, or else [`provider_span`](Loaded::provider_span).
+    pub fn provider_block_span(&self, source: &ProviderSource) -> Option<Span> {
+        self.providers.get(source)?.mentions.configured_at.or(self.provider_span(source))
+    }
+
+    pub fn has_resources(&self, source: &ProviderSource) -> bool {
+        self.providers.get(source).is_some_and(|known| known.mentions.used_at.is_some())
+    }
+}
+
+fn note_providers(tree: &ModuleTree, mentions: &mut FxHashMap<ProviderSource, Mentions>) {
+    let outline = tree.module.outline();
+    for required in &outline.required_providers {
+        let mentions = mentions.entry(required.source.clone()).or_default();
+        mentions.required_at.get_or_insert(required.span);
+        let version = required.version.as_ref().map(ToString::to_string);
+        let new = version.filter(|version| !mentions.versions.contains(version));
+        mentions.versions.extend(new);
+    }
+    for block in &outline.providers {
+        let source = outline.provider_source(&block.name.local_name);
+        mentions.entry(source).or_default().configured_at.get_or_insert(block.span);
+    }
+    for (resource, route) in outline.resources.iter().zip(&tree.routes) {
+        mentions.entry(route.source.clone()).or_default().used_at.get_or_insert(resource.span);
+    }
+}

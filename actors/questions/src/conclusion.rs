@@ -1,0 +1,117 @@
+//! Gathers what the threads found into one result, in an order that owes nothing to scheduling.
+
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use nigari_host::internal::{DiagnosticRecord, PlanRecord};
+use nigari_host::{Diagnostic, Error, Location, Plan};
+use nigari_model::{Problem, Sources};
+use nigari_runtime::lock;
+use tokio::sync::oneshot;
+
+use crate::Run;
+use crate::cycle::Cycle;
+use crate::log::{Log, Problems};
+use crate::session::{self, Ending};
+
+/// The first call has everything checked, whether or not its future is awaited. All get the same plan.
+pub fn plan(run: &Arc<Run>) -> impl Future<Output = Result<Plan, Error>> + use<> {
+    let start = || {
+        let (sender, receiver) = oneshot::channel();
+        session::when_loaded(run, |run| {
+            let concluded = conclude(run.clone());
+            run.spawn(async { _ = concluded.await.map(|plan| sender.send(plan)) });
+        });
+        receiver.shared()
+    };
+    let is_over = run.ending().is_some();
+    let (plan, run) = (run.plan.get_or_init(start).clone(), run.clone());
+    async move {
+        plan.await.ok().filter(|_| !is_over).map(Ok).unwrap_or_else(|| match run.ending() {
+            Some(Ending::Abandoned(problems, sources)) => Ok(abandoned(problems, sources)),
+            _ => Err(Error::Cancelled),
+        })
+    }
+}
+
+/// `None` if the evaluation has ended.
+async fn conclude(run: Arc<Run>) -> Option<Plan> {
+    run.check_all(run.loaded().root.all()).await?;
+    let mut log = run.logs(Log::take).await?.into_iter().reduce(Log::merge)?;
+    let last_words = run.host.finish().await.unwrap_or_default();
+    let loaded = run.loaded();
+    if !log.oversized.is_empty() {
+        let mut diagnostics =
+            sorted(log.oversized.into_iter().map(|it| DiagnosticRecord::new(it, &loaded.sources)));
+        diagnostics.truncate(1);
+        return Some(PlanRecord { diagnostics, ..PlanRecord::default() }.into());
+    }
+    let has_no_node = loaded.implied.iter().filter(|record| !loaded.hosts.knows(&record.provider));
+    log.providers.extend(has_no_node.cloned().map(Into::into));
+    let names = &loaded.root.outline().output_names;
+    log.providers.sort_by(|a, b| a.address().cmp(b.address()));
+    log.checks.sort_by(|a, b| (&a.module, &a.name, &a.key).cmp(&(&b.module, &b.name, &b.key)));
+    let record = PlanRecord {
+        resources: log.instances,
+        placeholders: log.placeholders,
+        providers: log.providers,
+        outputs: log
+            .outputs
+            .into_iter()
+            .map(|(at, value)| (names[at as usize].to_string(), value.into()))
+            .collect(),
+        checks: log.checks.into_iter().map(Into::into).collect(),
+        diagnostics: [diagnostics(&run, log.problems), last_words].concat(),
+    };
+    Some(record.into())
+}
+
+/// The plan of an evaluation that could not go on.
+fn abandoned(problems: &[Problem], sources: &Sources) -> Plan {
+    let diagnostics = sorted(problems.iter().map(|problem| DiagnosticRecord::new(problem.clone(), sources)));
+    PlanRecord { diagnostics, ..PlanRecord::default() }.into()
+}
+
+pub async fn so_far(run: &Arc<Run>) -> Option<Vec<Diagnostic>> {
+    let parts = run.logs(|log| {
+        let mut problems = log.problems.clone();
+        problems.add(log.oversized.clone(), None);
+        problems
+    });
+    let mut problems = Problems::default();
+    parts.await?.into_iter().for_each(|part| problems.merge(part));
+    Some(diagnostics(run, problems))
+}
+
+fn diagnostics(run: &Run, mut problems: Problems) -> Vec<Diagnostic> {
+    let cycles = lock(&run.cycles).clone();
+    let loaded = run.loaded();
+    loaded.problems.iter().for_each(|problem| problems.add([problem.clone()], None));
+    let places = |cycle: &Cycle| -> Vec<Location> {
+        cycle.record.edges.iter().filter_map(|edge| edge.location().cloned()).collect()
+    };
+    // A cycle may also be found in code with no instances, and by a strict check between blocks.
+    let mut in_cycles = Vec::new();
+    if run.environment.strict || cycles.iter().any(|cycle| cycle.is_hypothetical) {
+        in_cycles =
+            cycles.iter().filter(|cycle| !cycle.is_hypothetical).flat_map(|cycle| places(cycle)).collect();
+        in_cycles.sort();
+    }
+    let is_in_cycle = |place: &Location| in_cycles.binary_search(place).is_ok();
+    let cycles =
+        cycles.iter().filter(|cycle| !cycle.is_hypothetical || !places(cycle).iter().any(is_in_cycle));
+    let is_repeat = |record: &DiagnosticRecord| {
+        record.summary == nigari_model::BLOCK_CYCLE && record.location.as_ref().is_some_and(is_in_cycle)
+    };
+    let others = problems.into_records(&loaded.sources).filter(|record| !is_repeat(record));
+    sorted(others.chain(cycles.map(|cycle| cycle.record.clone())))
+}
+
+fn sorted(records: impl Iterator<Item = DiagnosticRecord>) -> Vec<Diagnostic> {
+    let mut records: Vec<_> = records.collect();
+    fn order(record: &DiagnosticRecord) -> impl Ord {
+        (&record.location, record.severity, &record.summary, &record.cycle, &record.detail)
+    }
+    records.sort_by(|a, b| order(a).cmp(&order(b)));
+    records.into_iter().map(Into::into).collect()
+}

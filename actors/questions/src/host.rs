@@ -1,0 +1,180 @@
+//! Calls to the host, which run on the host's own runtime.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+
+use futures_util::FutureExt;
+use nigari_host::internal::{DynGlue, DynProviders, request};
+use nigari_host::{Diagnostic, Event, HostError};
+use nigari_nodes::{Answer, HostCall, HostReply, Hosts, Resolution};
+use nigari_runtime::{NodeId, Reply, lock};
+use tokio::sync::{Semaphore, mpsc, oneshot, watch};
+
+use crate::asking::Asking;
+use crate::seat::Seat;
+use crate::session::Session;
+use crate::{HostRuntime, Run, Setup};
+
+/// The host's side of one evaluation: what it supplied, its calls that are running, and its listeners.
+pub struct Host {
+    glue: Option<Arc<dyn DynGlue>>,
+    providers: Option<Arc<dyn DynProviders>>,
+    runtime: HostRuntime,
+    places: Arc<Semaphore>,
+    /// Each running call holds a receiver.
+    cancellation: watch::Sender<bool>,
+    is_finished: AtomicBool,
+    has_listeners: AtomicBool,
+    /// `None` once no more can happen.
+    listeners: Mutex<Option<Vec<mpsc::UnboundedSender<Event>>>>,
+}
+
+impl Host {
+    pub fn new(setup: Setup) -> Host {
+        Host {
+            glue: setup.glue,
+            providers: setup.providers,
+            runtime: setup.runtime,
+            places: Arc::new(Semaphore::new(setup.concurrency.min(Semaphore::MAX_PERMITS))),
+            cancellation: watch::Sender::new(false),
+            is_finished: AtomicBool::new(false),
+            has_listeners: AtomicBool::new(false),
+            listeners: Mutex::new(Some(Vec::new())),
+        }
+    }
+
+    pub fn kinds(&self) -> Hosts {
+        Hosts { has_glue: self.glue.is_some(), has_providers: self.providers.is_some() }
+    }
+
+    pub fn seat(&self) -> Arc<Seat> {
+        Arc::new(Seat::among(self.places.clone()))
+    }
+
+    pub fn listen(&self) -> mpsc::UnboundedReceiver<Event> {
+        let (sender, receiver) = mpsc::unbounded_channel();
+        lock(&self.listeners).iter_mut().for_each(|listeners| listeners.push(sender.clone()));
+        self.has_listeners.store(true, SeqCst);
+        receiver
+    }
+
+    pub fn announce(&self, event: impl FnOnce() -> Event) {
+        if self.has_listeners.load(SeqCst)
+            && let Some(listeners) = &mut *lock(&self.listeners)
+        {
+            let event = event();
+            listeners.retain(|listener| listener.send(event.clone()).is_ok());
+        }
+    }
+
+    pub fn cancel(self: &Arc<Host>) {
+        self.cancellation.send_replace(true);
+        drop(self.finish());
+    }
+
+    /// Makes the last call to the host, once, after all the others have ended.
+    pub fn finish(self: &Arc<Host>) -> oneshot::Receiver<Vec<Diagnostic>> {
+        let (sender, receiver) = oneshot::channel();
+        lock(&self.listeners).take();
+        if let Some(glue) = self.glue.clone().filter(|_| !self.is_finished.swap(true, SeqCst))
+            && let Ok(runtime) = self.runtime.handle()
+        {
+            let host = self.clone();
+            runtime.spawn(async move {
+                host.cancellation.closed().await;
+                let finished = AssertUnwindSafe(async { glue.finish().await }).catch_unwind().await;
+                let panicked =
+                    |_| vec![Diagnostic::error("Host failed", "The host panicked in its last call.")];
+                _ = sender.send(finished.unwrap_or_else(panicked));
+            });
+        }
+        receiver
+    }
+}
+
+/// Runs a node's call, and sends it the reply.
+pub fn call(run: &Arc<Run>, call: HostCall, caller: NodeId, reply: Reply<Session>) {
+    let mut postman = Postman { reply: Some(reply), result: None };
+    let runtime = match run.host.runtime.handle() {
+        Ok(runtime) => runtime,
+        Err(error) => return postman.take(Some(HostReply::Failed(error.to_string()))),
+    };
+    if let HostCall::Resolve(resolution) = &call {
+        run.host.announce(|| Event::Started(resolution.request.address.clone()));
+    }
+    let (mut cancellation, call) = (run.host.cancellation.subscribe(), perform(run.clone(), call, caller));
+    runtime.spawn(async move {
+        tokio::select! {
+            biased;
+            _ = cancellation.wait_for(|is_cancelled| *is_cancelled) => {}
+            result = AssertUnwindSafe(call).catch_unwind() => postman.take(result.ok()),
+        }
+    });
+}
+
+async fn perform(run: Arc<Run>, call: HostCall, caller: NodeId) -> HostReply {
+    match (call, &run.host.providers) {
+        (HostCall::Resolve(resolution), _) => resolve(&run, *resolution, caller).await,
+        (HostCall::Schema(request), Some(providers)) => match providers.schema(request).await {
+            Ok(schema) => HostReply::Schema(schema.map(Into::into)),
+            Err(error) => HostReply::Failed(error.to_string()),
+        },
+        (HostCall::Validate(request), Some(providers)) => {
+            HostReply::Checked(providers.validate(request).await, None)
+        }
+        (HostCall::Function(call), Some(providers)) => match providers.call(call).await {
+            Ok(value) => HostReply::Value(value.into()),
+            Err(error) => refusal(Vec::new(), error),
+        },
+        (_, None) => HostReply::Checked(Vec::new(), None),
+    }
+}
+
+async fn resolve(run: &Arc<Run>, resolution: Resolution, instance: NodeId) -> HostReply {
+    let found = match (&run.host.providers, resolution.validation) {
+        (Some(providers), Some(validation)) => providers.validate(validation).await,
+        _ => Vec::new(),
+    };
+    let Some(glue) = run.host.glue.as_ref().filter(|_| !found.iter().any(Diagnostic::is_error)) else {
+        return HostReply::Checked(found, None);
+    };
+    let asking = Asking::on_behalf_of(run.clone(), instance);
+    let request = request(resolution.request, asking.evaluation());
+    match asking.run_call(async { glue.resolve(request).await }).await {
+        Ok(response) => HostReply::Checked(found, Some(response.into())),
+        Err(error) => refusal(found, error),
+    }
+}
+
+/// A host's error is a diagnostic about the block if it says so, and otherwise the host's own failure.
+fn refusal(mut found: Vec<Diagnostic>, error: HostError) -> HostReply {
+    match error.downcast::<Diagnostic>() {
+        Ok(diagnostic) => {
+            found.push(*diagnostic);
+            HostReply::Checked(found, None)
+        }
+        Err(error) => HostReply::Failed(error.to_string()),
+    }
+}
+
+/// Answers when it is dropped, so that a call whose task is lost is answered too.
+struct Postman {
+    reply: Option<Reply<Session>>,
+    result: Option<HostReply>,
+}
+
+impl Postman {
+    fn take(&mut self, result: Option<HostReply>) {
+        self.result = result;
+    }
+}
+
+impl Drop for Postman {
+    fn drop(&mut self) {
+        let lost = || HostReply::Failed("the host panicked, or its runtime shut down".into());
+        if let Some(reply) = self.reply.take() {
+            reply.send(Answer::Host(Arc::new(self.result.take().unwrap_or_else(lost))));
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! An evaluation as its host meets it: the nodes, run as a program, with the host's questions put to
+//! them and their calls put to the host.
+
+mod asking;
+mod backend;
+mod conclusion;
+mod cycle;
+mod host;
+mod labels;
+mod lifecycle;
+mod log;
+mod program;
+mod seat;
+mod session;
+mod threads;
+mod why;
+
+pub use session::Setup;
+pub use threads::{HostRuntime, Threads};
+
+type Run = nigari_runtime::Run<session::Session>;
