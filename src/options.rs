@@ -67,8 +67,8 @@ impl Options {
         Options { phase, ..self }
     }
 
-    /// Makes each of these a warning and an unknown: an unset variable, a module that is not installed,
-    /// an unmet `required_version`, and a top-level block or function from a newer release.
+    /// Makes what is absent a warning and an unknown: an unset variable, a remote module that is not installed,
+    /// and, in a module that asks for a newer release, a top-level block or function that nigari does not know.
     pub fn partial(self, partial: bool) -> Options {
         Options { partial, ..self }
     }

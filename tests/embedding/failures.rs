@@ -135,6 +135,9 @@ async fn an_error_of_a_data_source_in_a_check_is_a_warning() {
           }
         }"#;
     let plan = plan(root(main).glue(FnGlue(async |_| Err("no route".into())))).await;
-    let warning = only(plan.diagnostics());
-    assert_eq!((warning.is_error(), warning.detail()), (false, "no route"));
+    let [failure, undecided] = plan.diagnostics() else { panic!("{:?}", plan.diagnostics()) };
+    assert_eq!(
+        (plan.has_errors(), failure.detail(), undecided.summary()),
+        (false, "no route", "Assertion not decided")
+    );
 }

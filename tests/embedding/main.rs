@@ -13,6 +13,7 @@ mod providers;
 mod questions;
 #[cfg(unix)]
 mod reach;
+mod refusals;
 mod requests;
 mod runtimes;
 mod support;

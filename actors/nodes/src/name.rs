@@ -52,7 +52,7 @@ pub fn declared_at(outline: &Outline, owner: Owner) -> Span {
         Owner::Call(at) => outline.calls[at as usize].span,
         Owner::Provider(at) => outline.providers[at as usize].span,
         Owner::Check(at) => outline.checks[at as usize].span,
-        Owner::Import(at) => outline.imports[at as usize],
+        Owner::Import(at) => outline.imports[at as usize].span,
         Owner::Removed(at) => outline.removals[at as usize].span,
     }
 }

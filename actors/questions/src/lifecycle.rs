@@ -69,7 +69,9 @@ fn find_block(address: &ResourceAddress, pass: &mut Pass<'_>) -> Attempt<(Arc<Fr
     for depth in 0..=calls.len() {
         let modules: String = calls[depth..].iter().map(|(call, _)| format!("module.{call}.")).collect();
         let relative = modules + &resource_name(address);
-        if let Some(removed) = frame.outline().removals.iter().position(|removal| removal.from == relative) {
+        if let Some(removed) =
+            frame.outline().removals.iter().position(|removal| removal.from.to_string() == relative)
+        {
             return Ok((frame, Owner::Removed(removed as u32)));
         }
         let Some((call, key)) = calls.get(depth) else { break };

@@ -2,7 +2,7 @@
 
 use nigari_expressions::{Body, Compiler, Expr, Slots, constant, convert_within};
 use nigari_hcl_parser as ast;
-use nigari_model::{FileId, Problem, Severity, Span};
+use nigari_model::{FileId, Problem, Severity, Span, beyond_opentofu};
 use nigari_values::{ArcStr, Flags, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -23,7 +23,7 @@ pub(crate) struct Context {
 
 impl Context {
     pub fn new(options: Options) -> Context {
-        let (names, found) = (Names::new(options.partial), Findings::default());
+        let (names, found) = (Names::default(), Findings::default());
         Context { options, names, found, skipped: Vec::new(), gaps: FxHashMap::default() }
     }
 
@@ -41,10 +41,15 @@ impl Context {
         self.report(Problem::error(summary, detail).at(span));
     }
 
-    /// For what another release may accept: an error, or in a partial evaluation a warning.
+    /// For what a newer release may accept: an error, or in a lenient module a warning.
     pub fn unsupported(&mut self, summary: &str, detail: impl Into<String>, span: Span) {
-        let severity = if self.options.partial { Severity::Warning } else { Severity::Error };
+        let severity = if self.names.is_lenient { Severity::Warning } else { Severity::Error };
         self.report(Problem { severity, ..Problem::error(summary, detail).at(span) });
+    }
+
+    /// For what nigari takes and OpenTofu does not: an error in a strict evaluation, and otherwise nothing.
+    pub fn extension(&mut self, detail: &str, span: Span) {
+        self.found.extensions.push(beyond_opentofu(detail).at(span));
     }
 
     /// The result of `step`, and whether it reported an error.
@@ -100,6 +105,10 @@ impl Context {
         let value =
             constant(&argument.expr, argument.name.file, &self.options.limits, &mut self.found.problems);
         (!value.deep_flags().has(Flags::ERROR)).then_some(value)
+    }
+
+    pub fn is_constant(&self, argument: &Argument) -> bool {
+        constant(&argument.expr, argument.name.file, &self.options.limits, &mut Vec::new()).is_known()
     }
 
     pub fn constant_bool(&mut self, argument: &Argument) -> Option<bool> {

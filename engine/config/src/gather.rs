@@ -17,7 +17,7 @@ use crate::references::{Keyed, ResourceShape};
 use crate::syntax::{Argument, Block, Declaration, check_name};
 
 /// Each kind of top-level block, with its number of labels.
-const KINDS: [(&str, usize); 13] = [
+const KINDS: [(&str, usize); 15] = [
     ("resource", 2),
     ("variable", 1),
     ("output", 1),
@@ -31,6 +31,8 @@ const KINDS: [(&str, usize); 13] = [
     ("moved", 0),
     ("removed", 0),
     ("import", 0),
+    ("action", 2),
+    ("language", 0),
 ];
 
 #[derive(Default)]
@@ -47,6 +49,7 @@ pub(crate) struct Declarations {
     pub moves: Vec<Block>,
     pub removals: Vec<Block>,
     pub imports: Vec<Block>,
+    pub actions: Vec<Declaration>,
 }
 
 /// Declarations of one kind, with their positions by name.
@@ -102,6 +105,9 @@ struct Gatherer {
     calls: Table<ArcStr>,
     providers: Table<ProviderName>,
     checks: Table<ArcStr, Block>,
+    actions: Table<(ArcStr, ArcStr)>,
+    /// Each block of a kind that we do not know, with text that holds whatever it may declare.
+    unknown: Vec<(ArcStr, String, Span)>,
 }
 
 pub(crate) fn gather(mut files: Vec<File<'_>>, context: &mut Context) -> Declarations {
@@ -123,7 +129,7 @@ impl Gatherer {
             let (name, span) = (attribute.name.text, id.span(attribute.name.span));
             if body.is_json {
                 let text = file.source.text.get(attribute.value.span.range()).unwrap_or_default();
-                unknown_block(name, text, span, context);
+                self.unknown.push((name, text.into(), span));
             } else {
                 let detail = format!(
                     "Only blocks can stand at the top of a file. Put `{name}` in a `locals` block, or, to set \
@@ -145,7 +151,7 @@ impl Gatherer {
                     // A misspelt `locals` block declares the names of its arguments.
                     let arguments = block.body.attributes.iter().filter(|_| block.labels.is_empty());
                     let names = arguments.fold(labels(), |names, argument| names + " " + &argument.name.text);
-                    unknown_block(block.kind.clone(), &names, block.header, context);
+                    self.unknown.push((block.kind.clone(), names, block.header));
                 }
             }
         }
@@ -157,7 +163,7 @@ impl Gatherer {
             block.check_label_names(context);
         }
         match kind.as_str() {
-            "terraform" => self.declarations.settings.add(block, is_override, context),
+            "terraform" | "language" => self.declarations.settings.add(block, is_override, context),
             "locals" => self.locals(block, is_override, context),
             "variable" => self.variables.add(name, block, is_override, context),
             "output" => {
@@ -169,6 +175,7 @@ impl Gatherer {
             "resource" => self.resource(ResourceMode::Managed, block, is_override, context),
             "data" => self.resource(ResourceMode::Data, block, is_override, context),
             "ephemeral" => self.resource(ResourceMode::Ephemeral, block, is_override, context),
+            "action" => self.actions.add((name, block.label(1)), block, is_override, context),
             "provider" => {
                 let Some(name) = provider::take_name(&mut block, context) else {
                     return context.skip(name);
@@ -240,8 +247,15 @@ impl Gatherer {
         }
     }
 
-    fn finish(self, context: &mut Context) -> Declarations {
+    fn finish(mut self, context: &mut Context) -> Declarations {
+        self.declarations.settings.finish(context);
+        for (kind, names, span) in self.unknown {
+            unknown_block(kind, &names, span, context);
+        }
         let names = &mut context.names;
+        let actions = self.actions.positions.into_iter();
+        names.actions =
+            actions.map(|(name, at)| (name, Keyed::of(&self.actions.items[at as usize]))).collect();
         let shape = |(at, declaration)| ResourceShape {
             keyed: Keyed::of(declaration),
             check: self.scoped.get(&(at as u32)).copied(),
@@ -252,7 +266,7 @@ impl Gatherer {
         names.locals = self.locals.positions;
         names.resources = self.resources.positions;
         names.calls = self.calls.positions;
-        let required = self.declarations.settings.required_providers();
+        let required = self.declarations.settings.required_providers.iter();
         names.providers = required.map(|it| (it.local_name.clone(), it.source.clone())).collect();
 
         let mut outputs = self.outputs.items;
@@ -267,6 +281,7 @@ impl Gatherer {
             calls: self.calls.items,
             providers: provider_names.into_iter().map(|(name, _)| name).zip(self.providers.items).collect(),
             checks: self.checks.items,
+            actions: self.actions.items,
             ..self.declarations
         }
     }
@@ -295,15 +310,17 @@ fn unknown_block(kind: ArcStr, names: &str, span: Span, context: &mut Context) {
     let advice = match kind.as_str() {
         "required_providers" | "backend" | "cloud" => " It belongs inside a `terraform` block.",
         _ if !near.is_empty() => &near,
-        _ if context.options.partial => " What is read from it is unknown.",
-        _ => " Remove it, or evaluate with --partial if it comes from a newer release.",
+        _ if context.names.is_lenient => " What is read from it is unknown.",
+        _ => {
+            " Remove it. If it comes from a newer release, ask for that in `required_version`, and use --partial."
+        }
     };
     context.unsupported(
         "Unsupported block",
         format!("There is no top-level block named {kind:?}.{advice}"),
         span,
     );
-    if !context.options.partial {
+    if !context.names.is_lenient {
         context.skipped.push(names.into());
     }
     context.names.note_unknown_block(kind, names);

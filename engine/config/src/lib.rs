@@ -22,7 +22,7 @@ pub use files::module_files;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
-    /// What may come from a newer release is a warning and an unknown, rather than an error.
+    /// In a module that asks for a newer release, what may come from it is a warning and an unknown.
     pub partial: bool,
     pub limits: Limits,
 }

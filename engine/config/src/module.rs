@@ -17,7 +17,7 @@ use crate::blocks::provisioner::Provisioners;
 use crate::blocks::resource::Resource;
 use crate::blocks::rules::{self, Rule, RuleKind};
 use crate::blocks::variable::Variable;
-use crate::blocks::{moved, removed};
+use crate::blocks::{action, backend, moved, removed};
 use crate::context::Context;
 use crate::gather::Declarations;
 use crate::references::{Findings, Graph, Names, Part, Place, Resolver, Use};
@@ -50,7 +50,9 @@ pub(crate) struct Subject<'a> {
 impl Subject<'_> {
     pub fn evaluating<T>(self, scope: &mut dyn Scope, run: impl FnOnce(Evaluator<'_>) -> T) -> T {
         let leads_back = |target| self.module.graph.leads_back(self.owner, target);
-        run(Evaluator::new(scope).with_leads_back(&leads_back))
+        run(Evaluator::new(scope)
+            .with_leads_back(&leads_back)
+            .with_newer_functions(self.module.names.is_lenient))
     }
 }
 
@@ -79,11 +81,14 @@ impl Builder {
 impl HclModule {
     pub fn compile(written: Declarations, context: Context) -> (HclModule, Vec<Problem>) {
         let mut builder = Builder { context, graph: Graph::default() };
-        let mut outline = Outline::default();
-        written.settings.fill(&mut outline);
-        outline.output_names = written.outputs.iter().map(|output| output.base.label(0)).collect();
+        let mut outline = Outline {
+            required_providers: written.settings.required_providers,
+            output_names: written.outputs.iter().map(|output| output.base.label(0)).collect(),
+            ..Outline::default()
+        };
 
-        let (variables, locals, outputs, resources, calls, providers, checks, imports, removals);
+        let (variables, locals, outputs, resources, calls, providers, checks, removals);
+        let mut imports;
         (outline.variables, variables) = builder.each(written.variables, Owner::Variable, Variable::compile);
         (outline.locals, locals) = builder.each(written.locals, Owner::Local, |local, index, context| {
             let value = context.expression(&local, Place::of(Owner::Local(index)));
@@ -97,16 +102,21 @@ impl HclModule {
         let compile =
             |block, index, context: &mut _| ImportBlock::compile(block, index, &outline.resources, context);
         (outline.imports, imports) = builder.each(written.imports, Owner::Import, compile);
-        import::check_targets(&imports, &mut builder.context);
+        import::check_targets(&mut imports, &outline.imports, &mut builder.context);
         let removed =
             written.removals.into_iter().filter_map(|block| removed::address(block, &mut builder.context));
         let removed = removed.collect();
         (outline.removals, removals) = builder.each(removed, Owner::Removed, removed::compile);
-        outline.moves = moved::compile(written.moves, &mut builder.context);
+        let context = &mut builder.context;
+        outline.moves =
+            written.moves.into_iter().filter_map(|block| moved::compile(block, context)).collect();
+        outline.backend = written.settings.backend.map(|block| backend::compile(&block, context));
+        written.actions.into_iter().for_each(|declaration| action::check(declaration, context));
 
         let Builder { context: Context { names, found, skipped, .. }, mut graph } = builder;
         outline.skipped = skipped;
-        let Findings { problems, references, mut uses, .. } = found;
+        let Findings { problems, extensions, references, mut uses, .. } = found;
+        outline.extensions = extensions;
         graph.references = references;
         graph.link_providers(&outline);
         uses.sort_by_key(|(resource, _)| *resource);
@@ -279,7 +289,7 @@ impl Module for HclModule {
     }
 
     fn import(&self, index: u32, scope: &mut dyn Scope) -> Vec<Import> {
-        self.imports[index as usize].evaluate(scope)
+        import::evaluate(&self.imports, index, self.names.is_lenient, scope)
     }
 
     fn evaluate(&self, expression: &SourceFile, scope: &mut dyn Scope) -> Value {

@@ -87,6 +87,8 @@ pub(crate) enum Callee {
     Try,
     Can,
     BuiltIn(&'static Function, Option<LazyFunction>),
+    /// `convert`, whose second argument is a type and so is not among the call's.
+    Convert(Box<(nigari_values::Type, nigari_values::Defaults)>),
     /// With the function's name, without its namespace.
     Provider(ProviderSource, ArcStr),
     /// One of the host's, or none at all: only an evaluation can tell.

@@ -13,6 +13,7 @@ pub struct Lifecycle(Option<Arc<LifecycleRecord>>);
 pub struct LifecycleRecord {
     pub create_before_destroy: Option<bool>,
     pub prevent_destroy: Option<bool>,
+    pub destroy: bool,
     pub ignore_changes: Vec<Vec<PathStep>>,
     pub replace_triggered_by: Vec<Trigger>,
 }
@@ -26,6 +27,11 @@ impl Lifecycle {
     /// `None` if it is not known yet.
     pub fn prevent_destroy(&self) -> Option<bool> {
         self.0.as_ref().map_or(Some(false), |record| record.prevent_destroy)
+    }
+
+    /// False if the object is to be forgotten, rather than destroyed, when it goes or is replaced.
+    pub fn destroy(&self) -> bool {
+        self.0.as_ref().is_none_or(|record| record.destroy)
     }
 
     /// The paths whose changes are to be ignored. `all` is one empty path.

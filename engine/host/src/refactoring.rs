@@ -45,25 +45,35 @@ pub struct Removed {
 pub struct Import {
     /// The resource instance; a placeholder if its key is not known.
     pub to: ResourceAddress,
-    /// The provider's identifier for the object.
+    /// The provider's identifier for the object, or null if the block has an `identity`.
     pub id: Value,
+    /// The attributes that identify the object, or null if the block has an `id`.
+    pub identity: Value,
     /// The header of the block.
     pub location: Option<Location>,
 }
 
 pub fn refactoring(outline: &Outline, imports: Vec<model::Import>, sources: &Sources) -> Refactoring {
     let at = |span| locate(sources, span);
-    let moved =
-        outline.moves.iter().cloned().map(|it| Moved { from: it.from, to: it.to, location: at(it.span) });
-    let removed = outline.removals.iter().cloned();
+    let moved = outline.moves.iter().map(|it| Moved {
+        from: it.from.to_string(),
+        to: it.to.to_string(),
+        location: at(it.span),
+    });
+    let removed = outline.removals.iter();
     Refactoring {
         moved: moved.collect(),
         removed: removed
-            .map(|it| Removed { from: it.from, destroy: it.destroy, location: at(it.span) })
+            .map(|it| Removed { from: it.from.to_string(), destroy: it.destroy, location: at(it.span) })
             .collect(),
         imports: imports
             .into_iter()
-            .map(|it| Import { to: it.to, id: Value(it.id), location: at(it.span) })
+            .map(|it| Import {
+                to: it.to,
+                id: Value(it.id),
+                identity: Value(it.identity),
+                location: at(it.span),
+            })
             .collect(),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use nigari_model::DEFAULT_HOST;
+use nigari_model::{DEFAULT_HOST, without_default_host};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum SourceAddress {
@@ -40,7 +40,7 @@ impl SourceAddress {
 }
 
 impl Remote {
-    /// Whether both name one module, however their queries are ordered and escaped.
+    /// Whether both name one module, in either default registry, and however a query is ordered and escaped.
     pub fn is_same(&self, other: &Remote) -> bool {
         self.subdirectory == other.subdirectory && comparable(&self.package) == comparable(&other.package)
     }
@@ -55,7 +55,7 @@ fn comparable(package: &str) -> (&str, Vec<Vec<u8>>) {
     let (location, query) = package.split_once('?').unwrap_or((package, ""));
     let mut parameters: Vec<_> = query.split('&').map(unescape).collect();
     parameters.sort();
-    (location, parameters)
+    (without_default_host(location).unwrap_or(location), parameters)
 }
 
 fn unescape(text: &str) -> Vec<u8> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use nigari_hcl_parser::json;
 use nigari_model::{Problem, Sources, Span, suggestion};
 
-use crate::deprecation::deprecated_variable;
+use crate::deprecation::{IGNORE_NESTED, deprecated_variable, ignores_deprecations};
 use crate::directory::Directory;
 use crate::report::Report;
 use crate::tree::{Site, Tree};
@@ -28,8 +28,11 @@ pub(crate) fn bind(tree: &Tree, site: Site, child: &Directory, report: &mut Repo
         match child.variable(&argument.name) {
             Some(variable) => {
                 bound[variable] = Some(position);
-                report.extend(deprecated_variable(&variables[variable], argument.span));
+                let warning = deprecated_variable(&variables[variable], argument.span);
+                report.extend(warning.filter(|_| !ignores_deprecations(tree, site.node)));
             }
+            // OpenTofu lets a variable have this name.
+            None if argument.name == IGNORE_NESTED => {}
             None if child.may_hide(&argument.name) => {}
             None => undeclared.push(argument),
         }

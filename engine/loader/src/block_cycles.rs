@@ -2,14 +2,13 @@
 
 use std::collections::VecDeque;
 
-use nigari_model::{
-    Outline, Owner, Problem, ProviderRoute, Reference, RouteTarget, Span, Symbol, components,
-};
+use nigari_model::{Owner, Problem, ProviderRoute, Reference, RouteTarget, Span, Symbol, components};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::paths::{Blocks, steps};
 use crate::report::Report;
 use crate::routes::shown;
-use crate::tree::{Tree, resource_name};
+use crate::tree::{Tree, is_in, resource_name};
 
 /// How many blocks a message names at each end of a long cycle.
 const NAMES_AT_EACH_END: usize = 5;
@@ -48,6 +47,7 @@ pub(crate) fn check(tree: &Tree, routes: &[Vec<ProviderRoute>], report: &mut Rep
         graph.add_declarations(tree, node);
         graph.add_routes(tree, node, routes);
     }
+    graph.add_imports(tree);
     let component = components(&graph.edges);
     let of = |vertex: u32| component[vertex as usize];
     let mut inside: Vec<_> = graph.written.iter().filter(|edge| of(edge.from) == of(edge.to)).collect();
@@ -101,10 +101,29 @@ impl Graph {
             }
             for reference in node.directory.module.references(owner) {
                 if let Some(to) = target(tree, id, reference)
-                    && !is_harmless_loop(node.outline(), owner, reference)
+                    && !is_harmless_loop(owner, reference)
                 {
                     let (from, to) = self.connect(reader(tree, id, owner, reference), to);
                     self.written.push(WrittenEdge { from, to, depth: node.depth, span: reference.span });
+                }
+            }
+        }
+    }
+
+    /// A resource waits for what its imports read.
+    fn add_imports(&mut self, tree: &Tree) {
+        let (root, mut blocks) = (&tree.nodes[0], Blocks::new(tree));
+        for (import, at) in root.outline().imports.iter().zip(0..) {
+            let Some(stop) = import.resource.as_ref().and_then(|to| blocks.follow(0, &steps(to))?.pop())
+            else {
+                continue;
+            };
+            let resource = (stop.node, Block::Declaration(stop.block));
+            for reference in root.directory.module.references(Owner::Import(at)) {
+                let is_in_for_each = import.for_each.is_some_and(|span| is_in(reference, span));
+                if let Some(to) = target(tree, 0, reference).filter(|to| *to != resource || !is_in_for_each) {
+                    let (from, to) = self.connect(resource, to);
+                    self.written.push(WrittenEdge { from, to, depth: 0, span: reference.span });
                 }
             }
         }
@@ -168,16 +187,11 @@ fn target(tree: &Tree, node: usize, reference: &Reference) -> Option<Vertex> {
     }
 }
 
-/// A variable may read itself in its rules, and a resource name itself in `depends_on` and provisioners.
-fn is_harmless_loop(outline: &Outline, owner: Owner, reference: &Reference) -> bool {
+/// A variable may read itself in its rules, and a resource name itself in `depends_on`.
+fn is_harmless_loop(owner: Owner, reference: &Reference) -> bool {
     owner == reference.symbol.into()
-        && match owner {
-            Owner::Variable(_) => true,
-            Owner::Resource(index) => {
-                reference.is_depends_on || outline.resources[index as usize].has_provisioners
-            }
-            _ => false,
-        }
+        && (matches!(owner, Owner::Variable(_))
+            || matches!(owner, Owner::Resource(_)) && reference.is_depends_on)
 }
 
 /// `walk` ends where it starts.

@@ -6,6 +6,14 @@ use nigari_model::{Problem, Span, Symbol};
 use crate::report::Report;
 use crate::tree::{Node, Tree};
 
+/// The argument of a call that silences these warnings in the module that it calls, and in those below.
+pub(crate) const IGNORE_NESTED: &str = "ignore_nested_deprecations";
+
+pub(crate) fn ignores_deprecations(tree: &Tree, node: usize) -> bool {
+    let mut arguments = tree.callers(node).flat_map(|site| &tree.call(site).arguments);
+    arguments.any(|argument| argument.is_true && argument.name == IGNORE_NESTED)
+}
+
 /// The warning, if one is due, for setting `variable` at `span`.
 pub(crate) fn deprecated_variable(variable: &Variable, span: Span) -> Option<Problem> {
     let detail = format!("The variable {:?} is deprecated: {}", variable.name, variable.deprecated.as_ref()?);
@@ -19,6 +27,7 @@ pub(crate) fn check_outputs(tree: &Tree, report: &mut Report) {
         tree.nodes.iter().filter(has_deprecated).filter_map(|node| Some(node.caller?.node)).collect();
     callers.sort_unstable();
     callers.dedup();
+    callers.retain(|caller| !ignores_deprecations(tree, *caller));
     for node in callers.into_iter().map(|caller| &tree.nodes[caller]) {
         let references = node.owners().flat_map(|owner| node.directory.module.references(owner));
         report.extend(references.filter(|reference| !reference.is_depends_on).filter_map(|reference| {

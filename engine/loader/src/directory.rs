@@ -1,17 +1,16 @@
-//! One directory's module: read, compiled, and held against our language version.
+//! One directory's module: read and compiled.
 
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
 use nigari_config::module_files;
-use nigari_model::version::{Constraint, LANGUAGE_VERSION, Version};
 use nigari_model::{Compiled, Environment, Module, Outline, Problem, SourceFile, clean_path};
 use nigari_values::{ArcStr, literal};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Loader;
-use crate::report::{Report, unless_partial};
+use crate::report::Report;
 use crate::text::{Unreadable, cause, read_text};
 use crate::threads::map_in_parallel;
 
@@ -132,7 +131,6 @@ impl Reading {
             .problems
             .extend(self.compiled.problems.iter().filter(|problem| !is_explained(problem)).cloned());
         let module = self.compiled.module.clone();
-        check_required_versions(module.outline(), environment.partial, report);
         let variables =
             module.outline().variables.iter().zip(0..).map(|(it, at)| (it.name.clone(), at)).collect();
         Directory { path, module, has_unreadable_file, variables }
@@ -151,33 +149,4 @@ fn secret_declarations(outline: &Outline) -> FxHashSet<ArcStr> {
 pub(crate) fn relative_name(environment: &Environment, path: &Path) -> ArcStr {
     let inside = path.strip_prefix(&environment.root).ok().filter(|_| path.is_absolute());
     clean_path(inside.unwrap_or(path)).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
-}
-
-fn check_required_versions(outline: &Outline, partial: bool, report: &mut Report) {
-    let is_met =
-        |constraint: &Constraint| Version::parse(LANGUAGE_VERSION).is_some_and(|it| constraint.allows(&it));
-    for (text, span) in &outline.required_versions {
-        let problem = match Constraint::parse(text) {
-            None => invalid_constraint(),
-            Some(constraint) if constraint.names_prerelease() => {
-                let detail = "`required_version` cannot name a prerelease. Remove the part from the dash on.";
-                unless_partial(Problem::error("Invalid version constraint", detail), partial)
-            }
-            Some(constraint) if is_met(&constraint) => continue,
-            Some(_) => {
-                let detail = format!(
-                    "This module needs version {text:?} of the language, and nigari evaluates version \
-                     {LANGUAGE_VERSION}. Widen the constraint, or use a release of the module that allows it."
-                );
-                unless_partial(Problem::error("Unmet required_version", detail), partial)
-            }
-        };
-        report.add(problem.at(*span));
-    }
-}
-
-pub(crate) fn invalid_constraint() -> Problem {
-    let detail = "Write versions with commas between them, each after an optional operator \
-                  (=, !=, >, >=, <, <= or ~>), as in \">= 1.2, < 2.0\".";
-    Problem::error("Invalid version constraint", detail)
 }

@@ -2,18 +2,21 @@
 //!
 //! `inputs` gives the root variables their values. `expansion` then follows the module calls, with
 //! `static_values` to evaluate their sources and `packages` to find the directories. The finished tree is
-//! checked by `routes`, `refactoring`, `deprecation` and `block_cycles`.
+//! checked by `routes`, `provider_instances`, `constants`, `moves`, `deprecation` and `block_cycles`.
 
 mod address;
 mod arguments;
 mod block_cycles;
 mod cache;
+mod constants;
 mod deprecation;
 mod directory;
 mod expansion;
 mod inputs;
+mod moves;
 mod packages;
-mod refactoring;
+mod paths;
+mod provider_instances;
 mod report;
 mod routes;
 mod static_values;
@@ -98,9 +101,12 @@ impl Loader<'_> {
             inputs.fill(Given::Anything);
         }
         let routes = routes::resolve(&tree, environment, &mut report);
-        refactoring::check(&tree, &mut StaticValues::new(environment, &inputs), &mut report);
+        provider_instances::check(&tree, &mut report);
+        constants::check(&tree, environment.strict, &mut report);
+        moves::check(&tree, &mut StaticValues::new(environment, &inputs), &mut report);
         deprecation::check_outputs(&tree, &mut report);
         if environment.strict {
+            report.extend(tree.nodes.iter().flat_map(|node| node.outline().extensions.iter().cloned()));
             block_cycles::check(&tree, &routes.by_node, &mut report);
         }
         let Report { sources, problems, .. } = report;

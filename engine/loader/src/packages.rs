@@ -9,7 +9,7 @@ use nigari_values::ArcStr;
 use rustc_hash::FxHashMap;
 
 use crate::address::{Remote, SourceAddress, join, leads_out};
-use crate::directory::{invalid_constraint, relative_name};
+use crate::directory::relative_name;
 use crate::report::unless_partial;
 use crate::static_values::Source;
 use crate::text::read_text;
@@ -144,12 +144,18 @@ impl<'a> Packages<'a> {
     }
 }
 
+fn invalid_constraint() -> Problem {
+    let detail = "Write versions with commas between them, each after an optional operator \
+                  (=, !=, >, >=, <, <= or ~>), as in \">= 1.2, < 2.0\".";
+    Problem::error("Invalid version constraint", detail)
+}
+
 fn not_installed(reason: String) -> Problem {
     Problem::error("Module not installed", format!("{reason} Run `tofu init` to install it."))
 }
 
 impl Location {
-    /// The problem with a directory that cannot be listed.
+    /// The problem with a directory that cannot be listed. No installation would mend a local path.
     pub fn unreadable(&self, cause: &str, partial: bool) -> Problem {
         let reason = format!("The module's directory {} cannot be read: {cause}.", self.directory);
         let problem = if self.is_from_manifest {
@@ -157,7 +163,7 @@ impl Location {
         } else {
             Problem::error("Unreadable module directory", format!("{reason} Check the path in `source`."))
         };
-        unless_partial(problem, partial)
+        unless_partial(problem, partial && !self.is_local)
     }
 }
 

@@ -11,7 +11,7 @@ use nigari_values::{ArcStr, Flags, Handle, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::report::{Report, unless_partial};
-use crate::tree::{Site, Tree, resource_name};
+use crate::tree::{Site, Tree, is_in, resource_name};
 
 pub(crate) struct Source {
     pub address: ArcStr,
@@ -63,11 +63,7 @@ impl<'a> StaticValues<'a> {
         let (call, index) = (tree.call(site), site.call as u32);
         let version_span = call.version.unwrap_or(call.source);
         let ((address, version), basis) = self.evaluate(tree, site.node, report, |module, pass| {
-            let is_in =
-                |part: Span, it: Span| part.file == it.file && (part.start..part.end).contains(&it.start);
-            pass.note_written(Owner::Call(index), |it| {
-                is_in(call.source, it.span) || is_in(version_span, it.span)
-            });
+            pass.note_written(Owner::Call(index), |it| is_in(it, call.source) || is_in(it, version_span));
             module.source(index, pass)
         });
         if let Some(dynamic) = &basis.dynamic {
@@ -137,7 +133,7 @@ impl<'a> StaticValues<'a> {
                 }
             };
             let problem = Problem::error(format!("Module {name} is not known"), detail);
-            return Err(Some(unless_partial(problem, self.environment.partial)));
+            return Err(Some(unless_partial(problem, self.environment.partial && basis.unset.is_some())));
         }
         let converted = convert_within(value, &Type::String, &self.environment.limits).ok();
         converted.and_then(|text| text.as_string().cloned()).ok_or_else(|| {
@@ -173,6 +169,12 @@ impl<'a> StaticValues<'a> {
             Symbol::Variable(index) => {
                 let (given, basis) = self.given(tree, node, index as usize, report)?;
                 pass.basis = Basis { reads_variable: true, ..basis };
+                let variable = &tree.nodes[node].outline().variables[index as usize];
+                if variable.is_const == Some(false) {
+                    pass.dynamic(|prefix| {
+                        format!("{prefix}var.{}, which has `const = false`", variable.name)
+                    });
+                }
                 pass.is_validation = true;
                 module.variable(index, &given, &mut pass)
             }

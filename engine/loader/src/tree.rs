@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use nigari_model::outline::{Call, Resource};
-use nigari_model::{BoundCall, ModuleAddress, ModuleTree, Outline, Owner, ProviderRoute, ResourceAddress};
+use nigari_model::{
+    BoundCall, ModuleAddress, ModuleTree, Outline, Owner, ProviderRoute, Reference, ResourceAddress, Span,
+};
 use nigari_values::ArcStr;
 
 use crate::directory::Directory;
@@ -109,6 +111,11 @@ impl Tree {
         }
         None
     }
+}
+
+/// Whether a reference stands in a part of the same block.
+pub(crate) fn is_in(reference: &Reference, part: Span) -> bool {
+    part.file == reference.span.file && (part.start..part.end).contains(&reference.span.start)
 }
 
 /// A resource's address in its own module.

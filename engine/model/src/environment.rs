@@ -40,7 +40,7 @@ pub type HostFunctionBody = dyn Fn(&[Value]) -> Result<Value, String> + Send + S
 
 pub struct Environment {
     pub phase: Phase,
-    /// What is missing or too new is a warning and an unknown, rather than an error.
+    /// What is absent is a warning and an unknown, rather than an error.
     pub partial: bool,
     /// What OpenTofu would refuse is an error.
     pub strict: bool,

@@ -18,7 +18,9 @@ mod source;
 mod tree;
 pub mod version;
 
-pub use address::{AddressError, InstanceKey, ModuleAddress, ResourceAddress, ResourceMode, parse_steps};
+pub use address::{
+    AddressError, Endpoint, InstanceKey, ModuleAddress, ResourceAddress, ResourceMode, parse_steps,
+};
 pub use components::components;
 pub use environment::{Environment, HostFunction, Phase, ReadError, Touched, clean_path};
 pub use files::{Confined, FileKind, Files};
@@ -28,8 +30,8 @@ pub use module::{
     Places, Provisioner, ResourceConfig, Trigger, When,
 };
 pub use outline::{Outline, Owner, Reference, Repeat, Symbol};
-pub use problem::{BLOCK_CYCLE, Problem, Severity, suggestion};
-pub use provider_source::{DEFAULT_HOST, ProviderSource};
+pub use problem::{BLOCK_CYCLE, Problem, Severity, beyond_opentofu, suggestion};
+pub use provider_source::{DEFAULT_HOST, OTHER_DEFAULT_HOST, ProviderSource, without_default_host};
 pub use requirements::without_loops;
 pub use schema::{AttributeSchema, BlockSchema, Nesting, Schema, bodies};
 pub use scope::{CheckStatus, Repetition, Scope, Shared};

@@ -215,6 +215,8 @@ pub struct Lifecycle {
     /// A bool or an unknown, as is `prevent_destroy`.
     pub create_before_destroy: Value,
     pub prevent_destroy: Value,
+    /// False if an object that goes is to be forgotten, not destroyed.
+    pub destroy: bool,
     /// `all` is one empty path.
     pub ignore_changes: Vec<Vec<PathStep>>,
     pub replace_triggered_by: Vec<Trigger>,
@@ -254,6 +256,9 @@ pub struct Provisioner {
 pub struct Import {
     /// An unknown key makes it a placeholder.
     pub to: crate::ResourceAddress,
+    /// A string, or null if it has an `identity`.
     pub id: Value,
+    /// An object, or null if it has an `id`.
+    pub identity: Value,
     pub span: Span,
 }

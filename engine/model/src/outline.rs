@@ -2,7 +2,7 @@
 
 use nigari_values::{ArcStr, Keys, Type};
 
-use crate::{ProviderSource, ResourceMode, Span};
+use crate::{Endpoint, Problem, ProviderSource, ResourceMode, Span};
 
 /// Something that an expression can read, by its position in the outline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -63,12 +63,13 @@ pub struct Outline {
     pub calls: Vec<Call>,
     pub providers: Vec<Provider>,
     pub checks: Vec<Declared>,
-    pub imports: Vec<Span>,
+    pub imports: Vec<Import>,
     pub moves: Vec<Move>,
     pub removals: Vec<Removal>,
     pub required_providers: Vec<RequiredProvider>,
-    /// Each `required_version` constraint, as written.
-    pub required_versions: Vec<(ArcStr, Span)>,
+    pub backend: Option<Backend>,
+    /// The errors that only a strict evaluation reports: what nigari takes here and OpenTofu does not.
+    pub extensions: Vec<Problem>,
     /// Text that a syntax error made us skip. A name that stands in it may well be declared there.
     pub skipped: Vec<ArcStr>,
 }
@@ -90,6 +91,8 @@ pub struct Variable {
     pub takes_text: bool,
     pub sensitive: bool,
     pub deprecated: Option<ArcStr>,
+    /// Its `const` argument: its value must be known before any resource is, or must not be used that early.
+    pub is_const: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -146,10 +149,21 @@ pub struct Call {
     pub source: Span,
     pub version: Option<Span>,
     /// The arguments that set the child's variables.
-    pub arguments: Vec<Declared>,
+    pub arguments: Vec<Argument>,
     /// Each entry of `providers`, as (the child's name, the caller's provider).
     pub providers: Vec<(ProviderUse, ProviderUse)>,
     pub has_depends_on: bool,
+}
+
+/// An argument of a module call.
+#[derive(Clone, Debug, Default)]
+pub struct Argument {
+    pub name: ArcStr,
+    pub span: Span,
+    /// It reads `count` or `each`.
+    pub reads_repetition: bool,
+    /// It is the literal `true`.
+    pub is_true: bool,
 }
 
 /// A module's own name for a provider configuration: `aws` or `aws.eu`.
@@ -186,18 +200,44 @@ pub struct RequiredProvider {
     pub span: Span,
 }
 
-/// A `moved` block. Its addresses are relative to the module, in their usual form.
+/// A `backend` or `cloud` block, which counts only in the root module.
+#[derive(Clone, Debug, Default)]
+pub struct Backend {
+    pub span: Span,
+    pub references: Vec<Reference>,
+    /// What is wrong with its references.
+    pub problems: Vec<Problem>,
+}
+
+/// An `import` block.
+#[derive(Clone, Debug)]
+pub struct Import {
+    pub span: Span,
+    /// The resource that it imports into, with no keys. `None` if `to` is broken.
+    pub resource: Option<Endpoint>,
+    pub for_each: Option<Span>,
+}
+
+/// A `moved` block. Both ends are modules, or both are resources.
 #[derive(Clone, Debug)]
 pub struct Move {
-    pub from: String,
-    pub to: String,
+    pub from: Endpoint,
+    pub to: Endpoint,
     pub span: Span,
 }
 
-/// A `removed` block. Its address is relative to the module, in its usual form.
+impl Move {
+    /// With no key at either end, a whole block moves with all its instances. Otherwise one instance does.
+    pub fn is_whole(&self) -> bool {
+        !self.from.ends_in_key() && !self.to.ends_in_key()
+    }
+}
+
+/// A `removed` block.
 #[derive(Clone, Debug)]
 pub struct Removal {
-    pub from: String,
+    /// It has no keys.
+    pub from: Endpoint,
     pub destroy: bool,
     pub span: Span,
 }

@@ -66,6 +66,11 @@ impl Problem {
     }
 }
 
+/// A strict evaluation's error for what nigari otherwise takes.
+pub fn beyond_opentofu(detail: impl Into<String>) -> Problem {
+    Problem::error("OpenTofu refuses this", detail)
+}
+
 /// A sentence, after a space, that offers the candidate nearest to a misspelt name; or nothing.
 pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     let tolerance = (name.len() / 3).clamp(1, 3);

@@ -1,16 +1,27 @@
 //! The global name of a provider.
 
+use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use nigari_values::{ArcStr, literal};
 
 /// The host of a provider or module address that names none. It is never contacted.
 pub const DEFAULT_HOST: &str = "registry.opentofu.org";
 
+/// Terraform's default, which serves the same packages under the same names.
+pub const OTHER_DEFAULT_HOST: &str = "registry.terraform.io";
+
 const BUILT_IN: ArcStr = literal!("terraform.io/builtin/terraform");
 
-/// `host/namespace/type`, in lower case.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+/// What follows the host of a provider or module address, if that is either of the default registries.
+pub fn without_default_host(address: &str) -> Option<&str> {
+    let (host, rest) = address.split_once('/')?;
+    [DEFAULT_HOST, OTHER_DEFAULT_HOST].contains(&host).then_some(rest)
+}
+
+/// `host/namespace/type`, in lower case. It keeps its spelling, but the two default registries compare equal.
+#[derive(Clone, Debug)]
 pub struct ProviderSource(ArcStr);
 
 impl ProviderSource {
@@ -48,6 +59,36 @@ impl ProviderSource {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    fn identity(&self) -> &str {
+        without_default_host(&self.0).unwrap_or(&self.0)
+    }
+}
+
+impl PartialEq for ProviderSource {
+    fn eq(&self, other: &ProviderSource) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for ProviderSource {}
+
+impl Hash for ProviderSource {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
+}
+
+impl Ord for ProviderSource {
+    fn cmp(&self, other: &ProviderSource) -> Ordering {
+        self.identity().cmp(other.identity())
+    }
+}
+
+impl PartialOrd for ProviderSource {
+    fn partial_cmp(&self, other: &ProviderSource) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 fn is_label(text: &str) -> bool {
@@ -65,6 +106,14 @@ impl fmt::Display for ProviderSource {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_default_registries_are_one_and_keep_their_spelling() {
+        let on = |host: &str| ProviderSource::parse(&format!("{host}/hashicorp/aws")).unwrap();
+        assert_eq!(on(OTHER_DEFAULT_HOST), ProviderSource::implied("aws"));
+        assert_ne!(on("example.invalid"), ProviderSource::implied("aws"));
+        assert!(on(OTHER_DEFAULT_HOST).as_str().starts_with(OTHER_DEFAULT_HOST));
+    }
 
     #[test]
     fn short_forms_are_completed_and_bad_ones_refused() {

@@ -3,8 +3,12 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-/// The version of the OpenTofu language that `required_version` is held against.
+/// The release of OpenTofu that nigari tells providers it is.
 pub const LANGUAGE_VERSION: &str = "1.11.5";
+
+/// The newest series of each tool whose language nigari knows, as a major and a minor number.
+pub const OPENTOFU: [u64; 2] = [1, 12];
+pub const TERRAFORM: [u64; 2] = [1, 15];
 
 /// Numbers with dots between them, then an optional `-prerelease` and `+build`. The build never counts.
 #[derive(Clone, Debug)]
@@ -103,6 +107,9 @@ enum Operator {
     Pessimistic,
 }
 
+/// Each condition is held against every other.
+const MAX_CONDITIONS: usize = 256;
+
 /// A symbol comes before any that it starts with.
 const OPERATORS: [(&str, Operator); 8] = [
     ("~>", Operator::Pessimistic),
@@ -122,7 +129,8 @@ impl Constraint {
             let (operator, bound) = OPERATORS.iter().find_map(split)?;
             Some((operator, Version::parse(bound.trim_start())?))
         };
-        text.split(',').map(condition).collect::<Option<_>>().map(Constraint)
+        let conditions: Vec<_> = text.split(',').map(condition).collect::<Option<_>>()?;
+        (conditions.len() <= MAX_CONDITIONS).then_some(Constraint(conditions))
     }
 
     /// A range holds a prerelease only if its bound is a prerelease of the same version.
@@ -147,6 +155,31 @@ impl Constraint {
                         && version.is_prerelease() == bound.is_prerelease()
                 }
             }
+        })
+    }
+
+    /// Whether it allows any release in a series.
+    pub fn allows_series(&self, series: [u64; 2]) -> bool {
+        self.candidates(series).any(|it| it.numbers.starts_with(&series) && self.allows(&it))
+    }
+
+    /// Whether it allows any release of a later series.
+    pub fn allows_after(&self, [major, minor]: [u64; 2]) -> bool {
+        let next = [major, minor + 1];
+        self.candidates(next).any(|it| it.numbers[..2] >= next[..] && self.allows(&it))
+    }
+
+    /// The releases among which is the first that it allows from `series` on.
+    fn candidates(&self, [major, minor]: [u64; 2]) -> impl Iterator<Item = Version> {
+        let around = |(_, bound): &(Operator, Version)| {
+            let [major, minor, patch] = [0, 1, 2].map(|at| bound.number(at));
+            [[major, minor, patch], [major, minor, patch.saturating_add(1)]]
+        };
+        let all = self.0.iter().flat_map(around).chain([[major, minor, 0]]);
+        all.map(|numbers| Version {
+            numbers: numbers.into(),
+            prerelease: String::new(),
+            build: String::new(),
         })
     }
 
@@ -178,6 +211,24 @@ mod tests {
             ["", "x", "1.", "1..2", "1.x", "1.0-", "1.0+", "=> 1", ">= 1 < 2", "1,", "99999999999999999999"]
         {
             assert!(Constraint::parse(text).is_none(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_series_is_allowed_exactly_if_one_of_its_releases_is() {
+        let operators = OPERATORS.map(|(symbol, _)| symbol);
+        let bounds = ["1", "1.11", "1.12", "1.12.0", "1.12.3", "1.13", "1.13.1", "2"];
+        let conditions: Vec<_> =
+            operators.iter().flat_map(|operator| bounds.map(|bound| format!("{operator}{bound}"))).collect();
+        let releases = |series: &[&str]| -> Vec<Version> {
+            series.iter().flat_map(|it| (0..6).map(move |patch| version(&format!("{it}.{patch}")))).collect()
+        };
+        let (within, later) = (releases(&["1.12"]), releases(&["1.13", "1.14", "2.0", "2.1"]));
+        for text in conditions.iter().flat_map(|a| conditions.iter().map(move |b| format!("{a},{b}"))) {
+            let constraint = Constraint::parse(&text).unwrap();
+            let allows_any = |releases: &[Version]| releases.iter().any(|it| constraint.allows(it));
+            assert_eq!(constraint.allows_series([1, 12]), allows_any(&within), "{text}");
+            assert_eq!(constraint.allows_after([1, 12]), allows_any(&later), "{text}");
         }
     }
 

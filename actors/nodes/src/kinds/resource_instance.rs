@@ -130,6 +130,7 @@ fn for_host(member: Member<'_>, lifecycle: model::Lifecycle) -> Lifecycle {
     Lifecycle::from(Arc::new(LifecycleRecord {
         create_before_destroy: lifecycle.create_before_destroy.as_bool(),
         prevent_destroy: lifecycle.prevent_destroy.as_bool(),
+        destroy: lifecycle.destroy,
         ignore_changes: lifecycle.ignore_changes,
         replace_triggered_by: lifecycle.replace_triggered_by.into_iter().map(trigger).collect(),
     }))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nigari_model::outline::{Call, Declared, Output, Variable};
+use nigari_model::outline::{Argument, Call, Output, Variable};
 use nigari_model::{Given, Module, Outline, Scope, Span, Symbol};
 use nigari_values::{Handle, Keys, Type, Value};
 
@@ -15,6 +15,7 @@ impl Shouter {
     fn new() -> Shouter {
         let (name, span) = ("name".into(), Span::default());
         let variable = Variable {
+            is_const: None,
             name,
             span,
             ty: Type::String,
@@ -27,7 +28,7 @@ impl Shouter {
             variables: vec![variable],
             calls: vec![Call {
                 name: "inner".into(),
-                arguments: vec![Declared { name: "who".into(), span }],
+                arguments: vec![Argument { name: "who".into(), span, ..Argument::default() }],
                 ..Call::default()
             }],
             outputs: vec![Output::default()],

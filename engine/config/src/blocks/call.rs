@@ -1,7 +1,7 @@
 //! `module` blocks.
 
 use nigari_expressions::{Expr, Slots};
-use nigari_model::outline::{self, Declared, ProviderUse};
+use nigari_model::outline::{self, ProviderUse};
 use nigari_model::{Dependency, Owner};
 use nigari_values::{ArcStr, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -52,12 +52,19 @@ impl Call {
             providers(&mut written, place, &mut slots, context).into_iter().unzip();
         let arguments =
             take_arguments(&mut written, context).into_iter().zip(0..).map(|(argument, position)| {
+                let repetition_reads = context.found.repetition_reads;
                 let expr = context.instance_expression(
                     &argument,
                     Place { argument: Some(position), ..place },
                     &mut slots,
                 );
-                (Declared { span: argument.whole(), name: argument.text }, expr)
+                let entry = outline::Argument {
+                    span: argument.whole(),
+                    name: argument.text,
+                    reads_repetition: context.found.repetition_reads > repetition_reads,
+                    is_true: expr.as_constant().and_then(Value::as_bool) == Some(true),
+                };
+                (entry, expr)
             });
         let (declared, arguments) = arguments.unzip();
 

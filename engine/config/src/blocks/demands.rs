@@ -1,7 +1,7 @@
 //! What the language demands of the values of its own arguments.
 
 use nigari_expressions::{Evaluator, Expr, Refusal, convert_within, type_constraint};
-use nigari_model::{Limit, Limits, Problem};
+use nigari_model::{Limit, Limits, Phase, Problem};
 use nigari_values::{Defaults, Flags, Type, Value};
 
 use crate::context::Context;
@@ -15,6 +15,12 @@ pub(crate) fn failed(value: &Value) -> Value {
 /// "sensitive" or "ephemeral", if the value itself is either.
 pub(crate) fn secrecy(value: &Value) -> Option<&'static str> {
     value.has(Flags::DECLARED).then(|| if value.has(Flags::SENSITIVE) { "sensitive" } else { "ephemeral" })
+}
+
+/// Whether what OpenTofu refuses only once it plans an instance is to be refused here too.
+pub(crate) fn is_strict_plan(evaluator: &mut Evaluator<'_>) -> bool {
+    let scope = evaluator.scope();
+    scope.environment().strict && scope.environment().phase == Phase::Plan && !scope.is_hypothetical()
 }
 
 /// Reports what is wrong with the value of `expr`, unless that value already stands for an error.

@@ -101,6 +101,11 @@ fn count(expr: &Expr, evaluator: &mut Evaluator<'_>) -> Instances {
     let value = evaluator.evaluate(expr);
     let value = primitive(NAME, &Type::Number, &value, expr, evaluator);
     match value.as_number() {
+        _ if value.has(Flags::EPHEMERAL) => {
+            let detail = "The number of instances is recorded in the plan, so `count` cannot be ephemeral. \
+                          Derive it from other values.";
+            undecided(&refuse(NAME, detail.into(), &value, expr, evaluator))
+        }
         None => undecided(&value),
         Some(number) if number.is_zero() => decided(InstanceKeys::Count(0), &value),
         Some(number) if number.is_integer() && !number.is_infinite() && !number.is_negative() => {

@@ -2,18 +2,21 @@
 
 use nigari_expressions::{Evaluator, Expr, Slots};
 use nigari_hcl_parser::{self as ast, ExprKind, Step, StepKind};
-use nigari_model::{InstanceKey, Lifecycle, ModuleAddress, Owner, ResourceAddress, ResourceMode, Trigger};
+use nigari_model::{
+    InstanceKey, Lifecycle, ModuleAddress, Owner, ResourceAddress, ResourceMode, Trigger, beyond_opentofu,
+};
 use nigari_values::{Marks, PathStep, Type, Value};
 
-use super::demands::{key, primitive, public_primitive};
+use super::action;
+use super::demands::{is_strict_plan, key, primitive, public_primitive};
 use super::expansion::ignore_in_override;
 use super::rules::add_reads;
 use crate::context::Context;
 use crate::references::{Keyed, Place, Use};
-use crate::syntax::{Argument, Declaration, Traversal, attribute_name, instance_key};
+use crate::syntax::{Argument, Declaration, Traversal, attribute_name, instance_key, literal_key};
 
-pub(crate) const ARGUMENTS: [&str; 4] =
-    ["create_before_destroy", "prevent_destroy", "ignore_changes", "replace_triggered_by"];
+pub(crate) const ARGUMENTS: [&str; 5] =
+    ["create_before_destroy", "destroy", "prevent_destroy", "ignore_changes", "replace_triggered_by"];
 
 /// The roots of references to anything but a managed resource.
 const NOT_RESOURCES: [&str; 12] = [
@@ -34,8 +37,10 @@ const NOT_RESOURCES: [&str; 12] = [
 pub(crate) struct Policy {
     create_before_destroy: Option<Expr>,
     prevent_destroy: Option<Expr>,
+    destroy: bool,
     ignore_changes: Vec<Path>,
     triggers: Vec<TriggerSource>,
+    action_triggers: Vec<action::Trigger>,
 }
 
 struct Path(Vec<PathPart>);
@@ -52,6 +57,8 @@ struct TriggerSource {
     path: Path,
     /// Reads the instances that it names, so that they become dependencies.
     instances: Expr,
+    /// The resource is repeated, and no key is given.
+    names_whole_block: bool,
 }
 
 impl Policy {
@@ -62,24 +69,46 @@ impl Policy {
         slots: &mut Slots,
         context: &mut Context,
     ) -> Option<Policy> {
-        let mut flag =
-            |name| written.take(name, context).map(|it| context.instance_expression(&it, place, slots));
-        let (create_before_destroy, prevent_destroy) =
-            (flag("create_before_destroy"), flag("prevent_destroy"));
+        let create_before_destroy = written.take("create_before_destroy", context);
+        if let Some(argument) = create_before_destroy.as_ref().filter(|it| !context.is_constant(it)) {
+            context.extension("OpenTofu takes only a constant for `create_before_destroy`.", argument.span());
+        }
+        let [create_before_destroy, prevent_destroy] =
+            [create_before_destroy, written.take("prevent_destroy", context)]
+                .map(|argument| Some(context.instance_expression(&argument?, place, slots)));
+        let destroy =
+            written.take("destroy", context).and_then(|it| context.constant_bool(&it)) != Some(false);
+        let blocks = written.take_blocks("action_trigger", 0, context).into_iter();
+        let action_triggers: Vec<_> =
+            blocks.map(|it| action::Trigger::compile(it, place, slots, context)).collect();
         let mut compiler = PathCompiler { place, slots, context };
         let ignore_changes = compiler.ignore_changes(written);
         let triggers = compiler.triggers(written);
         let is_empty = create_before_destroy.is_none()
             && prevent_destroy.is_none()
+            && destroy
             && ignore_changes.is_empty()
-            && triggers.is_empty();
-        (!is_empty).then_some(Policy { create_before_destroy, prevent_destroy, ignore_changes, triggers })
+            && triggers.is_empty()
+            && action_triggers.is_empty();
+        (!is_empty).then_some(Policy {
+            create_before_destroy,
+            prevent_destroy,
+            destroy,
+            ignore_changes,
+            triggers,
+            action_triggers,
+        })
     }
 
     pub fn evaluate(&self, reads: &mut Marks, evaluator: &mut Evaluator<'_>) -> Lifecycle {
         let create_before_destroy =
             flag("`create_before_destroy` argument", &self.create_before_destroy, evaluator);
+        for trigger in &self.action_triggers {
+            consume(flag("condition", &trigger.condition, evaluator), reads);
+            trigger.keys.iter().for_each(|expr| _ = consume(key("key", expr, evaluator), reads));
+        }
         Lifecycle {
+            destroy: self.destroy,
             create_before_destroy: consume(create_before_destroy, reads),
             prevent_destroy: consume(self.prevent_destroy(evaluator), reads),
             ignore_changes: self.ignore_changes.iter().map(|path| path.evaluate(reads, evaluator)).collect(),
@@ -128,7 +157,13 @@ impl TriggerSource {
             consume(primitive("key", ty, &value, expr, evaluator), reads)
         });
         if evaluator.error_count() == errors {
-            add_reads(reads, &evaluator.evaluate(&self.instances));
+            let instances = evaluator.evaluate(&self.instances);
+            add_reads(reads, &instances);
+            let is_empty = || instances.elements().is_some_and(<[_]>::is_empty);
+            if self.names_whole_block && is_strict_plan(evaluator) && is_empty() {
+                let detail = "This resource has no instances, and OpenTofu needs one to follow.";
+                evaluator.report(beyond_opentofu(detail).at(self.instances.span()));
+            }
         }
         Trigger { resource: self.resource, key, path: self.path.evaluate(reads, evaluator) }
     }
@@ -168,11 +203,19 @@ impl PathCompiler<'_> {
         let entry = entry.unquoted(self.context);
         let Traversal { root, mut steps, span } =
             entry.traversal("the path of an attribute", "tags.Name", self.context)?;
+        self.note_computed_keys(&entry, &steps);
         steps.insert(0, Step { kind: StepKind::Attribute(root.text), span: root.span });
         if let Some(Owner::Resource(resource)) = self.place.owner {
             self.context.found.uses.extend(Use::of(&steps, span.file).map(|path| (resource, path)));
         }
         Some(self.path(&entry, &steps))
+    }
+
+    fn note_computed_keys(&mut self, entry: &Argument, steps: &[Step]) {
+        if steps.iter().any(|step| matches!(step.kind, StepKind::Index(_)) && literal_key(step).is_none()) {
+            self.context
+                .extension("OpenTofu takes only plain numbers and strings as keys here.", entry.span());
+        }
     }
 
     fn path(&mut self, entry: &Argument, steps: &[Step]) -> Path {
@@ -243,11 +286,26 @@ impl PathCompiler<'_> {
             }
             _ => {}
         }
+        if !key.is_some_and(is_own_key) {
+            self.note_computed_keys(entry, named);
+        }
+        self.context.found.uses.extend(Use::of(rest, entry.name.file).map(|path| (resource, path)));
+        let names_whole_block = keyed.is_repeated() && key.is_none();
         // The key's references are already noted, as part of `instances`.
         let references = self.context.found.references.len();
         let key_type = if keyed == Keyed::Count { Type::Number } else { Type::String };
         let key = key.map(|key| (self.expression(entry, key.clone()), key_type));
         self.context.found.references.truncate(references);
-        Some(TriggerSource { resource, key, path: self.path(entry, rest), instances })
+        Some(TriggerSource { resource, key, path: self.path(entry, rest), instances, names_whole_block })
     }
+}
+
+/// Whether it is `count.index` or `each.key`.
+fn is_own_key(key: &ast::Expr) -> bool {
+    let ExprKind::Traversal(root, steps) = &key.kind else { return false };
+    let (ExprKind::Variable(root), [step]) = (&root.kind, &steps[..]) else { return false };
+    matches!(
+        (root.as_str(), attribute_name(step).map(|it| it.as_str())),
+        ("count", Some("index")) | ("each", Some("key"))
+    )
 }

@@ -1,7 +1,7 @@
 //! `provisioner` and `connection` blocks, which are evaluated for the host and never run.
 
 use nigari_expressions::{Evaluator, Expr, Slots, convert_within};
-use nigari_model::{Owner, Provisioner, Scope, Span, When, suggestion};
+use nigari_model::{Owner, Provisioner, Scope, Span, Symbol, When, beyond_opentofu, suggestion};
 use nigari_values::{ArcStr, Marks, Type, Value};
 
 use super::demands::{failed, misfit};
@@ -20,6 +20,8 @@ pub(crate) struct Provisioners {
     connection: Option<Arguments>,
     /// They name their own resource, which has `count` or `for_each`.
     read_siblings: bool,
+    /// Where they do so with no literal key.
+    own_block_read: Option<Span>,
 }
 
 struct ProvisionerBlock {
@@ -68,7 +70,9 @@ impl Provisioners {
             check_presence(&connection, &CONNECTION, context);
             Arguments::compile(&mut connection, Some(&CONNECTION), place, slots, context)
         });
-        Provisioners { blocks, connection, read_siblings: context.found.own_reads > own_reads }
+        let (read_siblings, own_block_read) =
+            (context.found.own_reads > own_reads, context.found.own_block_read.take());
+        Provisioners { blocks, connection, read_siblings, own_block_read }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -95,6 +99,7 @@ impl Provisioners {
         if self.is_empty() {
             return;
         }
+        self.refuse_mutual_reads(subject.owner, scope);
         let is_hypothetical = scope.is_hypothetical();
         let (values, has_errors) = self.evaluating(subject, this, scope, |evaluator| match is_hypothetical {
             true => (self.values(None, evaluator), false),
@@ -106,6 +111,19 @@ impl Provisioners {
             subject.evaluating(&mut scope, |evaluator| {
                 self.values(None, &mut evaluator.with_self(this.clone()))
             });
+        }
+    }
+
+    fn refuse_mutual_reads(&self, owner: Owner, scope: &mut dyn Scope) {
+        if let (Owner::Resource(resource), Some(span)) = (owner, self.own_block_read)
+            && scope.environment().strict
+            && scope
+                .read(Symbol::Resource(resource), span)
+                .as_handle()
+                .is_some_and(|all| all.referent.count() > 1)
+        {
+            let detail = "For OpenTofu this makes each instance wait for all the others. Write `self`.";
+            scope.report(beyond_opentofu(detail).at(span));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use nigari_expressions::Slots;
 use nigari_model::outline::Removal;
-use nigari_model::{InstanceKey, Owner, ResourceMode};
+use nigari_model::{InstanceKey, Owner, Problem, ResourceMode};
 
 use super::moved;
 use super::provisioner::Provisioners;
@@ -30,7 +30,7 @@ pub(crate) fn address(mut block: Block, context: &mut Context) -> Option<(Addres
         return None;
     }
     if context.names.block_at(&from).is_some() {
-        let detail = format!("{from} is still declared. Delete its block, or this one.");
+        let detail = format!("{} is still declared. Delete its block, or this one.", from.endpoint());
         context.error("Removed object still exists", detail, block.header);
     }
     Some((from, block))
@@ -41,11 +41,17 @@ pub(crate) fn compile(
     index: u32,
     context: &mut Context,
 ) -> (Removal, Provisioners) {
-    let destroy = block.take_block("lifecycle", context).and_then(|mut lifecycle| {
+    let (destroy, is_broken) = context.watching(|context| {
+        let mut lifecycle = block.take_block("lifecycle", context)?;
         let destroy = lifecycle.take("destroy", context);
         lifecycle.finish(&["destroy"], &[], context);
         context.constant_bool(&destroy?)
     });
+    if destroy.is_none() && !is_broken && !block.may_hide("destroy", context) {
+        let detail = "This block does not say what becomes of the objects: OpenTofu forgets them, and Terraform \
+                      destroys them. Add `lifecycle { destroy = false }`, or `true`.";
+        context.report(Problem::warning("Removed block without `destroy`", detail).at(block.header));
+    }
     let place = Place { keyed: Keyed::Either, ..Place::of(Owner::Removed(index)) };
     let blocks = block.take_blocks("provisioner", 1, context);
     let provisioners = Provisioners::compile(blocks, None, place, &mut Slots::default(), context);
@@ -60,5 +66,5 @@ pub(crate) fn compile(
         context.error("Block not allowed here", detail, span);
     }
     block.finish(&["from"], &["lifecycle", "provisioner"], context);
-    (Removal { from: from.to_string(), destroy: destroy == Some(true), span: block.header }, provisioners)
+    (Removal { from: from.endpoint(), destroy: destroy == Some(true), span: block.header }, provisioners)
 }

@@ -214,10 +214,11 @@ impl Extras {
             let detail =
                 "Only a `resource` block is ever changed or destroyed, so only it takes this argument.";
             lifecycle::ARGUMENTS.iter().for_each(|name| layer.forbid(name, detail, context));
+            layer.forbid_blocks("action_trigger", 0, "Only a `resource` block can trigger actions.", context);
         }
         let enabled = written.base.take("enabled", context);
         let arguments = [&lifecycle::ARGUMENTS[..], &["enabled"]].concat();
-        written.finish(&arguments, &["precondition", "postcondition"], context);
+        written.finish(&arguments, &["precondition", "postcondition", "action_trigger"], context);
         enabled
     }
 }

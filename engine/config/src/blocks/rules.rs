@@ -2,7 +2,7 @@
 
 use nigari_expressions::{Evaluator, Expr};
 use nigari_model::outline::Declared;
-use nigari_model::{CheckStatus, Owner, Problem, Span};
+use nigari_model::{CheckStatus, Owner, Phase, Problem, Span};
 use nigari_values::{Flags, Marks, Type, Value};
 
 use super::demands::{primitive, secrecy};
@@ -152,7 +152,16 @@ impl Rule {
         };
         match condition.as_bool() {
             _ if evaluator.error_count() > errors => (CheckStatus::Error, None),
-            None => (CheckStatus::Unknown, None),
+            None => {
+                if matches!(kind, RuleKind::Assertion) && evaluator.scope().environment().phase == Phase::Plan
+                {
+                    let detail =
+                        "This condition reads a value that is not known yet, so it neither holds nor fails.";
+                    evaluator
+                        .report(Problem::warning("Assertion not decided", detail).at(self.condition.span()));
+                }
+                (CheckStatus::Unknown, None)
+            }
             Some(true) => (CheckStatus::Pass, None),
             Some(false) => {
                 let text = shown(&message);

@@ -1,12 +1,13 @@
-//! `terraform` blocks. Backends, encryption and provider metadata are accepted and never acted on.
+//! `terraform` and `language` blocks. Backends, encryption and provider metadata are never acted on.
 
 use nigari_hcl_parser::ExprKind;
 use nigari_model::outline::RequiredProvider;
-use nigari_model::{Outline, ProviderSource, Severity, Span};
+use nigari_model::{ProviderSource, Severity, Span};
 use nigari_values::ArcStr;
 use rustc_hash::FxHashMap;
 
 use super::provider::{check_local_name, plain_reference};
+use super::releases::{self, Tool};
 use crate::context::Context;
 use crate::syntax::{Argument, Block};
 
@@ -15,8 +16,12 @@ const BLOCKS: [&str; 5] = ["required_providers", "backend", "cloud", "encryption
 
 #[derive(Default)]
 pub(crate) struct Settings {
-    required_versions: Vec<(ArcStr, Span)>,
-    required_providers: Vec<RequiredProvider>,
+    pub required_providers: Vec<RequiredProvider>,
+    /// The `backend` or `cloud` block that counts.
+    pub backend: Option<Block>,
+    releases: Vec<(Argument, Tool)>,
+    /// The blocks, each with whether it overrides, wait here until it is known which release they are for.
+    blocks: Vec<(Block, bool)>,
     positions: FxHashMap<ArcStr, usize>,
     /// The blocks that a module may have only once.
     seen: FxHashMap<String, Span>,
@@ -24,25 +29,50 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub fn add(&mut self, mut block: Block, is_override: bool, context: &mut Context) {
-        if let Some(argument) = block.take("required_version", context).filter(|argument| !argument.is_null())
-            && let Some(constraint) = context.constant_string(&argument)
-        {
-            if is_override {
-                self.required_versions.retain(|(_, span)| span.file == block.header.file);
+        let (constraint, tool) = match block.kind.as_str() {
+            // The other arguments of `compatible_with` are for other tools.
+            "language" => {
+                let compatible = block.take_block("compatible_with", context);
+                (compatible.and_then(|mut it| it.take("opentofu", context)), Tool::OpenTofu)
             }
-            self.required_versions.push((constraint, argument.whole()));
+            _ => (block.take("required_version", context), Tool::Either),
+        };
+        if let Some(constraint) = constraint.filter(|argument| !argument.is_null()) {
+            if is_override {
+                self.releases.retain(|(earlier, _)| earlier.name.file == block.header.file);
+            }
+            self.releases.push((constraint, tool));
         }
-        if let Some(argument) = block.take("experiments", context) {
-            context.unsupported(
-                "Unsupported experiment",
-                "The language has no experiments. Remove `experiments`.",
-                argument.name,
-            );
+        self.blocks.push((block, is_override));
+    }
+
+    /// Call it once all blocks are added, and before anything is reported as unsupported.
+    pub fn finish(&mut self, context: &mut Context) {
+        for (constraint, tool) in &self.releases {
+            context.names.is_lenient |=
+                releases::check(constraint, *tool, context) && context.options.partial;
         }
-        if let Some(argument) = block.take("language", context).filter(|it| it.keyword() != Some("TF2021")) {
-            let detail = "The only edition of the language is `TF2021`. Write that, or remove `language`.";
-            context.unsupported("Unsupported language edition", detail, argument.span());
+        for (mut block, is_override) in std::mem::take(&mut self.blocks) {
+            let (arguments, blocks) = match block.kind.as_str() {
+                "language" => {
+                    check_edition(&mut block, "edition", "tofu2024", context);
+                    (&["edition", "experiments"][..], &["compatible_with"][..])
+                }
+                _ => {
+                    check_edition(&mut block, "language", "TF2021", context);
+                    self.take_nested(&mut block, is_override, context);
+                    (&ARGUMENTS[..], &BLOCKS[..])
+                }
+            };
+            let known = context.found.problems.len();
+            block.finish(arguments, blocks, context);
+            if context.names.is_lenient {
+                context.found.problems[known..].iter_mut().for_each(|it| it.severity = Severity::Warning);
+            }
         }
+    }
+
+    fn take_nested(&mut self, block: &mut Block, is_override: bool, context: &mut Context) {
         for (kind, labels) in BLOCKS.into_iter().zip([0, 1, 0, 0, 1]) {
             for nested in block.take_blocks(kind, labels, context) {
                 let title = match kind {
@@ -62,16 +92,10 @@ impl Settings {
                 match kind {
                     "required_providers" => self.require_providers(nested, context),
                     "provider_meta" => _ = check_local_name(&nested.label(0), nested.header, context),
+                    "backend" | "cloud" => self.backend = Some(nested),
                     _ => {}
                 }
             }
-        }
-        let known = context.found.problems.len();
-        block.finish(&ARGUMENTS, &BLOCKS, context);
-        if context.options.partial {
-            context.found.problems[known..]
-                .iter_mut()
-                .for_each(|problem| problem.severity = Severity::Warning);
         }
     }
 
@@ -87,14 +111,20 @@ impl Settings {
         }
         block.finish(&[], &[], context);
     }
+}
 
-    pub fn required_providers(&self) -> impl Iterator<Item = &RequiredProvider> {
-        self.required_providers.iter()
+/// Takes out `experiments`, and the argument `name`, which must be the keyword `edition`.
+fn check_edition(block: &mut Block, name: &str, edition: &str, context: &mut Context) {
+    if let Some(list) = block.take("experiments", context)
+        && !list.elements("[]", context).is_empty()
+    {
+        let detail = "The language has no experiments. Remove `experiments`.";
+        context.unsupported("Unsupported experiment", detail, list.name);
     }
-
-    pub fn fill(self, outline: &mut Outline) {
-        outline.required_versions = self.required_versions;
-        outline.required_providers = self.required_providers;
+    if let Some(argument) = block.take(name, context).filter(|it| it.keyword() != Some(edition)) {
+        let detail =
+            format!("The only edition of the language is `{edition}`. Write that, or remove `{name}`.");
+        context.unsupported("Unsupported language edition", detail, argument.span());
     }
 }
 

@@ -24,8 +24,8 @@ const RESERVED_NAMES: [&str; 10] = [
     "_",
 ];
 
-const ARGUMENTS: [&str; 7] =
-    ["type", "default", "description", "sensitive", "ephemeral", "nullable", "deprecated"];
+const ARGUMENTS: [&str; 8] =
+    ["const", "type", "default", "description", "sensitive", "ephemeral", "nullable", "deprecated"];
 
 pub(crate) struct Variable {
     constraint: Constraint,
@@ -69,6 +69,7 @@ impl Variable {
                 span,
             );
         }
+        let is_const = written.take("const", context).and_then(|it| context.constant_bool(&it));
         if let Some(description) = written.take("description", context) {
             context.constant_string(&description);
         }
@@ -87,6 +88,7 @@ impl Variable {
             takes_text: !has_type || variable.constraint.ty.is_primitive() || variable.is_broken,
             sensitive: variable.flags.has(Flags::LANGUAGE),
             deprecated,
+            is_const,
         };
         (entry, variable)
     }

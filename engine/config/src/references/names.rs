@@ -24,7 +24,10 @@ pub(crate) struct Names {
     /// The kinds of top-level block that we do not know, and the names that those blocks may declare.
     unknown_kinds: FxHashSet<ArcStr>,
     unknown_names: FxHashSet<Box<str>>,
-    partial: bool,
+    /// By type and name.
+    pub actions: FxHashMap<(ArcStr, ArcStr), Keyed>,
+    /// The evaluation is partial and the module asks for a newer release, whose additions are then unknown.
+    pub is_lenient: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -35,10 +38,6 @@ pub(crate) struct ResourceShape {
 }
 
 impl Names {
-    pub fn new(partial: bool) -> Names {
-        Names { partial, ..Names::default() }
-    }
-
     pub fn resource(&self, mode: ResourceMode, type_name: &ArcStr, name: &ArcStr) -> Option<u32> {
         self.resources.get(&(mode, type_name.clone(), name.clone())).copied()
     }
@@ -71,7 +70,7 @@ impl Names {
             return Some(Value::ERROR);
         }
         let is_in_unknown_block = self.unknown_kinds.contains(root) || self.unknown_names.contains(name);
-        is_in_unknown_block.then_some(if self.partial { Value::UNKNOWN } else { Value::ERROR })
+        is_in_unknown_block.then_some(if self.is_lenient { Value::UNKNOWN } else { Value::ERROR })
     }
 }
 

@@ -3,7 +3,8 @@
 use nigari_expressions::Target;
 use nigari_hcl_parser::{ExprKind, Step, StepKind};
 use nigari_model::{
-    Owner, Problem, ProviderSource, Reference, Repetition, ResourceMode, Span, Symbol, suggestion,
+    Owner, Problem, ProviderSource, Reference, Repetition, ResourceMode, Span, Symbol, beyond_opentofu,
+    suggestion,
 };
 use nigari_values::{ArcStr, Value, literal};
 use rustc_hash::FxHashMap;
@@ -20,6 +21,8 @@ const FAILED: Target = Target::Constant(Value::ERROR);
 #[derive(Default)]
 pub(crate) struct Findings {
     pub problems: Vec<Problem>,
+    /// What only a strict evaluation refuses.
+    pub extensions: Vec<Problem>,
     /// In the order of compilation, so that those of one declaration lie together.
     pub references: Vec<Reference>,
     /// The paths that are read from resources, each with its resource.
@@ -28,6 +31,10 @@ pub(crate) struct Findings {
     pub reads: usize,
     /// Counts those of a variable to itself in a validation, and of a resource to itself in a provisioner.
     pub own_reads: usize,
+    /// Counts those to `count` and `each`.
+    pub repetition_reads: usize,
+    /// The first place where a provisioner names its own resource with no literal key.
+    pub own_block_read: Option<Span>,
     names_compared: usize,
 }
 
@@ -226,7 +233,13 @@ impl Resolver<'_> {
         let (argument, is_depends_on) = (self.place.argument, self.place.part == Part::DependsOn);
         let output = match symbol {
             Symbol::Call(call) => {
-                output_name(self.names.call_keys[call as usize], &written.steps[1..]).cloned()
+                let keyed = self.names.call_keys[call as usize];
+                if keyed == Keyed::ForEach && !has_key && attribute.is_some() && !is_depends_on {
+                    let detail =
+                        "OpenTofu takes this name for an output. Write the instance's key in brackets.";
+                    self.found.extensions.push(beyond_opentofu(detail).at(span));
+                }
+                output_name(keyed, &written.steps[1..]).cloned()
             }
             _ => None,
         };
@@ -289,6 +302,7 @@ impl Resolver<'_> {
             }
             (Part::Provisioner, Keyed::No) if is_own => Target::This,
             (Part::Provisioner, _) if is_own => {
+                self.found.own_block_read = self.found.own_block_read.or((!has_key).then_some(span));
                 self.found.own_reads += 1;
                 Target::Symbol(Symbol::Resource(index))
             }
@@ -392,6 +406,7 @@ impl Resolver<'_> {
             Repetition::CountIndex => (Keyed::Count, "count"),
             _ => (Keyed::ForEach, "for_each"),
         };
+        self.found.repetition_reads += 1;
         let keyed = self.place.keyed;
         let is_set = keyed == needed || keyed == Keyed::Either;
         let text = || written.text(1);

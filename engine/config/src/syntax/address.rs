@@ -1,9 +1,7 @@
 //! The addresses that `moved`, `removed` and `import` blocks hold.
 
-use std::fmt;
-
 use nigari_hcl_parser::{self as ast, ExprKind, Step, StepKind};
-use nigari_model::{InstanceKey, ModuleAddress, ResourceAddress, ResourceMode};
+use nigari_model::{Endpoint, InstanceKey, ModuleAddress, ResourceAddress, ResourceMode};
 use nigari_values::{ArcStr, Number, Value, View};
 
 use super::Traversal;
@@ -93,11 +91,15 @@ impl<Key> Address<Key> {
         Some(Address { calls, resource })
     }
 
+    pub fn without_keys(&self) -> Option<Endpoint> {
+        Some(self.map_keys(|_| Some(InstanceKey::None))?.endpoint())
+    }
+
     pub fn has_keys(&self) -> bool {
         self.ends_in_key() || self.calls.iter().any(|(_, key)| key.is_some())
     }
 
-    pub fn ends_in_key(&self) -> bool {
+    fn ends_in_key(&self) -> bool {
         match &self.resource {
             Some(resource) => resource.key.is_some(),
             None => self.calls.last().is_some_and(|(_, key)| key.is_some()),
@@ -118,14 +120,9 @@ impl Address<InstanceKey> {
         let address = ResourceAddress::new(self.module(), resource.mode, &resource.type_name, &resource.name);
         Some(address.with_key(resource.key.clone().unwrap_or_default()))
     }
-}
 
-impl fmt::Display for Address<InstanceKey> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.resource_address() {
-            Some(resource) => resource.fmt(out),
-            None => self.module().fmt(out),
-        }
+    pub fn endpoint(&self) -> Endpoint {
+        self.resource_address().map_or_else(|| Endpoint::Module(self.module()), Endpoint::Resource)
     }
 }
 

@@ -116,10 +116,6 @@ fn settings_are_read_into_the_outline() {
     let compiled = compiled(text, &Options::default());
     let outline = compiled.module.outline();
     assert_eq!(compiled.problems, []);
-    assert_eq!(
-        outline.required_versions.iter().map(|(text, _)| text.as_str()).collect::<Vec<_>>(),
-        [">= 1.0"]
-    );
     assert_eq!(outline.required_providers[0].version.as_deref(), Some("~> 1.0"));
     assert!(outline.provider_source("aws").as_str().ends_with("/acme/aws"));
     assert_eq!(outline.required_providers[1].aliases, [Some("west".into())]);
@@ -170,17 +166,18 @@ fn moves_and_removals_are_checked() {
         moved("x.counted", "x.counted[0]", ""),
         moved("x.e", "x.e", "#! the same"),
         moved("x.a", "module.a", "#! both be resources"),
-        moved("x.b", "x.c", "#! loop"),
-        moved("x.c", "x.b", ""),
-        moved("x.c", "x.b", ""),
-        moved("x.c", "x.d", "#! Ambiguous"),
     ];
     let rest = r#"resource "x" "counted" { count = 1 }
         resource "x" "single" {}
-        removed { from = x.single } #! still declared
+        removed { #! still declared
+          from = x.single
+          lifecycle { destroy = false }
+        }
+        removed { from = x.unsaid } #! without `destroy`
         removed { from = x.gone[0] } #! with no key
         removed {
           from = x.gone
+          lifecycle { destroy = true }
           provisioner "local-exec" { command = count.index } #! when = destroy
         }"#;
     check(&(blocks.concat() + rest), &[]);

@@ -115,14 +115,28 @@ fn json_writes_references_types_and_keywords_as_strings() {
 }
 
 #[test]
-fn an_unknown_block_is_an_error_or_when_partial_an_unknown() {
-    let text = r#"action "notify" "team" {} #! no top-level block named "action
-        output "o" { value = [action.notify.team.id, 1] }"#;
+fn partial_excuses_a_block_or_function_only_in_a_module_that_asks_for_a_newer_release() {
     let partial = Options { partial: true, ..Options::default() };
-    check(text, &[]);
-    check_with(text, &partial, |_| {}, &["o = [(unknown), 1]"]);
-    assert!(compiled(text, &Options::default()).problems[0].is_error());
-    assert!(!compiled(text, &partial).problems[0].is_error());
+    let module = |version: &str| {
+        format!(
+            r#"novelty "notify" "team" {{}} #! no top-level block named "novelty
+            output "o" {{ value = [novelty.notify.team.id, 1] }}
+            output "p" {{ value = newer(1) }} #! no function named "newer
+            terraform {{ required_version = {version}
+            "#
+        )
+    };
+    let (known, newer) = (module(r#""~> 1.15" }"#), module(r#"">= 1.16" } #! Newer release"#));
+    let errors = |text: &str, options: &Options| {
+        let mut plan = crate::plan::Plan::new(&compiled(text, options));
+        plan.run();
+        plan.problems.iter().filter(|problem| problem.is_error()).count()
+    };
+    check_with(&newer, &partial, |_| {}, &["o = [(unknown), 1]", "p = (unknown)"]);
+    assert_eq!(
+        [errors(&newer, &partial), errors(&newer, &Options::default()), errors(&known, &partial)],
+        [0, 2, 2]
+    );
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn a_rule_ends_in_one_of_four_ways() {
         ("local.yes", "\"m\"", CheckStatus::Pass, 0),
         ("tostring(local.yes)", "sensitive(\"m\")", CheckStatus::Pass, 0),
         ("!local.yes", "\"m\"", CheckStatus::Fail, 1),
-        ("x.a.id == \"i\"", "\"m\"", CheckStatus::Unknown, 0),
+        ("x.a.id == \"i\"", "\"m\"", CheckStatus::Unknown, 1),
         ("local.yes ? null : true", "\"m\"", CheckStatus::Error, 1),
         ("local.yes", "null", CheckStatus::Error, 1),
         ("local.broken", "\"m\"", CheckStatus::Error, 0),

@@ -6,7 +6,7 @@ use nigari_values::{ArcStr, normalize};
 
 use crate::expr::{Call, Callee, Kind, LazyFunction, Reference, Step, StepKind};
 use crate::uses::reference_text;
-use crate::{Compiler, Expr, ONCE_BLOCK_IS_MADE, Target};
+use crate::{Compiler, Expr, ONCE_BLOCK_IS_MADE, Target, type_constraint};
 
 impl Compiler<'_> {
     pub(super) fn traversal(&mut self, source: &ast::Expr, steps: &[ast::Step]) -> Expr {
@@ -76,14 +76,34 @@ impl Compiler<'_> {
         if let Some(calls) = &mut self.calls {
             calls.push((name.clone(), name_span));
         }
+        let (callee, arguments) = match name.strip_prefix("core::").unwrap_or(&name) {
+            "convert" => match self.conversion(call) {
+                Ok(callee) => (callee, &call.arguments[..1]),
+                Err(problem) => return Kind::Failure(problem),
+            },
+            _ => (self.callee(&name, name_span), &call.arguments[..]),
+        };
         Kind::Call(Box::new(Call {
-            callee: self.callee(&name, name_span),
+            callee,
             name,
             name_span,
             closing_parenthesis: Span { start: span.end.saturating_sub(1).max(span.start), ..span },
-            arguments: call.arguments.iter().map(|argument| self.compile(argument)).collect(),
+            arguments: arguments.iter().map(|argument| self.compile(argument)).collect(),
             expands_last: call.expands_last,
         }))
+    }
+
+    fn conversion(&self, call: &ast::Call) -> Result<Callee, Box<Problem>> {
+        let ([_, ty], false) = (&call.arguments[..], call.expands_last) else {
+            let detail = "`convert` takes a value and a type, as in `convert(var.ports, list(number))`.";
+            return Err(Problem::error("Wrong number of arguments", detail).into());
+        };
+        let mut problems = Vec::new();
+        let constraint = type_constraint(ty, self.file, &self.limits, &mut problems);
+        problems
+            .into_iter()
+            .next()
+            .map_or(Ok(Callee::Convert(constraint.into())), |problem| Err(problem.into()))
     }
 
     fn callee(&mut self, name: &str, span: Span) -> Callee {

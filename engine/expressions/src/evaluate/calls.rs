@@ -64,11 +64,11 @@ impl Evaluator<'_> {
         let environment = self.scope.environment().clone();
         let detail = || {
             let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
-            let mut known: Vec<&str> = nigari_functions::names().chain(["try", "can"]).collect();
+            let mut known: Vec<&str> = nigari_functions::names().chain(["try", "can", "convert"]).collect();
             known.extend(environment.functions.keys().map(String::as_str));
             format!("There is no function named {:?}.{}", call.name, suggestion(name, known))
         };
-        if !environment.partial {
+        if !self.takes_newer_functions {
             return self.fail(call.name_span, &Marks::NONE, || Problem::error("Unknown function", detail()));
         }
         self.adopt(
@@ -148,6 +148,7 @@ impl Evaluator<'_> {
                     Err(error) => self.refused(call, error, &marks_of(arguments)),
                 }
             }
+            Callee::Convert(constraint) => self.convert_call(call, constraint, arguments),
             Callee::Provider(provider, name) => self.provider_call(call, provider, name, arguments),
             Callee::Other if let Some(function) = environment.functions.get(&*call.name) => {
                 self.host_call(call, function, arguments, &environment)

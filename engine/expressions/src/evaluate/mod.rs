@@ -4,6 +4,7 @@ mod calls;
 mod catching;
 mod collections;
 mod conditional;
+mod convert;
 mod describing;
 mod failures;
 mod handles;
@@ -35,6 +36,8 @@ pub struct Evaluator<'a> {
     pub(crate) limits: Limits,
     leads_back: Option<&'a dyn Fn(Symbol) -> bool>,
     names: Option<Names<'a>>,
+    /// An unknown function may be one of a newer release, so it is a warning and an unknown.
+    takes_newer_functions: bool,
     this: Value,
     overridden: Option<(Symbol, Value)>,
     pub(crate) variables: Vec<Value>,
@@ -72,6 +75,7 @@ impl<'a> Evaluator<'a> {
             scope,
             leads_back: None,
             names: None,
+            takes_newer_functions: false,
             this: Value::UNKNOWN,
             overridden: None,
             variables: Vec::new(),
@@ -91,6 +95,10 @@ impl<'a> Evaluator<'a> {
     /// Names the symbols that depend on the block being evaluated. An untaken arm does not request those.
     pub fn with_leads_back(self, leads_back: &'a dyn Fn(Symbol) -> bool) -> Self {
         Evaluator { leads_back: Some(leads_back), ..self }
+    }
+
+    pub fn with_newer_functions(self, takes_newer_functions: bool) -> Self {
+        Evaluator { takes_newer_functions, ..self }
     }
 
     pub fn with_self(self, this: Value) -> Self {

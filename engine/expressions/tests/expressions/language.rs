@@ -223,9 +223,27 @@ fn the_host_adds_functions_and_its_panics_are_errors() {
 }
 
 #[test]
-fn a_partial_evaluation_warns_of_an_unknown_function_and_does_not_guess() {
-    let mut world = World::with(|environment| environment.partial = true);
-    assert_eq!(show(&world.run("try(newer(1), 2)", false)), "?");
+fn convert_takes_a_type_as_its_second_argument() {
+    let mut world = World::new();
+    for (call, expected) in [
+        (r#"convert(["1", 2], list(number)) == tolist([1, 2])"#, "true"),
+        (r#"convert({ z = 1 }, object({ a = optional(string, "x") })) == { a = "x" }"#, "true"),
+        (r#"[for string in [1] : core::convert(string, string)]"#, "['1']"),
+        ("issensitive(convert({ a = sensitive(1), b = 2 }, map(string)).b)", "true"),
+        (
+            r#"[can(convert("a", number)), can(convert(1)), can(convert(1, "string"))]"#,
+            "[false, false, false]",
+        ),
+    ] {
+        assert_eq!(show(&world.run(call, false)), expected, "{call}");
+    }
+}
+
+#[test]
+fn a_function_that_may_be_of_a_newer_release_is_a_warning_and_no_guess() {
+    let mut world = World::new();
+    let expr = world.compile("try(newer(1), 2)", false);
+    assert_eq!(show(&Evaluator::new(&mut world).with_newer_functions(true).evaluate(&expr)), "?");
     assert_eq!(world.problems.iter().map(|problem| problem.is_error()).collect::<Vec<_>>(), [false]);
 }
 

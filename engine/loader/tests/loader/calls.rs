@@ -3,7 +3,7 @@ use nigari_model::BoundCall;
 use crate::fixture::{check, module};
 
 /// `arguments` start on line 3.
-fn calling(arguments: &str, rest: &str, child: &str) -> String {
+pub fn calling(arguments: &str, rest: &str, child: &str) -> String {
     format!("module \"m\" {{\nsource = \"./m\"\n{arguments}\n}}\n{rest}\n-- m/main.tf --\n{child}")
 }
 
@@ -65,59 +65,4 @@ fn deprecated_variables_and_outputs_are_warnings_where_they_are_used() {
         "variable \"v\" { deprecated = \"Old.\" }\noutput \"o\" {\nvalue = 1\ndeprecated = \"Old.\"\n}";
     let text = calling("v = 1", "locals { a = module.m.o }", child);
     check(&text, &["warning main.tf:3 Deprecated variable", "warning main.tf:5 Deprecated output"]);
-}
-
-const CHILD: &str =
-    "resource \"a_b\" \"c\" {}\nmodule \"n\" { source = \"../n\" }\n-- n/main.tf --\nlocals {}";
-
-fn moved(from: &str, to: &str) -> String {
-    format!("moved {{\nfrom = {from}\nto = {to}\n}}\n")
-}
-
-#[test]
-fn what_is_removed_may_not_be_declared_below() {
-    let removing = |from| {
-        calling(
-            "count = 0",
-            &format!("removed {{\nfrom = {from}\nlifecycle {{ destroy = false }}\n}}"),
-            CHILD,
-        )
-    };
-    check(&removing("module.m.a_b.c"), &["error main.tf:5 Removed object still exists"]);
-    check(&removing("module.m.module.n"), &["error main.tf:5 Removed object still exists"]);
-    check(&removing("module.m.a_b.other"), &[]);
-}
-
-#[test]
-fn what_is_moved_may_not_exist_below() {
-    for (arguments, from, to, exists) in [
-        ("", "module.m.a_b.c", "a_b.d", true),
-        ("", "module.m.a_b.c", "module.m.a_b.c[0]", true),
-        ("", "module.m.module.n", "module.n", true),
-        ("count = 1", "module.m.a_b.c", "a_b.d", false),
-        ("count = 1", "module.m[0].a_b.c", "a_b.d", true),
-        ("count = 1", "module.m[1].a_b.c", "a_b.d", false),
-        ("count = 1", "module.m", "module.m[0]", false),
-        ("for_each = { k = 1 }", "module.m[\"k\"]", "module.n", true),
-    ] {
-        let errors = Vec::from_iter(exists.then_some("error main.tf:5 Moved object still exists"));
-        check(&calling(arguments, &moved(from, to), CHILD), &errors);
-    }
-}
-
-#[test]
-fn a_move_in_a_module_without_instances_moves_nothing() {
-    let child = moved("a_b.c[0]", "a_b.d") + "resource \"a_b\" \"c\" { count = 1 }";
-    check(&calling("count = 0", "", &child), &[]);
-    check(&calling("count = 2", "", &child), &["error m/main.tf:1 Moved object still exists"]);
-}
-
-#[test]
-fn moves_in_two_modules_must_agree() {
-    let beside = |from, to| calling("", &moved(from, to), &moved("a_b.old", "a_b.new"));
-    check(&beside("a_b.x", "module.m.a_b.old"), &[]);
-    check(&beside("module.m.a_b.old", "module.m.a_b.new"), &[]);
-    check(&beside("module.m.a_b.old", "a_b.x"), &["error m/main.tf:1 Ambiguous move"]);
-    check(&beside("a_b.x", "module.m.a_b.new"), &["error m/main.tf:1 Ambiguous move"]);
-    check(&beside("module.m.a_b.new", "module.m.a_b.old"), &["error main.tf:5 Moves form a loop"]);
 }

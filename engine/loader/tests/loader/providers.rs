@@ -146,3 +146,19 @@ fn a_root_that_expects_an_alias_can_be_validated_but_not_planned() {
     fixture().partial().check(&["warning main.tf:2 Provider configuration not passed"]);
     assert_eq!(target(&fixture().validating().check(&[]), &[]), RouteTarget::Implied(0));
 }
+
+#[test]
+fn a_provider_should_not_share_its_for_each_with_what_uses_it() {
+    let repeating = |provider: &str, resource: &str| {
+        format!(
+            "resource \"a_b\" \"c\" {{\nfor_each = {resource}\nprovider = a.x[each.key]\n}}\n\
+             provider \"a\" {{\nalias = \"x\"\nfor_each = {provider}\n}}\nlocals {{\nall = []\nsome = []\n}}"
+        )
+    };
+    check(
+        &repeating("toset( local.all )", "toset(local.all)"),
+        &["warning main.tf:2 Provider and its user share a `for_each`"],
+    );
+    check(&repeating("toset(local.all)", "toset(local.some)"), &[]);
+    check(&repeating("{ k = 1 }", "{ k = 1 }"), &[]);
+}

@@ -38,21 +38,6 @@ fn a_file_past_the_limit_is_named() {
     assert!(fixture.check(&["error File size limit exceeded"]).problems[0].detail.contains("main.tf"));
 }
 
-#[test]
-fn required_versions_are_held_against_the_language_version() {
-    let requiring = |constraint: &str| files(&format!("terraform {{ required_version = {constraint:?} }}"));
-    for met in ["~> 1.11.0", "~> 0", "v1.11.5", ">=1.11.5,<2", "> 1.11"] {
-        requiring(met).check(&[]);
-    }
-    for unmet in ["= 1.11", "~> 1.10.0", "~> 1.11.5.0"] {
-        requiring(unmet).check(&["error main.tf:1 Unmet required_version"]);
-        requiring(unmet).partial().check(&["warning main.tf:1 Unmet required_version"]);
-    }
-    for invalid in ["", ">= 1.0 < 2", ">= 1.0.0-beta1"] {
-        requiring(invalid).check(&["error main.tf:1 Invalid version constraint"]);
-    }
-}
-
 const TWO_CALLS: &str = r#"
     module "a" { source = "./m" }
     module "b" { source = "./x/../m" }

@@ -10,8 +10,8 @@ use std::env::consts::{ARCH, OS};
 use std::path::{Path, PathBuf};
 
 use nigari_host::Provider;
-use nigari_model::DEFAULT_HOST;
 use nigari_model::version::Constraint;
+use nigari_model::{DEFAULT_HOST, without_default_host};
 use tempfile::TempDir;
 
 use lock_file::Locked;
@@ -123,10 +123,11 @@ impl Package {
 }
 
 /// Whether `available` will do for `wanted`, which is missing: an address that names no host of its own is
-/// met by the same namespace and type from any.
+/// met by the same namespace and type from any, and each default registry stands for the other.
 pub fn stands_for(available: &str, wanted: &str) -> bool {
     let after_host = available.split_once('/').map(|(_, rest)| rest);
     wanted.split_once('/').is_some_and(|(host, rest)| host == DEFAULT_HOST && after_host == Some(rest))
+        || without_default_host(wanted).is_some_and(|rest| without_default_host(available) == Some(rest))
 }
 
 fn installed(data_directory: &Path, Locked { source, version, .. }: &Locked) -> Result<Package, String> {

@@ -1,0 +1,103 @@
+//! Terraform's `action` blocks, and the `action_trigger` blocks that name them. No action is ever run.
+
+use nigari_expressions::{Expr, Slots};
+use nigari_hcl_parser::{Step, StepKind};
+use nigari_model::suggestion;
+
+use super::expansion::Expansion;
+use super::provider;
+use crate::context::Context;
+use crate::references::{Keyed, Place};
+use crate::syntax::{Argument, Block, Declaration, attribute_name};
+
+const EVENTS: [&str; 4] = ["before_create", "after_create", "before_update", "after_update"];
+
+/// Checks the form of an `action` block and its references, for which nothing waits.
+pub(crate) fn check(mut written: Declaration, context: &mut Context) {
+    let (place, references) =
+        (Place { keyed: Keyed::of(&written), ..Place::default() }, context.found.references.len());
+    let mut slots = Slots::default();
+    Expansion::compile(&mut written, None, place, context);
+    if let Some(argument) = written.take("provider", context) {
+        provider::reference(argument, place, &mut slots, context);
+    }
+    let layers: Vec<_> =
+        written.layers_mut().filter_map(|layer| layer.take_block("config", context)).collect();
+    if !layers.is_empty() {
+        context.body(layers.iter(), place, &mut slots);
+    }
+    written.finish(&["count", "for_each", "provider"], &["config"], context);
+    context.found.references.truncate(references);
+}
+
+/// What an instance evaluates of an `action_trigger` block.
+pub(crate) struct Trigger {
+    pub condition: Option<Expr>,
+    /// Those that choose the instances of its actions.
+    pub keys: Vec<Expr>,
+}
+
+impl Trigger {
+    pub fn compile(mut block: Block, place: Place, slots: &mut Slots, context: &mut Context) -> Trigger {
+        let mut seen = Vec::new();
+        for event in entries(&mut block, "events", "[after_create]", context) {
+            match EVENTS.into_iter().find(|known| event.keyword() == Some(known)) {
+                None => event.refuse(&format!("one of `{}`", EVENTS.join("`, `")), "after_create", context),
+                Some(known) if seen.contains(&known) => {
+                    event.refuse("each event once", "[after_create]", context)
+                }
+                Some(known) => seen.push(known),
+            }
+        }
+        let actions = entries(&mut block, "actions", "[action.aws_lambda_invoke.notify]", context);
+        let keys: Vec<_> = actions.iter().filter_map(|entry| key_of_action(entry, context)).collect();
+        let condition = block.take("condition", context);
+        block.finish(&["events", "actions", "condition"], &[], context);
+        let mut compile = |argument: &Argument| context.instance_expression(argument, place, slots);
+        Trigger { condition: condition.as_ref().map(&mut compile), keys: keys.iter().map(compile).collect() }
+    }
+}
+
+/// The elements of a list that must be there, and must not be empty.
+fn entries(block: &mut Block, name: &str, example: &str, context: &mut Context) -> Vec<Argument> {
+    let Some(list) = block.require(name, context) else { return Vec::new() };
+    let (entries, is_broken) = context.watching(|context| list.elements(example, context));
+    if entries.is_empty() && !is_broken {
+        list.refuse("at least one entry", example, context);
+    }
+    entries
+}
+
+/// Checks a reference to an instance of an action, and gives its key if it has one.
+fn key_of_action(entry: &Argument, context: &mut Context) -> Option<Argument> {
+    const WANTED: &str = "a reference to an action of this module";
+    const EXAMPLE: &str = "action.aws_lambda_invoke.notify";
+    let written = entry.traversal(WANTED, EXAMPLE, context)?;
+    let name = |at: usize| written.steps.get(at).and_then(attribute_name).cloned();
+    let (action, key) = match (written.root.text.as_str(), name(0).zip(name(1)), written.steps.get(2..)) {
+        ("action", Some(action), Some([])) => (action, None),
+        ("action", Some(action), Some([Step { kind: StepKind::Index(key), .. }])) => (action, Some(key)),
+        _ => {
+            entry.refuse(WANTED, EXAMPLE, context);
+            return None;
+        }
+    };
+    let (type_name, name) = &action;
+    let (summary, detail) = match (context.names.actions.get(&action), key) {
+        (None, _) if context.names.excuse("", name).is_some() => return None,
+        (None, _) => {
+            let peers = context.names.actions.keys().filter(|(other, _)| other == type_name);
+            let near = suggestion(name, peers.map(|(_, name)| name.as_str()));
+            ("Undeclared action", format!("This module has no `action {type_name:?} {name:?}` block.{near}"))
+        }
+        (Some(Keyed::No), Some(_)) => {
+            ("Unexpected instance key", "This action is a single instance, so it takes no key.".into())
+        }
+        (Some(Keyed::Count | Keyed::ForEach), None) => {
+            ("Missing instance key", "This action is repeated. Choose one instance with `[KEY]`.".into())
+        }
+        _ => return key.map(|key| entry.part(key.clone())),
+    };
+    context.error(summary, detail, written.span);
+    None
+}

@@ -1,0 +1,34 @@
+//! The function `convert`.
+
+use nigari_model::Problem;
+use nigari_values::{Defaults, Flags, Type, Value};
+
+use crate::conversion::check_extent;
+use crate::expr::Call;
+use crate::{Evaluator, Refusal, convert_within};
+
+impl Evaluator<'_> {
+    /// As with any function, a secret anywhere in the argument makes the whole result one.
+    pub(super) fn convert_call(
+        &mut self,
+        call: &Call,
+        (ty, defaults): &(Type, Defaults),
+        arguments: &[Value],
+    ) -> Value {
+        let ([value], [written]) = (arguments, &call.arguments[..]) else { return Value::ERROR };
+        let (filled, marks) = (defaults.apply(value), value.deep_marks());
+        let extent = check_extent(&filled, &self.limits).map_err(Refusal::Limit);
+        match extent.and_then(|()| convert_within(&filled, ty, &self.limits)) {
+            Ok(converted) => {
+                self.may_hold_long_number = true;
+                converted.flagged(marks.flags & Flags::LANGUAGE)
+            }
+            Err(Refusal::Limit(problem)) => self.halt(problem, written.span),
+            Err(Refusal::Conversion(error)) => {
+                let reason = if self.is_secret(&marks) { String::new() } else { format!(": {error}") };
+                let detail = format!("This value does not fit the type that `convert` is given{reason}.");
+                self.fail(written.span, &marks, || Problem::error("Invalid function argument", detail))
+            }
+        }
+    }
+}
