@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use nigari::Waiting;
-use tokio::runtime::Runtime;
+use tokio::runtime::Handle;
 
 use super::progress;
 use super::runner::{Run, Running, lock};
@@ -23,7 +23,7 @@ const REQUESTS_SHOWN: usize = 12;
 /// How long busy actors get to say what they wait for.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-pub fn watch(runtime: &Runtime, running: Arc<Mutex<Running>>, timeline: Option<Timeline>) -> io::Result<()> {
+pub fn watch(runtime: &Handle, running: Arc<Mutex<Running>>, timeline: Option<Timeline>) -> io::Result<()> {
     let _runtime = runtime.enter();
     let signal = next_signal()?;
     runtime.spawn(async move {

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use nigari::plugins::Plugins;
 use nigari::{Diagnostic, Engine, Error, Evaluation, Pending, Phase, Plan};
-use tokio::runtime::{self, Runtime};
+use tokio::runtime::{self, Handle};
 
 use super::failure::{Failure, because};
 use super::settings::{Inputs, Settings};
@@ -31,6 +31,9 @@ impl Run {
     }
 }
 
+/// Room to walk the most deeply nested value that a plugin may be sent.
+const HOST_STACK_SIZE: usize = 32 << 20;
+
 /// What the main thread shares with the task that handles signals.
 #[derive(Default)]
 pub struct Running {
@@ -53,8 +56,17 @@ pub struct Runner {
 
 struct Lasting {
     engine: Engine,
-    runtime: Runtime,
+    runtime: Handle,
     running: Arc<Mutex<Running>>,
+}
+
+/// Signals, progress and plugins' sockets need one thread. It is ours because tokio panics if the system
+/// refuses it one.
+fn start_runtime() -> std::io::Result<Handle> {
+    let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
+    let (handle, thread) = (runtime.handle().clone(), std::thread::Builder::new().name("nigari-host".into()));
+    thread.stack_size(HOST_STACK_SIZE).spawn(move || runtime.block_on(std::future::pending::<()>()))?;
+    Ok(handle)
 }
 
 impl Runner {
@@ -63,9 +75,7 @@ impl Runner {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let threads = settings.threads.map_or_else(cores, usize::from);
         let inputs = Inputs::read(settings)?;
-        let workers = if inputs.runs_plugins() { threads } else { 1 };
-        let runtime = runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build();
-        let runtime = runtime.map_err(because(NO_THREADS))?;
+        let runtime = start_runtime().map_err(because(NO_THREADS))?;
         let running = Arc::default();
         interrupt::watch(&runtime, Arc::clone(&running), timeline)
             .map_err(because("Cannot handle signals"))?;

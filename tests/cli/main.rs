@@ -14,3 +14,5 @@ mod readme;
 mod secrets;
 #[cfg(unix)]
 mod signals;
+#[cfg(target_os = "linux")]
+mod threads;

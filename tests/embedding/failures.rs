@@ -141,3 +141,21 @@ async fn an_error_of_a_data_source_in_a_check_is_a_warning() {
         (false, "no route", "Assertion not decided")
     );
 }
+
+#[tokio::test]
+async fn apply_resolves_nothing_of_a_configuration_that_is_not_whole() {
+    let sound = "resource \"t_x\" \"sound\" {}\n";
+    for (lost, is_partial) in [
+        ("resource \"t_x\" \"disk\" {\n encrypted true\n}", false),
+        ("resouce \"t_x\" \"disk\" {}", false),
+        ("module \"m\" { source = \"example/absent/t\" }", false),
+        ("module \"m\" { source = \"example/absent/t\" }", true),
+    ] {
+        let recorder = Recorder::default();
+        let options = root(&format!("{sound}{lost}")).partial(is_partial).phase(Phase::Apply);
+        let plan = plan(options.glue(recorder.clone())).await;
+        assert_eq!(recorder.addresses(), NOTHING, "{lost}");
+        assert_eq!(plan.diagnostics().iter().filter(|it| it.is_error()).count(), 1, "{lost}");
+        assert_eq!(plan.resources().last().map(|it| it.outcome()), Some(Outcome::Failed), "{lost}");
+    }
+}

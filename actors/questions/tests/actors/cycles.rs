@@ -84,3 +84,15 @@ fn a_long_ring_is_whole_in_its_members_and_short_in_its_words() {
     assert_eq!(cycle.cycle_members().len(), 5000);
     assert!(cycle.detail().contains("local.v7 and 4992 more"), "{}", cycle.detail());
 }
+
+#[test]
+fn an_instance_beside_a_cycle_is_the_same_however_many_siblings_it_has() {
+    for count in 1..7 {
+        let plan = plan(&format!(
+            "resource \"t\" \"a\" {{\n count = 2\n x = count.index == 0 ? 7 : t.b[0].y\n}}\n\
+             resource \"t\" \"b\" {{\n count = 1 + {count}\n y = [for a in t.a : a.x][count.index == 0 ? 1 : 0]\n}}"
+        ));
+        assert_eq!(plan.diagnostics().len(), 1, "{:#?}", plan.diagnostics());
+        assert_eq!(plan.resources().last().unwrap().planned().get("y"), Some(7.into()), "with {count}");
+    }
+}

@@ -4,5 +4,7 @@ mod cycles;
 mod foreign_module;
 mod growth;
 mod instances;
+mod ordering;
+mod placeholders;
 mod random;
 mod support;
