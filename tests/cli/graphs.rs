@@ -57,3 +57,32 @@ fn the_page_holds_a_shared_set_of_requirements_once() {
     assert_eq!(page["sets"], json!([[], [[0, 200]]]));
     assert_eq!([0, 399, 400].map(|node| page["nodes"][node]["depth"].as_u64().unwrap()), [1, 2, 0]);
 }
+
+#[test]
+fn what_many_require_alike_goes_through_a_junction() {
+    let main = r#"
+        resource "terraform_data" "own" { count = 50 }
+        module "m" {
+          source = "./m"
+          count  = 50
+        }
+        resource "terraform_data" "whole" {
+          count      = 50
+          depends_on = [terraform_data.own]
+        }
+        resource "terraform_data" "scattered" {
+          count = 50
+          input = [module.m[*].id, terraform_data.own[count.index].id]
+        }"#;
+    let module = "resource \"terraform_data\" \"a\" {}\nresource \"terraform_data\" \"b\" {}";
+    let folder = Folder::new(main)
+        .with("m/main.tf", format!("{module}\noutput \"id\" {{ value = terraform_data.a.id }}"));
+    let [dot, mermaid] = ["dot", "mermaid"].map(|format| folder.run(&["graph", "--format", format]).stdout);
+    assert_eq!((dot.matches("shape = point").count(), mermaid.matches("-->").count()), (2, 2 * 100 + 50));
+    assert_eq!(dot.matches("->").count() - dot.matches("dotted").count(), 2 * 100 + 50);
+    let graph = folder.run(&["graph", "--json"]).json();
+    assert_eq!(
+        [50, 100].map(|at| graph["resource_instances"][at]["requires"].as_array().unwrap().len()),
+        [51, 50]
+    );
+}

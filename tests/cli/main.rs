@@ -7,6 +7,7 @@ mod habits;
 #[cfg(unix)]
 mod hostile;
 mod inputs;
+mod loops;
 mod people;
 mod planted;
 mod program;

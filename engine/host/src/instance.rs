@@ -170,3 +170,7 @@ impl fmt::Debug for ProviderInstance {
 }
 
 wraps!(ProviderInstance, Arc<ProviderRecord>);
+
+pub fn provider_requirements(instance: &ProviderInstance) -> &Provenance {
+    &instance.0.requires
+}

@@ -69,7 +69,7 @@ pub mod internal {
     pub use crate::diagnostic::{DiagnosticRecord, EdgeRecord};
     pub use crate::explanation::{ReasonRecord, explanation};
     pub use crate::glue::{DynGlue, RequestRecord, ResponseRecord, request};
-    pub use crate::instance::{InstanceRecord, ProviderRecord, requirements};
+    pub use crate::instance::{InstanceRecord, ProviderRecord, provider_requirements, requirements};
     pub use crate::lifecycle::{LifecycleRecord, ProvisionerRecord, TriggerRecord};
     pub use crate::location::{locate, location};
     pub use crate::module_instance::evaluated;

@@ -2,10 +2,11 @@
 
 use super::model::Graph;
 
-/// One more than the deepest node that each leads to. The edge that closes a cycle does not count.
+/// One more than the deepest node that each leads to. Junctions and the edge that closes a cycle do not count.
 pub fn depths(graph: &Graph<'_>) -> Vec<usize> {
-    let mut depths: Vec<Option<usize>> = vec![None; graph.nodes.len()];
-    let mut is_entered = vec![false; graph.nodes.len()];
+    let mut depths: Vec<Option<usize>> = vec![None; graph.nodes.len() + graph.sets.all.len()];
+    let mut is_entered = vec![false; depths.len()];
+    let step_from = |end: usize| usize::from(end < graph.nodes.len());
     let mut path = Vec::new();
     for start in 0..graph.nodes.len() {
         if !std::mem::replace(&mut is_entered[start], true) {
@@ -16,16 +17,18 @@ pub fn depths(graph: &Graph<'_>) -> Vec<usize> {
                 Some((next, _)) if !std::mem::replace(&mut is_entered[next], true) => {
                     path.push((next, graph.edges_from(next), 0));
                 }
-                Some((next, _)) => *depth = depths[next].map_or(*depth, |below| (below + 1).max(*depth)),
+                Some((next, _)) => {
+                    *depth = depths[next].map_or(*depth, |below| (below + step_from(next)).max(*depth))
+                }
                 None => {
-                    let found = *depths[*node].insert(*depth);
+                    let found = *depths[*node].insert(*depth) + step_from(*node);
                     path.pop();
                     if let Some((_, _, above)) = path.last_mut() {
-                        *above = (found + 1).max(*above);
+                        *above = found.max(*above);
                     }
                 }
             }
         }
     }
-    depths.into_iter().map(Option::unwrap_or_default).collect()
+    depths.into_iter().take(graph.nodes.len()).map(Option::unwrap_or_default).collect()
 }

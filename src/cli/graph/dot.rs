@@ -17,7 +17,10 @@ pub fn write(out: &mut impl Write, graph: &Graph<'_>) -> io::Result<()> {
         let color = if node.is_in_cycle { ", color = red, fontcolor = red" } else { "" };
         writeln!(out, "  n{number} [label = \"{}\"{shape}{color}];", escaped(&node.address))?;
     }
-    for from in 0..graph.nodes.len() {
+    for junction in graph.junctions() {
+        writeln!(out, "  n{junction} [shape = point];")?;
+    }
+    for from in (0..graph.nodes.len()).chain(graph.junctions()) {
         for (to, edge) in graph.edges_from(from) {
             let style = match edge {
                 Edge::Requirement => "",

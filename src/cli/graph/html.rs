@@ -27,11 +27,12 @@ const NO_COLOR: Palette = Palette { has_color: false };
 
 /// `layout.js` describes these records for the script.
 #[derive(Serialize)]
-struct Page {
+struct Page<'a> {
     title: String,
     groups: Vec<Group>,
     nodes: Vec<PageNode>,
     sets: Vec<Vec<[usize; 2]>>,
+    includes: Vec<&'a [usize]>,
     cycles: Vec<(usize, usize)>,
     diagnostics: Vec<(bool, String)>,
 }
@@ -92,7 +93,8 @@ pub fn write(out: &mut impl Write, graph: &Graph<'_>, directory: &Path) -> io::R
         title: Plain(&name.unwrap_or_else(|| directory.into()).to_string_lossy()).to_string(),
         groups,
         nodes: nodes.collect(),
-        sets: graph.sets.iter().map(|set| set.iter().map(|run| [run.start, run.end]).collect()).collect(),
+        sets: graph.sets.all.iter().map(|set| runs(&set.nodes)).collect(),
+        includes: graph.sets.all.iter().map(|set| &set.sets[..]).collect(),
         cycles: graph.cycle_edges.iter().copied().collect(),
         diagnostics: diagnostics
             .map(|it| (it.is_error(), text_of(|out| write_diagnostic(out, it, NO_COLOR))))
@@ -103,6 +105,11 @@ pub fn write(out: &mut impl Write, graph: &Graph<'_>, directory: &Path) -> io::R
     writeln!(out, "{MARKUP}<style>\n{STYLE}</style>")?;
     writeln!(out, "<script id=\"data\" type=\"application/json\">{data}</script>")?;
     writeln!(out, "<script type=\"module\">\n{}</script>", SCRIPTS.concat())
+}
+
+/// The instances of a block are neighbours, so a set that holds them all is short.
+fn runs(sorted: &[usize]) -> Vec<[usize; 2]> {
+    sorted.chunk_by(|a, b| a + 1 == *b).map(|run| [run[0], run[0] + run.len()]).collect()
 }
 
 fn text_of(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {

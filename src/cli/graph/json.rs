@@ -64,7 +64,9 @@ struct Requirements<'a>(&'a Graph<'a>, &'a Node<'a>);
 impl Serialize for Requirements<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Requirements(graph, node) = self;
-        serializer.collect_seq(graph.requirements(node).map(|required| &graph.nodes[required].address))
+        let others =
+            graph.sets.members(node.requires).into_iter().map(|required| &graph.nodes[required].address);
+        serializer.collect_seq(others.filter(|address| !std::ptr::eq(*address, &node.address)))
     }
 }
 

@@ -22,7 +22,10 @@ pub fn write(out: &mut impl Write, graph: &Graph<'_>) -> io::Result<()> {
             }
         }
     }
-    for from in 0..graph.nodes.len() {
+    for junction in graph.junctions() {
+        writeln!(out, "  n{junction}((\" \"))")?;
+    }
+    for from in (0..graph.nodes.len()).chain(graph.junctions()) {
         for (to, edge) in graph.edges_from(from) {
             let arrow = match edge {
                 Edge::Requirement => "-->",

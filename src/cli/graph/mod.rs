@@ -6,6 +6,7 @@ mod html;
 mod json;
 mod mermaid;
 mod model;
+mod sets;
 
 use std::path::PathBuf;
 

@@ -1,20 +1,17 @@
 //! The instance graph, numbered, as all formats see it.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use nigari::{Diagnostic, Location, Outcome, Plan, ProviderInstance, ResourceAddress, ResourceInstance};
+use nigari_host::internal::{provider_requirements, requirements};
 use rustc_hash::FxHashMap;
 
-/// A set of nodes as sorted runs of their numbers. The instances of a block are neighbours, so a set
-/// that holds them all is short.
-pub type NodeSet = Vec<Range<usize>>;
+use super::sets::Sets;
 
 pub struct Graph<'a> {
     /// The resource instances, the provider instances, then the other members of cycles; each part sorted.
     pub nodes: Vec<Node<'a>>,
-    /// Each distinct set of requirements once. The first is the empty one.
-    pub sets: Vec<NodeSet>,
+    pub sets: Sets,
     /// The references that cycles are made of, from the node that waits.
     pub cycle_edges: BTreeSet<(usize, usize)>,
     pub diagnostics: &'a [Diagnostic],
@@ -73,7 +70,11 @@ impl<'a> Graph<'a> {
         let mut providers: Vec<_> = providers.into_values().collect();
         providers.sort_by_key(|provider| provider.address());
 
-        let mut sets = Sets::new(resources);
+        let required =
+            resources.iter().map(requirements).chain(providers.iter().copied().map(provider_requirements));
+        let number_of =
+            |address: &ResourceAddress| resources.binary_search_by(|it| it.address().cmp(address)).ok();
+        let (sets, required) = Sets::new(&Vec::from_iter(required), number_of);
         let node = |address, subject, requires, provider| Node {
             address,
             subject,
@@ -84,20 +85,19 @@ impl<'a> Graph<'a> {
         let mut nodes = Vec::with_capacity(resources.len() + providers.len());
         for instance in resources {
             let provider = providers.binary_search_by_key(&instance.provider().address(), |it| it.address());
-            let (requires, provider) =
-                (sets.add(instance.requires()), provider.ok().map(|at| resources.len() + at));
+            let (requires, provider) = (required[nodes.len()], provider.ok().map(|at| resources.len() + at));
             nodes.push(node(instance.address().to_string(), Subject::Resource(instance), requires, provider));
         }
         for instance in providers {
             nodes.push(node(
                 instance.address().into(),
                 Subject::Provider(instance),
-                sets.add(instance.requires()),
+                required[nodes.len()],
                 None,
             ));
         }
         let diagnostics = plan.diagnostics();
-        let mut graph = Graph { nodes, sets: sets.into_list(), cycle_edges: BTreeSet::new(), diagnostics };
+        let mut graph = Graph { nodes, sets, cycle_edges: BTreeSet::new(), diagnostics };
         if graph.cycles().next().is_some() {
             graph.mark_cycles();
         }
@@ -137,59 +137,21 @@ impl<'a> Graph<'a> {
         }
     }
 
-    pub fn requirements(&self, node: &Node<'_>) -> impl Iterator<Item = usize> + use<'_> {
-        self.sets[node.requires].iter().flat_map(Range::clone)
+    /// The points to draw beside the nodes. They are numbered after those.
+    pub fn junctions(&self) -> impl Iterator<Item = usize> {
+        let sets = self.sets.is_junction.iter().zip(self.nodes.len()..);
+        sets.filter_map(|(is_junction, number)| is_junction.then_some(number))
     }
 
-    /// Each node that this one leads to, once.
+    /// Each node or junction that this one leads to, once.
     pub fn edges_from(&self, from: usize) -> impl Iterator<Item = (usize, Edge)> {
-        let node = &self.nodes[from];
-        let requirements = self.requirements(node).map(|to| (to, Edge::Requirement));
-        let ordinary = requirements.chain(node.provider.map(|to| (to, Edge::Provider)));
-        let in_cycle = self.cycle_edges.range((from, 0)..(from + 1, 0)).map(|(_, to)| (*to, Edge::Cycle));
-        ordinary
-            .filter(move |(to, _)| !node.is_in_cycle || !self.cycle_edges.contains(&(from, *to)))
-            .chain(in_cycle)
-    }
-}
-
-struct Sets<'a> {
-    resources: &'a [ResourceInstance],
-    /// By where an address is stored, since N instances that require N others name each N times.
-    numbers: FxHashMap<*const ResourceAddress, Option<usize>>,
-    positions: FxHashMap<NodeSet, usize>,
-}
-
-impl<'a> Sets<'a> {
-    fn new(resources: &'a [ResourceInstance]) -> Sets<'a> {
-        Sets {
-            resources,
-            numbers: FxHashMap::default(),
-            positions: FxHashMap::from_iter([(NodeSet::new(), 0)]),
-        }
-    }
-
-    fn add(&mut self, addresses: impl Iterator<Item = &'a ResourceAddress>) -> usize {
-        let number_of = |address: &'a ResourceAddress| {
-            let search = || self.resources.binary_search_by(|instance| instance.address().cmp(address)).ok();
-            *self.numbers.entry(address).or_insert_with(search)
+        let (ends, provider) = match self.nodes.get(from) {
+            Some(node) => (self.sets.ends(node.requires), node.provider),
+            None => (self.sets.ends_of_junction(from - self.nodes.len()), None),
         };
-        let mut numbers: Vec<usize> = addresses.filter_map(number_of).collect();
-        numbers.sort();
-        let mut set = NodeSet::new();
-        for number in numbers {
-            match set.last_mut() {
-                Some(run) if run.end >= number => run.end = number + 1,
-                _ => set.push(number..number + 1),
-            }
-        }
-        let next = self.positions.len();
-        *self.positions.entry(set).or_insert(next)
-    }
-
-    fn into_list(self) -> Vec<NodeSet> {
-        let mut sets: Vec<_> = self.positions.into_iter().collect();
-        sets.sort_by_key(|(_, position)| *position);
-        sets.into_iter().map(|(set, _)| set).collect()
+        let ends = ends.nodes.into_iter().chain(ends.sets.into_iter().map(|set| self.nodes.len() + set));
+        let ordinary = ends.map(|to| (to, Edge::Requirement)).chain(provider.map(|to| (to, Edge::Provider)));
+        let in_cycle = self.cycle_edges.range((from, 0)..(from + 1, 0)).map(|(_, to)| (*to, Edge::Cycle));
+        ordinary.filter(move |(to, _)| !self.cycle_edges.contains(&(from, *to))).chain(in_cycle)
     }
 }

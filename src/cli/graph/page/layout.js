@@ -7,6 +7,7 @@
  * @property {Group[]} groups Each before its parts. The first is the root module.
  * @property {GraphNode[]} nodes
  * @property {[number, number][][]} sets Sets of requirements, as runs of node numbers.
+ * @property {number[][]} includes For each set, the earlier ones whose members it has too.
  * @property {[number, number][]} cycles The references in cycles, from the node that waits.
  * @property {[boolean, string][]} diagnostics Whether each is an error, and its text.
  *
@@ -69,11 +70,17 @@ const LARGEST_UNPILED = 6;
 const MOST_EDGES = 16;
 const MOST_BUNDLES = 6;
 
-/** @type {(page: Page, set: number) => number[]} */
-function membersOf(page, set) {
+/**
+ * The nodes in any of the sets, in order.
+ * @type {(page: Page, sets: number[]) => number[]}
+ */
+function membersOf(page, sets) {
+  const all = new Set(sets);
+  for (const set of all) page.includes[set].forEach((included) => all.add(included));
   const members = [];
-  for (const [start, end] of page.sets[set]) {
-    for (let number = start; number < end; number++) members.push(number);
+  let next = 0;
+  for (const [start, end] of [...all].flatMap((set) => page.sets[set]).sort((a, b) => a[0] - b[0])) {
+    for (next = Math.max(next, start); next < end; next++) members.push(next);
   }
   return members;
 }
@@ -170,14 +177,7 @@ function connect(page, boxes, boxOf) {
 
 /** @type {(page: Page, sets: number[], boxOf: Box[]) => Box[]} */
 function requiredBoxes(page, sets, boxOf) {
-  const runs = sets.flatMap((set) => page.sets[set]).sort((a, b) => a[0] - b[0]);
-  /** @type {Set<Box>} */
-  const required = new Set();
-  let next = 0;
-  for (const [start, end] of runs) {
-    for (next = Math.max(next, start); next < end; next++) required.add(boxOf[next]);
-  }
-  return [...required];
+  return [...new Set(membersOf(page, sets).map((member) => boxOf[member]))];
 }
 
 /** @type {(required: Box[]) => Omit<Edge, "to">[]} */

@@ -31,12 +31,13 @@ function matchingNodes() {
 /** @type {(number: number) => number[]} */
 function requirementsOf(number) {
   const inCycle = page.cycles.filter(([from]) => from === number).map(([, to]) => to);
-  return [...new Set([...membersOf(page, page.nodes[number].requires), ...inCycle])];
+  return [...new Set([...membersOf(page, [page.nodes[number].requires]), ...inCycle])];
 }
 
 /** @type {(number: number) => number[]} */
 function dependentsOf(number) {
   const holds = page.sets.map((runs) => runs.some(([start, end]) => start <= number && number < end));
+  page.includes.forEach((included, set) => (holds[set] ||= included.some((other) => holds[other])));
   const inCycle = new Set(page.cycles.filter(([, to]) => to === number).map(([from]) => from));
   return page.nodes.flatMap((node, at) => (holds[node.requires] || node.provider === number || inCycle.has(at) ? [at] : []));
 }
