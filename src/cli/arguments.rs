@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::builder::BoolishValueParser;
 use clap::{ArgAction, ColorChoice, Parser, Subcommand, ValueHint};
 
 use super::settings::Settings;
@@ -57,7 +58,7 @@ Examples:
 
 /// Evaluates OpenTofu and Terraform configurations, with no providers or credentials unless you ask
 #[derive(Parser)]
-#[command(name = "nigari", bin_name = "nigari", version, after_help = EXAMPLES)]
+#[command(name = "nigari", bin_name = "nigari", version, args_override_self = true, after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -65,6 +66,10 @@ pub struct Arguments {
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR", value_hint = ValueHint::DirPath, global = true, help_heading = "General")]
     pub working_directory: Option<PathBuf>,
+
+    /// The same, but leave path.cwd as it was
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, global = true, help_heading = "General")]
+    pub chdir: Option<PathBuf>,
 
     /// Log each node to stderr; twice for more. RUST_LOG takes a finer filter
     #[arg(short, long, action = ArgAction::Count, global = true, help_heading = "General")]
@@ -77,6 +82,16 @@ pub struct Arguments {
     /// When to use colour; auto obeys NO_COLOR and pipes
     #[arg(long, value_name = "WHEN", default_value = "auto", global = true, help_heading = "General")]
     pub color: ColorChoice,
+
+    // These three are for scripts that were written for OpenTofu. Nothing here prompts or locks.
+    #[arg(long, global = true, hide = true)]
+    pub no_color: bool,
+
+    #[arg(long, global = true, hide = true, num_args = 0..=1, require_equals = true, value_parser = BoolishValueParser::new())]
+    input: Option<bool>,
+
+    #[arg(long, global = true, hide = true, num_args = 0..=1, require_equals = true, value_parser = BoolishValueParser::new())]
+    lock: Option<bool>,
 }
 
 #[derive(Subcommand)]
@@ -135,6 +150,17 @@ pub enum Command {
         /// The shell that will read it
         shell: clap_complete::Shell,
     },
+}
+
+impl Command {
+    /// The command of OpenTofu whose `TF_CLI_ARGS_` variable it obeys.
+    pub fn counterpart(&self) -> &'static str {
+        match self {
+            Command::Validate { .. } => "validate",
+            Command::Console { .. } => "console",
+            _ => "plan",
+        }
+    }
 }
 
 #[cfg(test)]

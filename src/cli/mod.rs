@@ -14,6 +14,7 @@ mod plugins;
 mod progress;
 mod runner;
 mod settings;
+mod surroundings;
 mod text;
 mod timeline;
 mod validate;
@@ -22,23 +23,25 @@ mod why;
 
 use std::io::{self, ErrorKind, Write};
 
-use clap::{CommandFactory, Parser};
+use clap::{ColorChoice, CommandFactory, Parser};
 
 use arguments::{Arguments, Command};
-use failure::{Failure, about};
+use failure::Failure;
 use output::Output;
 use runner::Runner;
+use settings::Inputs;
+use surroundings::Directories;
 use text::Plain;
 
 const WRONG_USAGE: i32 = 2;
 
 /// Runs the command that the process was given, and returns its exit status.
 pub fn run() -> i32 {
-    let arguments = match Arguments::try_parse_from(variables::with_two_dashes(std::env::args_os())) {
+    let arguments = match Arguments::try_parse_from(surroundings::with_two_dashes(std::env::args_os())) {
         Ok(arguments) => arguments,
         Err(error) => return explain_usage(&error),
     };
-    let mut output = Output::new(arguments.color);
+    let mut output = Output::new(if arguments.no_color { ColorChoice::Never } else { arguments.color });
     match execute(arguments, &mut output) {
         Ok(()) => {}
         Err(Failure::Write(error)) if error.kind() == ErrorKind::BrokenPipe => {}
@@ -60,11 +63,10 @@ fn explain_usage(error: &clap::Error) -> i32 {
 }
 
 fn execute(arguments: Arguments, output: &mut Output) -> Result<(), Failure> {
-    if let Some(directory) = &arguments.working_directory {
-        std::env::set_current_dir(directory).map_err(about("Cannot change to the directory", directory))?;
-    }
+    let directories = Directories::enter(arguments.working_directory.as_deref(), arguments.chdir.as_deref())?;
     let timeline = logging::start(arguments.verbose, arguments.trace.as_deref(), output.errors_palette)?;
-    let runner = |settings| Runner::new(settings, timeline.clone());
+    let counterpart = arguments.command.counterpart();
+    let runner = |settings| Runner::new(Inputs::read(settings, directories, counterpart)?, timeline.clone());
     let result = match arguments.command {
         Command::Plan { flags, settings } => plan::run(&flags, &runner(settings)?, output),
         Command::Validate { flags, settings } => validate::run(&flags, &runner(settings)?, output),

@@ -10,7 +10,7 @@ use nigari::{Diagnostic, Engine, Error, Evaluation, Pending, Phase, Plan};
 use tokio::runtime::{self, Handle};
 
 use super::failure::{Failure, because};
-use super::settings::{Inputs, Settings};
+use super::settings::Inputs;
 use super::timeline::Timeline;
 use super::{interrupt, progress};
 
@@ -70,11 +70,10 @@ fn start_runtime() -> std::io::Result<Handle> {
 }
 
 impl Runner {
-    pub fn new(settings: Settings, timeline: Option<Timeline>) -> Result<Runner, Failure> {
+    pub fn new(inputs: Inputs, timeline: Option<Timeline>) -> Result<Runner, Failure> {
         const NO_THREADS: &str = "Cannot start threads";
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let threads = settings.threads.map_or_else(cores, usize::from);
-        let inputs = Inputs::read(settings)?;
+        let threads = inputs.threads().unwrap_or_else(cores);
         let runtime = start_runtime().map_err(because(NO_THREADS))?;
         let running = Arc::default();
         interrupt::watch(&runtime, Arc::clone(&running), timeline)

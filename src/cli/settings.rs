@@ -9,7 +9,8 @@ use clap::{Args, ValueHint, value_parser};
 use nigari::plugins::{Plugins, Schemas};
 use nigari::{ConfinedFiles, Limit, Options};
 
-use super::failure::{Failure, about, because};
+use super::failure::{Failure, about};
+use super::surroundings::Directories;
 use super::variables::{Variables, with_environment_variables};
 
 const LIMITS: [(&str, Limit); 7] = [
@@ -42,7 +43,7 @@ pub struct Settings {
 
     /// How many threads evaluate [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
-    pub threads: Option<u16>,
+    threads: Option<u16>,
 
     /// Read modules and files only in DIR [default: file functions read only the repository]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
@@ -79,23 +80,28 @@ fn parse_limit(text: &str) -> Result<(Limit, u64), String> {
 /// The settings, with what they name read once for all evaluations.
 pub struct Inputs {
     settings: Settings,
-    working_directory: PathBuf,
+    directories: Directories,
     clock: SystemTime,
     confinement: Option<ConfinedFiles>,
     schemas: Option<Arc<Schemas>>,
 }
 
 impl Inputs {
-    pub fn read(settings: Settings) -> Result<Inputs, Failure> {
+    pub fn read(mut settings: Settings, directories: Directories, command: &str) -> Result<Inputs, Failure> {
+        settings.variables.inherit(command)?;
         let confine =
             |folder| ConfinedFiles::new(folder).map_err(about("Cannot confine to the folder", folder));
         Ok(Inputs {
-            working_directory: env::current_dir().map_err(because("No working directory"))?,
+            directories,
             clock: SystemTime::now(),
             confinement: settings.confine.as_deref().map(confine).transpose()?,
             schemas: settings.schemas.as_deref().map(read_schemas).transpose()?,
             settings,
         })
+    }
+
+    pub fn threads(&self) -> Option<usize> {
+        self.settings.threads.map(usize::from)
     }
 
     pub fn runs_plugins(&self) -> bool {
@@ -104,14 +110,15 @@ impl Inputs {
 
     /// The options for one root module, and the plugins to shut down after it.
     pub fn options(&self, directory: &Path) -> Result<(Options, Option<Plugins>), Failure> {
-        let settings = &self.settings;
-        let mut options = Options::new(directory)
-            .working_directory(&self.working_directory)
+        let (settings, base) = (&self.settings, self.directories.base_of(directory));
+        let root_module = if directory == Path::new(".") { base.clone() } else { base.join(directory) };
+        let mut options = Options::new(&root_module)
+            .working_directory(&self.directories.original)
             .clock(self.clock)
             .partial(settings.partial)
             .strict(settings.strict)
             .concurrency(settings.parallelism.get());
-        options = settings.variables.apply(with_environment_variables(options)?, &self.working_directory);
+        options = settings.variables.apply(with_environment_variables(options)?, &base);
         options =
             settings.limits.iter().fold(options, |options, (limit, value)| options.limit(*limit, *value));
         let inherited = || env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty());
@@ -127,7 +134,7 @@ impl Inputs {
         if let Some(schemas) = &self.schemas {
             options = options.providers(schemas.clone());
         }
-        let plugins = self.plugins(&self.working_directory.join(directory));
+        let plugins = self.plugins(&root_module);
         if let Some(plugins) = &plugins {
             options = options.glue(plugins.clone()).providers(plugins.clone());
         }
@@ -135,7 +142,7 @@ impl Inputs {
     }
 
     fn plugins(&self, root_module: &Path) -> Option<Plugins> {
-        let mirror = self.settings.plugin_dir.as_ref().map(|mirror| self.working_directory.join(mirror));
+        let mirror = self.settings.plugin_dir.as_ref().map(|mirror| self.directories.current.join(mirror));
         let plugins = self.runs_plugins().then(|| super::plugins::for_root_module(root_module, mirror))?;
         Some(plugins.parallelism(self.settings.parallelism.get()))
     }

@@ -1,6 +1,5 @@
 //! Root variables from flags, in the order that they were written, and from the environment.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
@@ -25,15 +24,52 @@ enum Assignment {
     File(PathBuf),
 }
 
+impl Assignment {
+    /// `None` if it is not NAME=VALUE. No message may quote the text, which may be sensitive.
+    fn of_text(assignment: &str) -> Option<Assignment> {
+        assignment
+            .split_once('=')
+            .map(|(name, text)| Assignment::Text { name: name.into(), text: text.into() })
+    }
+}
+
 pub struct Variables(Vec<Assignment>);
 
 impl Variables {
+    /// Puts the variable flags of `TF_CLI_ARGS_command` and then of `TF_CLI_ARGS` before these, as OpenTofu does.
+    pub fn inherit(&mut self, command: &str) -> Result<(), Failure> {
+        for name in ["TF_CLI_ARGS".to_owned(), format!("TF_CLI_ARGS_{command}")] {
+            let Some(line) = std::env::var_os(&name) else { continue };
+            let detail =
+                format!("{name} must hold words as a shell reads them, with NAME=VALUE after each -var.");
+            let unreadable = || because("Unreadable flags in the environment")(detail);
+            self.0.splice(..0, line.to_str().and_then(assignments_in).ok_or_else(unreadable)?);
+        }
+        Ok(())
+    }
+
     pub fn apply(&self, options: Options, working_directory: &Path) -> Options {
         self.0.iter().fold(options, |options, assignment| match assignment {
             Assignment::Text { name, text } => options.variable_text(name, text),
             Assignment::File(path) => options.variable_file(working_directory.join(path)),
         })
     }
+}
+
+/// The other flags on the line are meant for OpenTofu alone.
+fn assignments_in(line: &str) -> Option<Vec<Assignment>> {
+    let (mut words, mut found) = (shlex::split(line)?.into_iter(), Vec::new());
+    while let Some(word) = words.next() {
+        let (flag, attached) =
+            word.split_once('=').map_or((&*word, None), |(flag, value)| (flag, Some(value)));
+        let mut value = || attached.map(String::from).or_else(|| words.next());
+        match flag {
+            "-var" | "--var" => found.push(Assignment::of_text(&value()?)?),
+            "-var-file" | "--var-file" => found.push(Assignment::File(value()?.into())),
+            _ => {}
+        }
+    }
+    Some(found)
 }
 
 impl FromArgMatches for Variables {
@@ -43,10 +79,8 @@ impl FromArgMatches for Variables {
         let mut all: Vec<_> =
             positions("var_file").zip(flags.var_file.into_iter().map(Assignment::File)).collect();
         for (position, assignment) in positions("var").zip(flags.var) {
-            // A value parser's error would quote the text, which may be sensitive.
             let malformed = || clap::Error::raw(ErrorKind::InvalidValue, "--var takes NAME=VALUE");
-            let (name, text) = assignment.split_once('=').ok_or_else(malformed)?;
-            all.push((position, Assignment::Text { name: name.into(), text: text.into() }));
+            all.push((position, Assignment::of_text(&assignment).ok_or_else(malformed)?));
         }
         all.sort_by_key(|(position, _)| *position);
         Ok(Variables(all.into_iter().map(|(_, assignment)| assignment).collect()))
@@ -65,19 +99,6 @@ impl Args for Variables {
     fn augment_args_for_update(command: Command) -> Command {
         VariableFlags::augment_args_for_update(command)
     }
-}
-
-/// Reads `-var` and `-var-file`, as OpenTofu spells them, as the long flags.
-pub fn with_two_dashes(arguments: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
-    let mut are_flags_over = false;
-    arguments.map(move |argument| {
-        are_flags_over |= argument == "--";
-        let flag = argument.as_encoded_bytes().split(|byte| *byte == b'=').next();
-        match flag {
-            Some(b"-var" | b"-var-file") if !are_flags_over => ["-".into(), argument].into_iter().collect(),
-            _ => argument,
-        }
-    })
 }
 
 pub fn with_environment_variables(mut options: Options) -> Result<Options, Failure> {

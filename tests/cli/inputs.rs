@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::program::Folder;
+use crate::program::{Folder, Ran};
 
 const ECHO: &str = "variable \"v\" { type = string }\noutput \"v\" { value = var.v }";
 
@@ -97,4 +97,68 @@ fn saved_schemas_give_types() {
     let folder = Folder::new(main).with("schemas.json", schemas.to_string());
     let change = &folder.run(&["plan", "--json", "--schemas", "schemas.json"]).json()["resource_changes"][0];
     assert_eq!((&change["change"]["after"], change.get("open")), (&json!({ "size": 5 }), None));
+}
+
+#[test]
+fn variable_flags_come_from_the_environment_before_the_command_line() {
+    let folder = Folder::new(ECHO).with("a b.tfvars", "v = \"file\"").env("TF_VAR_v", "weakest");
+    let folder = folder.env("TF_CLI_ARGS_plan", "-refresh=false -out x -var-file 'a b.tfvars' -no-color");
+    let planned = |folder: &Folder, flags: &[&str]| {
+        folder.run(&[&["plan", "--json"], flags].concat()).json()["output_changes"]["v"]["after"].clone()
+    };
+    assert_eq!(planned(&folder, &[]), "file");
+    assert_eq!(folder.run(&["eval", "var.v"]).clean(), "\"file\"\n");
+    assert_eq!(folder.pipe("var.v", &["console"]).clean(), "\"weakest\"\n");
+    let folder = folder.env("TF_CLI_ARGS", "-var=\"v=$all of\"\\ them");
+    assert_eq!([planned(&folder, &[]), planned(&folder, &["-var", "v=flag"])], ["$all of them", "flag"]);
+    for broken in ["-var 'v=hunter2", "-var hunter2", "-var-file"] {
+        let ran = Folder::new(ECHO).env("TF_CLI_ARGS", broken).run(&["plan"]);
+        assert!(
+            ran.status == Some(1) && ran.stderr.contains("TF_CLI_ARGS") && !ran.stderr.contains("hunter2")
+        );
+    }
+}
+
+#[test]
+fn a_command_line_for_opentofu_is_taken() {
+    let folder = Folder::empty()
+        .with("stack/main.tf", format!("{ECHO}\noutput \"cwd\" {{ value = path.cwd }}"))
+        .with("stack/a.tfvars", "v = 1")
+        .env("CLICOLOR_FORCE", "1");
+    let line = [
+        "-chdir=stack",
+        "plan",
+        "-input=false",
+        "-lock=false",
+        "-no-color",
+        "-var-file=a.tfvars",
+        "-no-color",
+    ];
+    assert!(!folder.run(&line).clean().contains('\u{1b}'));
+    let outputs = &folder.run(&[&line[..], &["-json"]].concat()).json()["output_changes"];
+    assert_eq!(
+        [&outputs["v"]["after"], &outputs["cwd"]["after"]],
+        [&json!("1"), &json!(folder.path.canonicalize().unwrap())]
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn the_working_directory_has_the_name_that_the_shell_gives_it() {
+    let folder = Folder::empty()
+        .with("deep/real/main.tf", "")
+        .with("deep/other/main.tf", "output \"o\" { value = abspath(\".\") }");
+    let top = folder.path.canonicalize().unwrap();
+    let (real, link) = (top.join("deep/real"), top.join("link"));
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    let answer = |pwd: &std::path::Path, arguments: &[&str]| {
+        Ran::from(folder.command(arguments).current_dir(&link).env("PWD", pwd).output().unwrap()).json()
+    };
+    let question = ["eval", "--json", "[path.cwd, abspath(path.root)]"];
+    assert_eq!(answer(&link, &question)["value"]["after"], json!([link, link]));
+    assert_eq!(answer(&top, &question)["value"]["after"], json!([real, real]));
+    assert_eq!(
+        answer(&link, &["plan", "--json", "../other"])["output_changes"]["o"]["after"],
+        json!(top.join("deep/other"))
+    );
 }
