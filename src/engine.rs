@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use nigari_host::internal::{DynModuleSources, source_request};
-use nigari_loader::{Loader, ModuleCache, SourceRequest};
+use nigari_loader::{Loader, ModuleCache, SourceRequest, Workers};
 use nigari_questions::{HostRuntime, Setup, Threads};
 
 use crate::{Evaluation, Options};
@@ -16,6 +16,7 @@ use crate::{Evaluation, Options};
 pub struct Engine {
     threads: Arc<Threads>,
     cache: Arc<ModuleCache>,
+    workers: Arc<Workers>,
 }
 
 impl Engine {
@@ -24,9 +25,11 @@ impl Engine {
         Engine::with_threads(std::thread::available_parallelism().map_or(1, NonZeroUsize::get))
     }
 
-    /// An engine whose actors run on this many threads: at least 1, and at most 256.
+    /// An engine whose actors, and whose compiling of large modules, run on this many threads: at least 1, and at most 256.
     pub fn with_threads(threads: usize) -> io::Result<Engine> {
-        Ok(Engine { threads: Arc::new(Threads::new(threads.clamp(1, 256) as u16)?), cache: Arc::default() })
+        let threads = threads.clamp(1, 256);
+        let workers = Arc::new(Workers::new(threads));
+        Ok(Engine { threads: Arc::new(Threads::new(threads as u16)?), cache: Arc::default(), workers })
     }
 
     /// Starts to load a configuration, and returns at once.
@@ -38,6 +41,7 @@ impl Engine {
         let Options { inputs, glue, providers, module_sources, concurrency, .. } = options;
         let load = {
             let (environment, cache, runtime) = (environment.clone(), self.cache.clone(), runtime.clone());
+            let workers = self.workers.clone();
             move || {
                 let find_source = &|request: SourceRequest<'_>| match &module_sources {
                     Some(sources) => ask_host(sources.clone(), &request, &runtime),
@@ -46,6 +50,7 @@ impl Engine {
                 Loader {
                     environment: &environment,
                     cache: &cache,
+                    workers: &workers,
                     inputs: &inputs,
                     find_source,
                     foreign: &|_| None,

@@ -2,7 +2,7 @@
 //! with the grammar.
 #![no_main]
 
-use nigari_hcl_parser::{check_agreement, is_incomplete, parse_body, parse_expression, parse_template};
+use nigari_hcl_parser::{check_agreement, is_incomplete, parse_body, parse_damaged, parse_expression, parse_template};
 
 const DEPTH: usize = 64;
 
@@ -11,6 +11,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let errors = body
         .errors
         .into_iter()
+        .chain(parse_damaged(text, false, DEPTH).errors)
         .chain(parse_expression(text, DEPTH).err())
         .chain(parse_template(text, DEPTH).err());
     for span in errors.map(|error| error.span).chain(body.skipped) {

@@ -81,7 +81,7 @@ impl Lens for Labeller {
 /// An open object has every attribute, but only those that are there can carry a label. These are the ones
 /// worth putting there. A read of any other is explained by the whole object, which is true but less exact.
 fn likely_names(sources: &Sources, reference: Span, path: &[PathStep]) -> Vec<ArcStr> {
-    let text = sources.get(reference.file).and_then(|(_, file)| file.text.get(reference.start as usize..));
+    let text = sources.place(reference).and_then(|it| it.file.text.get(it.span.start as usize..));
     let text = text.map_or("", |text| &text[..text.floor_char_boundary(NEARBY_BYTES)]);
     let ends_name = |character: char| !(character.is_alphanumeric() || matches!(character, '_' | '-'));
     let nearby = text.split(['.', '"']).skip(1).filter_map(|rest| rest.split(ends_name).next());

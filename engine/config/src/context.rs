@@ -1,10 +1,10 @@
-//! What is at hand while one module is compiled.
+//! What is at hand while declarations are gathered, and while one is compiled.
+
+use std::sync::Arc;
 
 use nigari_expressions::{Body, Compiler, Expr, Slots, constant, convert_within};
-use nigari_hcl_parser as ast;
-use nigari_model::{FileId, Problem, Severity, Span, beyond_opentofu};
+use nigari_model::{Problem, Severity, Span, beyond_opentofu};
 use nigari_values::{ArcStr, Flags, Type, Value};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Options;
@@ -13,23 +13,30 @@ use crate::syntax::{Argument, Block};
 
 pub(crate) struct Context {
     pub options: Options,
-    pub names: Names,
+    pub names: Arc<Names>,
     pub found: Findings,
     /// The text that errors hide, for the outline.
     pub skipped: Vec<ArcStr>,
-    /// Where the parser skipped text.
-    pub gaps: FxHashMap<FileId, Vec<ast::Span>>,
+    /// A text that is not parsed turns out to be repeated or overridden, so gathering must start again.
+    pub needs_whole_files: bool,
 }
 
 impl Context {
     pub fn new(options: Options) -> Context {
-        let (names, found) = (Names::default(), Findings::default());
-        Context { options, names, found, skipped: Vec::new(), gaps: FxHashMap::default() }
+        Context::over(Arc::default(), options)
     }
 
-    /// Notes text that an error hides, so that no name in it is also reported as missing.
+    pub fn over(names: Arc<Names>, options: Options) -> Context {
+        Context { options, names, found: Findings::default(), skipped: Vec::new(), needs_whole_files: false }
+    }
+
+    /// Only for gathering. Declarations are compiled side by side, and none may change what another sees.
+    pub fn names_mut(&mut self) -> &mut Names {
+        Arc::make_mut(&mut self.names)
+    }
+
+    /// Notes text that an error hides, so that other modules do not miss a name in it.
     pub fn skip(&mut self, text: ArcStr) {
-        self.names.note_skipped(&text);
         self.skipped.push(text);
     }
 

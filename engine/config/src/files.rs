@@ -1,29 +1,43 @@
-//! Which files of a directory belong to its module, and parsing them.
+//! Which files of a directory belong to its module, and finding what each declares.
 
-use std::cmp::Reverse;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
-use std::thread;
+use std::sync::Arc;
 
-use nigari_hcl_parser::{Parsed, parse_body, parse_json_body};
-use nigari_model::SourceFile;
+use nigari_hcl_parser::{Parsed, Shift, Skimmed, Statement, Words, parse_statement, skim};
+use nigari_model::{ResourceMode, SourceFile};
 use nigari_values::ArcStr;
 use rustc_hash::FxHashSet;
 
-use crate::Options;
+use crate::references::Keyed;
+use crate::written::Unparsed;
+use crate::{Crew, Options};
 
 /// Each extension, with the one that hides it.
 const EXTENSIONS: [(&str, Option<&str>); 4] =
     [(".tf", Some(".tofu")), (".tf.json", Some(".tofu.json")), (".tofu", None), (".tofu.json", None)];
 
-/// About as much text as is parsed in ten times the time that a thread takes to start.
-const BYTES_PER_THREAD: usize = 32 << 10;
-const STACK_BYTES: usize = 64 << 20;
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reading {
+    /// The usual declarations are left unparsed until each is compiled, so that no tree is kept.
+    Skim,
+    Whole,
+}
 
 pub(crate) struct File<'a> {
     pub source: &'a SourceFile,
     pub is_override: bool,
+    /// All but `headings`. Its spans count from the start of the file.
     pub parsed: Parsed,
+    /// In source order.
+    pub headings: Vec<(Heading, Unparsed<'a>)>,
+}
+
+/// What a text that is not parsed yet declares.
+pub(crate) enum Heading {
+    Variable(ArcStr),
+    Local(ArcStr),
+    Output(ArcStr),
+    Call(ArcStr),
+    Resource((ResourceMode, ArcStr, ArcStr)),
 }
 
 /// The names that are loaded, out of a directory's sorted names and in the same order.
@@ -42,36 +56,71 @@ fn split(name: &str) -> Option<(&str, Option<&'static str>)> {
     EXTENSIONS.iter().find_map(|(extension, rival)| Some((name.strip_suffix(extension)?, *rival)))
 }
 
-pub(crate) fn parse_all<'a>(files: &'a [(ArcStr, Arc<SourceFile>)], options: &Options) -> Vec<File<'a>> {
-    let size = |at: &usize| files[*at].1.text.len();
-    let mut largest_first: Vec<usize> = (0..files.len()).collect();
-    largest_first.sort_by_key(|at| Reverse(size(at)));
-    let mut helpers = largest_first.iter().skip(1).map(size).sum::<usize>() / BYTES_PER_THREAD;
-    if helpers > 0 {
-        helpers = helpers.min(thread::available_parallelism().map_or(1, usize::from).min(files.len()) - 1);
-    }
-
-    let results: Vec<OnceLock<File<'a>>> = files.iter().map(|_| OnceLock::new()).collect();
-    let next = AtomicUsize::new(0);
-    let work = || {
-        while let Some(&at) = largest_first.get(next.fetch_add(1, Ordering::Relaxed)) {
-            results[at].get_or_init(|| parse(&files[at].0, &files[at].1, options));
-        }
-    };
-    thread::scope(|scope| {
-        for _ in 0..helpers {
-            // A thread that cannot start leaves its share to the others.
-            _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        }
-        work();
-    });
-    results.into_iter().filter_map(OnceLock::into_inner).collect()
+pub(crate) fn read_all<'a>(
+    files: &'a [(ArcStr, Arc<SourceFile>)],
+    reading: Reading,
+    options: &Options,
+    crew: Crew<'_>,
+) -> Vec<File<'a>> {
+    let depth = options.limits.nesting_depth();
+    crew.map(files.iter().collect(), || (), |(), _, (name, source)| read(name, source, reading, depth))
 }
 
-fn parse<'a>(name: &str, source: &'a SourceFile, options: &Options) -> File<'a> {
-    let depth = options.limits.nesting_depth();
-    let parser = if name.ends_with(".json") { parse_json_body } else { parse_body };
-    let parsed = parser(&source.text, depth);
-    let stem = split(name).map_or(name, |(stem, _)| stem);
-    File { source, is_override: stem == "override" || stem.ends_with("_override"), parsed }
+fn read<'a>(name: &str, source: &'a SourceFile, reading: Reading, depth: usize) -> File<'a> {
+    let (stem, is_json) = (split(name).map_or(name, |(stem, _)| stem), name.ends_with(".json"));
+    let is_override = stem == "override" || stem.ends_with("_override");
+    let may_skim = reading == Reading::Skim && !is_json && !is_override && !source.is_damaged;
+    may_skim.then(|| skimmed(source, depth)).flatten().unwrap_or_else(|| {
+        let parsed = source.parse(is_json, depth);
+        File { source, is_override, parsed, headings: Vec::new() }
+    })
+}
+
+fn skimmed(source: &SourceFile, depth: usize) -> Option<File<'_>> {
+    let mut file = File { source, is_override: false, parsed: Parsed::default(), headings: Vec::new() };
+    let mut type_name = ArcStr::new();
+    skim(&source.text, depth, |block| {
+        if let Some(heading) = heading(block, &mut type_name) {
+            let has = |wanted| block.arguments.iter().any(|(name, _)| *name == wanted);
+            let keyed = Keyed::by(has("count"), has("for_each"));
+            file.headings.push((heading, Unparsed::new(source, block.span, keyed)?));
+        } else if block.kind == "locals" && block.labels.is_empty() && block.is_only_arguments {
+            file.headings.reserve(block.arguments.len());
+            for &(name, span) in &block.arguments {
+                file.headings.push((Heading::Local(name.into()), Unparsed::new(source, span, Keyed::No)?));
+            }
+        } else {
+            let statement =
+                parse_statement(source.text.get(block.span.range())?, depth, &mut Words::default());
+            let Some(Statement::Block(mut parsed)) = statement else { return None };
+            Shift::Forward(block.span.start).block(&mut parsed);
+            file.parsed.body.blocks.push(parsed);
+        }
+        Some(())
+    })?;
+    Some(file)
+}
+
+/// Only for a header that needs no check and no normalizing. Neighbours share `type_name` where they can.
+fn heading(block: &Skimmed<'_>, type_name: &mut ArcStr) -> Option<Heading> {
+    let is_plain = |label: &&str| {
+        label.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+            && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
+    };
+    let mut resource = |mode, own_type: &str, name: &str| {
+        if *type_name != own_type {
+            *type_name = own_type.into();
+        }
+        Heading::Resource((mode, type_name.clone(), name.into()))
+    };
+    Some(match (block.kind, &block.labels[..]) {
+        (_, labels) if !labels.iter().all(is_plain) => return None,
+        ("variable", &[name]) => Heading::Variable(name.into()),
+        ("output", &[name]) => Heading::Output(name.into()),
+        ("module", &[name]) => Heading::Call(name.into()),
+        ("resource", &[own_type, name]) => resource(ResourceMode::Managed, own_type, name),
+        ("data", &[own_type, name]) => resource(ResourceMode::Data, own_type, name),
+        ("ephemeral", &[own_type, name]) => resource(ResourceMode::Ephemeral, own_type, name),
+        _ => return None,
+    })
 }

@@ -1,20 +1,22 @@
 //! Finds what the files of a module declare, refuses duplicates, and pairs overrides with their originals.
 
-use std::collections::hash_map::Entry;
 use std::hash::Hash;
 use std::mem::take;
 
 use nigari_hcl_parser::is_identifier;
-use nigari_model::outline::ProviderName;
-use nigari_model::{Problem, ResourceMode, Span, suggestion};
+use nigari_model::outline::{FileOrder, ProviderName};
+use nigari_model::{Layout, Problem, ResourceMode, Span, suggestion};
 use nigari_values::{ArcStr, normalize};
 use rustc_hash::FxHashMap;
 
+use crate::Crew;
 use crate::blocks::{provider, settings::Settings};
 use crate::context::Context;
-use crate::files::File;
-use crate::references::{Keyed, ResourceShape};
+use crate::files::{File, Heading};
+use crate::references::ResourceShape;
 use crate::syntax::{Argument, Block, Declaration, check_name};
+use crate::table::{Ranked, Table};
+use crate::written::{Anchor, Unparsed, Written};
 
 /// Each kind of top-level block, with its number of labels.
 const KINDS: [(&str, usize); 15] = [
@@ -35,95 +37,84 @@ const KINDS: [(&str, usize); 15] = [
     ("language", 0),
 ];
 
+/// Those that have names are sorted by them, and the others are in file order.
 #[derive(Default)]
-pub(crate) struct Declarations {
+pub(crate) struct Declarations<'a> {
     pub settings: Settings,
-    pub variables: Vec<Declaration>,
-    pub locals: Vec<Argument>,
-    pub outputs: Vec<Declaration>,
-    /// Parallel to the shapes in the context's names.
-    pub resources: Vec<Declaration>,
-    pub calls: Vec<Declaration>,
-    pub providers: Vec<(ProviderName, Declaration)>,
+    pub variables: Vec<Written<'a>>,
+    pub locals: Vec<Written<'a, Argument>>,
+    pub outputs: Vec<Written<'a>>,
+    pub output_names: Vec<ArcStr>,
+    pub resources: Vec<Written<'a>>,
+    pub calls: Vec<Written<'a>>,
+    pub providers: Vec<Written<'a>>,
+    pub provider_names: Vec<ProviderName>,
     pub checks: Vec<Block>,
     pub moves: Vec<Block>,
     pub removals: Vec<Block>,
     pub imports: Vec<Block>,
-    pub actions: Vec<Declaration>,
+    pub actions: Vec<Written<'a>>,
+    pub order: FileOrder,
 }
 
-/// Declarations of one kind, with their positions by name.
-struct Table<Key, Item = Declaration> {
-    positions: FxHashMap<Key, u32>,
-    items: Vec<Item>,
-}
-
-impl<Key, Item> Default for Table<Key, Item> {
-    fn default() -> Self {
-        Table { positions: FxHashMap::default(), items: Vec::new() }
-    }
-}
-
-impl<Key: Hash + Eq, Item> Table<Key, Item> {
-    /// Gives the item back if its key is taken.
-    fn insert(&mut self, key: Key, item: Item) -> Option<Item> {
-        let Entry::Vacant(entry) = self.positions.entry(key) else { return Some(item) };
-        entry.insert(self.items.len() as u32);
-        self.items.push(item);
-        None
-    }
-
-    fn get_mut(&mut self, key: &Key) -> Option<&mut Item> {
-        self.items.get_mut(*self.positions.get(key)? as usize)
-    }
-}
-
-impl<Key: Hash + Eq> Table<Key> {
+impl<Key: Hash + Ord + Send + Sync> Table<Key, Written<'_>> {
     fn add(&mut self, key: Key, block: Block, is_override: bool, context: &mut Context) {
-        if !is_override {
-            if let Some(repeat) = self.insert(key, Declaration::new(block)) {
-                report_duplicate(&title(&repeat.base), repeat.base.header, context);
+        match (self.get_mut(&key), is_override) {
+            (None, false) => _ = self.insert(key, Written::Parsed(Box::new(Declaration::new(block)))),
+            (Some(_), false) => report_duplicate(&title(&block), block.header, context),
+            (Some(Written::Parsed(original)), true) => original.overrides.push(block),
+            (Some(Written::Unparsed(_)), true) => context.needs_whole_files = true,
+            (None, true) => {
+                let name = block.labels.last().map(|label| label.text.clone()).unwrap_or_default();
+                report_nothing_to_override(&title(&block), &name, block.header, context);
             }
-        } else if let Some(original) = self.get_mut(&key) {
-            original.overrides.push(block);
-        } else {
-            let name = block.labels.last().map(|label| label.text.clone()).unwrap_or_default();
-            report_nothing_to_override(&title(&block), &name, block.header, context);
         }
     }
 }
 
 #[derive(Default)]
-struct Gatherer {
-    declarations: Declarations,
-    variables: Table<ArcStr>,
-    locals: Table<ArcStr, Argument>,
-    outputs: Table<ArcStr>,
-    resources: Table<(ResourceMode, ArcStr, ArcStr)>,
-    /// The `check` block of each resource that is in one.
+struct Gatherer<'a> {
+    declarations: Declarations<'a>,
+    variables: Table<ArcStr, Written<'a>>,
+    locals: Table<ArcStr, Written<'a, Argument>>,
+    outputs: Table<ArcStr, Written<'a>>,
+    resources: Table<(ResourceMode, ArcStr, ArcStr), Written<'a>>,
+    /// The `check` block of each resource that is in one, both by their positions in file order.
     scoped: FxHashMap<u32, u32>,
-    calls: Table<ArcStr>,
-    providers: Table<ProviderName>,
+    calls: Table<ArcStr, Written<'a>>,
+    providers: Table<ProviderName, Written<'a>>,
     checks: Table<ArcStr, Block>,
-    actions: Table<(ArcStr, ArcStr)>,
+    actions: Table<(ArcStr, ArcStr), Written<'a>>,
     /// Each block of a kind that we do not know, with text that holds whatever it may declare.
     unknown: Vec<(ArcStr, String, Span)>,
 }
 
-pub(crate) fn gather(mut files: Vec<File<'_>>, context: &mut Context) -> Declarations {
+/// Fills the context's names, and notes in `layout` where each declaration stands.
+pub(crate) fn gather<'a>(
+    mut files: Vec<File<'a>>,
+    layout: &mut Layout,
+    context: &mut Context,
+    crew: Crew<'_>,
+) -> Declarations<'a> {
     let mut gatherer = Gatherer::default();
     files.iter_mut().for_each(|file| unpack(file, context));
     files.sort_by_key(|file| file.is_override);
+    let count = |is_wanted: fn(&Heading) -> bool| {
+        files.iter().flat_map(|file| &file.headings).filter(|(heading, _)| is_wanted(heading)).count()
+    };
+    gatherer.variables.reserve(count(|heading| matches!(heading, Heading::Variable(_))));
+    gatherer.locals.reserve(count(|heading| matches!(heading, Heading::Local(_))));
+    gatherer.resources.reserve(count(|heading| matches!(heading, Heading::Resource(_))));
     files.into_iter().for_each(|file| gatherer.file(file, context));
-    gatherer.finish(context)
+    gatherer.finish(layout, context, crew)
 }
 
 fn label_count(kind: &str) -> Option<usize> {
     KINDS.iter().find(|(known, _)| *known == kind).map(|(_, labels)| *labels)
 }
 
-impl Gatherer {
-    fn file(&mut self, file: File<'_>, context: &mut Context) {
+impl<'a> Gatherer<'a> {
+    fn file(&mut self, file: File<'a>, context: &mut Context) {
         let (body, id) = (file.parsed.body, file.source.id);
         for attribute in body.attributes {
             let (name, span) = (attribute.name.text, id.span(attribute.name.span));
@@ -136,17 +127,21 @@ impl Gatherer {
                      a variable, in a .tfvars file."
                 );
                 context.error("Argument outside a block", detail, span);
-                context.skip(name);
+                hide(name, context);
             }
         }
+        let mut headings = file.headings.into_iter().peekable();
         for block in body.blocks {
+            while let Some(earlier) = headings.next_if(|(_, text)| text.start.start < block.header.start) {
+                self.heading(earlier, context);
+            }
             let block = Block::new(block, id);
             let labels = || block.labels.iter().map(|label| &*label.text).collect::<Vec<_>>().join(" ");
             match label_count(&block.kind) {
                 Some(count) if block.check_label_count(count, context) => {
                     self.block(block, file.is_override, context);
                 }
-                Some(_) => context.skip(labels().into()),
+                Some(_) => hide(labels().into(), context),
                 None => {
                     // A misspelt `locals` block declares the names of its arguments.
                     let arguments = block.body.attributes.iter().filter(|_| block.labels.is_empty());
@@ -155,6 +150,17 @@ impl Gatherer {
                 }
             }
         }
+        headings.for_each(|heading| self.heading(heading, context));
+    }
+
+    fn heading(&mut self, (heading, text): (Heading, Unparsed<'a>), context: &mut Context) {
+        context.needs_whole_files |= match heading {
+            Heading::Variable(name) => self.variables.insert(name, Written::Unparsed(text)).is_some(),
+            Heading::Local(name) => self.locals.insert(name, Written::Unparsed(text)).is_some(),
+            Heading::Output(name) => self.outputs.insert(name, Written::Unparsed(text)).is_some(),
+            Heading::Call(name) => self.calls.insert(name, Written::Unparsed(text)).is_some(),
+            Heading::Resource(name) => self.resources.insert(name, Written::Unparsed(text)).is_some(),
+        };
     }
 
     fn block(&mut self, mut block: Block, is_override: bool, context: &mut Context) {
@@ -178,10 +184,10 @@ impl Gatherer {
             "action" => self.actions.add((name, block.label(1)), block, is_override, context),
             "provider" => {
                 let Some(name) = provider::take_name(&mut block, context) else {
-                    return context.skip(name);
+                    return hide(name, context);
                 };
                 // A default configuration always exists, if only as an empty one, so it can be overridden.
-                let is_implied = name.alias.is_none() && !self.providers.positions.contains_key(&name);
+                let is_implied = name.alias.is_none() && self.providers.get_mut(&name).is_none();
                 self.providers.add(name, block, is_override && !is_implied, context);
             }
             _ if is_override => {
@@ -198,7 +204,7 @@ impl Gatherer {
 
     fn locals(&mut self, mut block: Block, is_override: bool, context: &mut Context) {
         for local in block.take_all(context) {
-            let (name, span) = (local.text.clone(), local.name);
+            let (name, span, local) = (local.text.clone(), local.name, Written::Parsed(Box::new(local)));
             if block.body.is_json && !is_identifier(&name) {
                 check_name(&name, span, context);
             } else if !is_override {
@@ -206,6 +212,8 @@ impl Gatherer {
                     report_duplicate(&format!("local.{name}"), span, context);
                 }
             } else if let Some(original) = self.locals.get_mut(&name) {
+                // A mistake in the text that is replaced must still be found.
+                context.needs_whole_files |= matches!(original, Written::Unparsed(_));
                 *original = local;
             } else {
                 report_nothing_to_override(&format!("local.{name}"), &name, span, context);
@@ -215,7 +223,7 @@ impl Gatherer {
             let (name, span) = (nested.kind.text, block.header.file.span(nested.kind.span));
             let detail = format!("`locals` holds only arguments. For an object, write `{name} = {{`.");
             context.error("Unsupported block", detail, span);
-            context.skip(name);
+            hide(name, context);
         }
     }
 
@@ -224,7 +232,7 @@ impl Gatherer {
     }
 
     fn check(&mut self, mut block: Block, context: &mut Context) {
-        let (position, sources) = (self.checks.items.len() as u32, block.take_blocks("data", 2, context));
+        let (position, sources) = (self.checks.len() as u32, block.take_blocks("data", 2, context));
         if let Some(repeat) = self.checks.insert(block.label(0), block) {
             return report_duplicate(&title(&repeat), repeat.header, context);
         }
@@ -239,52 +247,78 @@ impl Gatherer {
             source.forbid("for_each", detail, context);
             source.forbid_blocks("lifecycle", 0, detail, context);
             source.check_label_names(context);
-            let resource = self.resources.items.len();
+            let resource = self.resources.len();
             self.resource(ResourceMode::Data, source, false, context);
-            if self.resources.items.len() > resource {
+            if self.resources.len() > resource {
                 self.scoped.insert(resource as u32, position);
             }
         }
     }
 
-    fn finish(mut self, context: &mut Context) -> Declarations {
+    fn finish(mut self, layout: &mut Layout, context: &mut Context, crew: Crew<'_>) -> Declarations<'a> {
+        fn anchored<Key: Hash + Ord + Send + Sync, Item: Anchor>(
+            table: Table<Key, Item>,
+            (layout, context, crew): &mut (&mut Layout, &mut Context, Crew<'_>),
+        ) -> Ranked<Key, Item> {
+            let mut ranked = table.ranked(*crew);
+            ranked.items.iter_mut().for_each(|item| item.anchor(layout, context));
+            ranked
+        }
         self.declarations.settings.finish(context);
         for (kind, names, span) in self.unknown {
             unknown_block(kind, &names, span, context);
         }
-        let names = &mut context.names;
-        let actions = self.actions.positions.into_iter();
-        names.actions =
-            actions.map(|(name, at)| (name, Keyed::of(&self.actions.items[at as usize]))).collect();
-        let shape = |(at, declaration)| ResourceShape {
-            keyed: Keyed::of(declaration),
-            check: self.scoped.get(&(at as u32)).copied(),
-        };
-        names.shapes = self.resources.items.iter().enumerate().map(shape).collect();
-        names.call_keys = self.calls.items.iter().map(Keyed::of).collect();
-        names.variables = self.variables.positions;
-        names.locals = self.locals.positions;
-        names.resources = self.resources.positions;
-        names.calls = self.calls.positions;
-        let required = self.declarations.settings.required_providers.iter();
+        let with = &mut (&mut *layout, &mut *context, crew);
+        let (variables, locals) = (anchored(self.variables, with), anchored(self.locals, with));
+        let (outputs, resources) = (anchored(self.outputs, with), anchored(self.resources, with));
+        let (calls, providers) = (anchored(self.calls, with), anchored(self.providers, with));
+        let (checks, actions) = (anchored(self.checks, with), anchored(self.actions, with));
+        let mut unnamed = self.declarations;
+        unnamed.imports.iter_mut().chain(&mut unnamed.removals).for_each(|it| it.anchor(layout, context));
+
+        let names = context.names_mut();
+        let shape = |resource: &Written<'_>| ResourceShape { keyed: resource.keyed(), check: None };
+        names.shapes = resources.items.iter().map(shape).collect();
+        for (resource, check) in self.scoped {
+            let number = resources.written[resource as usize];
+            names.shapes[number as usize].check = Some(checks.written[check as usize]);
+        }
+        names.call_keys = calls.items.iter().map(Written::keyed).collect();
+        names.actions = actions.keys().into_iter().zip(actions.items.iter().map(Written::keyed)).collect();
+        names.variables = variables.numbers;
+        names.locals = locals.numbers;
+        names.resources = resources.numbers;
+        names.calls = calls.numbers;
+        let required = unnamed.settings.required_providers.iter();
         names.providers = required.map(|it| (it.local_name.clone(), it.source.clone())).collect();
 
-        let mut outputs = self.outputs.items;
-        outputs.sort_by_cached_key(|output| output.base.label(0));
-        let mut provider_names: Vec<_> = self.providers.positions.into_iter().collect();
-        provider_names.sort_by_key(|(_, position)| *position);
         Declarations {
-            variables: self.variables.items,
-            locals: self.locals.items,
-            outputs,
-            resources: self.resources.items,
-            calls: self.calls.items,
-            providers: provider_names.into_iter().map(|(name, _)| name).zip(self.providers.items).collect(),
-            checks: self.checks.items,
-            actions: self.actions.items,
-            ..self.declarations
+            output_names: outputs.keys(),
+            provider_names: providers.keys(),
+            variables: variables.items,
+            locals: locals.items,
+            outputs: outputs.items,
+            resources: resources.items,
+            calls: calls.items,
+            providers: providers.items,
+            checks: checks.items,
+            actions: actions.items,
+            order: FileOrder {
+                variables: variables.written,
+                locals: locals.written,
+                resources: resources.written,
+                calls: calls.written,
+                providers: providers.written,
+            },
+            ..unnamed
         }
     }
+}
+
+/// Notes text that an error hides, so that no name in it is also reported as missing.
+fn hide(text: ArcStr, context: &mut Context) {
+    context.names_mut().note_skipped(&text);
+    context.skip(text);
 }
 
 /// Reports syntax errors, notes what they hide, and makes blocks of a JSON file's members.
@@ -296,9 +330,9 @@ fn unpack(file: &mut File<'_>, context: &mut Context) {
     }
     file.parsed.body = body;
     for text in skipped.iter().filter_map(|span| file.source.text.get(span.range())) {
-        context.skip(text.into());
+        hide(text.into(), context);
     }
-    context.gaps.insert(file.source.id, file.parsed.skipped.clone());
+    context.names_mut().note_gaps(file.source.id, take(&mut file.parsed.skipped));
     for error in take(&mut file.parsed.errors).into_iter().chain(errors) {
         context.report(Problem::syntax(error, file.source.id));
     }
@@ -323,7 +357,7 @@ fn unknown_block(kind: ArcStr, names: &str, span: Span, context: &mut Context) {
     if !context.names.is_lenient {
         context.skipped.push(names.into());
     }
-    context.names.note_unknown_block(kind, names);
+    context.names_mut().note_unknown_block(kind, names);
 }
 
 fn title(block: &Block) -> String {
@@ -344,5 +378,5 @@ fn report_nothing_to_override(title: &str, name: &str, span: Span, context: &mut
         );
         context.error("Nothing to override", detail, span);
     }
-    context.names.note_skipped(name);
+    context.names_mut().note_skipped(name);
 }

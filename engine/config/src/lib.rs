@@ -1,10 +1,12 @@
 //! Compiles one directory of HCL into a [`nigari_model::Module`].
 //!
-//! `files` parses, `gather` finds the declarations and pairs them with their overrides, and each file of
-//! `blocks` compiles one kind of block and says how it is evaluated. `references` checks every name on the way.
-//! Nothing here depends on where the directory is or on any input, so a result can be shared.
+//! `files` skims each file for the names that it declares, and `gather` makes an index of those. Then each
+//! declaration is parsed and compiled alone: a file of `blocks` compiles one kind and says how it is evaluated,
+//! and `references` checks every name against the index. A compiled declaration depends on its own text and on
+//! the index, and not on where the text stands, on where the directory is, or on any input.
 
 mod blocks;
+mod compiling;
 mod context;
 mod files;
 mod gather;
@@ -12,13 +14,18 @@ mod module;
 mod references;
 mod screen;
 mod syntax;
+mod table;
+mod workers;
+mod written;
 
 use std::sync::Arc;
 
-use nigari_model::{Compiled, Limits, SourceFile};
+use nigari_model::{Compiled, Layout, Limits, Series, SourceFile};
 use nigari_values::ArcStr;
 
+use files::Reading;
 pub use files::module_files;
+pub use workers::{Crew, Workers};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
@@ -28,9 +35,27 @@ pub struct Options {
 }
 
 /// Compiles the files that [`module_files`] chose, in that order. A broken module keeps all that is readable.
-pub fn compile(files: Vec<(ArcStr, Arc<SourceFile>)>, options: &Options) -> Compiled {
-    let mut context = context::Context::new(options.clone());
-    let declarations = gather::gather(files::parse_all(&files, options), &mut context);
-    let (module, problems) = module::HclModule::compile(declarations, context);
-    Compiled { module: Arc::new(module), files, problems }
+///
+/// The texts of its declarations are numbered in `series`, which no other module of an evaluation may have.
+pub fn compile(
+    files: Vec<(ArcStr, Arc<SourceFile>)>,
+    series: Series,
+    options: &Options,
+    crew: Crew<'_>,
+) -> Compiled {
+    let attempt = |reading| {
+        let (mut context, mut layout) = (context::Context::new(options.clone()), Layout::new(series));
+        let read = files::read_all(&files, reading, options, crew);
+        let declarations = gather::gather(read, &mut layout, &mut context, crew);
+        compiling::compile(declarations, context, crew).map(|(module, problems)| (module, problems, layout))
+    };
+    // Skimming serves only text with no mistake in it. Whole files leave nothing to doubt, so this ends.
+    let mut reading = Reading::Skim;
+    let (module, problems, layout) = loop {
+        match attempt(reading) {
+            Some(compiled) => break compiled,
+            None => reading = Reading::Whole,
+        }
+    };
+    Compiled { module: Arc::new(module), files, layout: Arc::new(layout), problems }
 }

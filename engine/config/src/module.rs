@@ -1,11 +1,12 @@
 //! A compiled module: its declarations, each of which knows how it is evaluated.
 
+use std::sync::Arc;
+
 use nigari_expressions::{Compiler, Evaluator, Expr};
 use nigari_hcl_parser::parse_expression;
-use nigari_model::outline::Declared;
 use nigari_model::{
     Config, Decoding, Dependency, Given, Import, Instances, Module, Outline, Owner, Problem, Provisioner,
-    Reference, ResourceConfig, Schema, Scope, Shared, SourceFile, Symbol, When,
+    Reference, Repeat, ResourceConfig, Schema, Scope, Shared, SourceFile, Span, Symbol, When,
 };
 use nigari_values::Value;
 
@@ -17,27 +18,22 @@ use crate::blocks::provisioner::Provisioners;
 use crate::blocks::resource::Resource;
 use crate::blocks::rules::{self, Rule, RuleKind};
 use crate::blocks::variable::Variable;
-use crate::blocks::{action, backend, moved, removed};
-use crate::context::Context;
-use crate::gather::Declarations;
-use crate::references::{Findings, Graph, Names, Part, Place, Resolver, Use};
+use crate::references::{Findings, Graph, Names, Part, Place, Resolver};
 
 /// Each list of declarations is parallel to the outline's.
 pub(crate) struct HclModule {
     pub outline: Outline,
     pub graph: Graph,
-    names: Names,
-    variables: Vec<Variable>,
-    locals: Vec<Expr>,
-    outputs: Vec<Output>,
-    resources: Vec<Resource>,
-    calls: Vec<Call>,
-    providers: Vec<Provider>,
-    checks: Vec<Vec<Rule>>,
-    imports: Vec<ImportBlock>,
-    removals: Vec<Provisioners>,
-    /// Sorted by resource.
-    uses: Vec<(u32, Use)>,
+    pub names: Arc<Names>,
+    pub variables: Vec<Variable>,
+    pub locals: Vec<Expr>,
+    pub outputs: Vec<Output>,
+    pub resources: Vec<Resource>,
+    pub calls: Vec<Call>,
+    pub providers: Vec<Provider>,
+    pub checks: Vec<Vec<Rule>>,
+    pub imports: Vec<ImportBlock>,
+    pub removals: Vec<Provisioners>,
 }
 
 /// One declaration of a module, as the subject of an evaluation.
@@ -56,88 +52,7 @@ impl Subject<'_> {
     }
 }
 
-struct Builder {
-    context: Context,
-    graph: Graph,
-}
-
-impl Builder {
-    /// Compiles the declarations of one kind into their entries in the outline, and the rest.
-    fn each<Written, Entry, Rest>(
-        &mut self,
-        declarations: Vec<Written>,
-        owner: fn(u32) -> Owner,
-        mut compile: impl FnMut(Written, u32, &mut Context) -> (Entry, Rest),
-    ) -> (Vec<Entry>, Vec<Rest>) {
-        let compiled = declarations.into_iter().zip(0..).map(|(declaration, index)| {
-            let compiled = compile(declaration, index, &mut self.context);
-            self.graph.claim(owner(index), self.context.found.references.len());
-            compiled
-        });
-        compiled.unzip()
-    }
-}
-
 impl HclModule {
-    pub fn compile(written: Declarations, context: Context) -> (HclModule, Vec<Problem>) {
-        let mut builder = Builder { context, graph: Graph::default() };
-        let mut outline = Outline {
-            required_providers: written.settings.required_providers,
-            output_names: written.outputs.iter().map(|output| output.base.label(0)).collect(),
-            ..Outline::default()
-        };
-
-        let (variables, locals, outputs, resources, calls, providers, checks, removals);
-        let mut imports;
-        (outline.variables, variables) = builder.each(written.variables, Owner::Variable, Variable::compile);
-        (outline.locals, locals) = builder.each(written.locals, Owner::Local, |local, index, context| {
-            let value = context.expression(&local, Place::of(Owner::Local(index)));
-            (Declared { span: local.whole(), name: local.text }, value)
-        });
-        (outline.outputs, outputs) = builder.each(written.outputs, Owner::Output, Output::compile);
-        (outline.resources, resources) = builder.each(written.resources, Owner::Resource, Resource::compile);
-        (outline.calls, calls) = builder.each(written.calls, Owner::Call, Call::compile);
-        (outline.providers, providers) = builder.each(written.providers, Owner::Provider, Provider::compile);
-        (outline.checks, checks) = builder.each(written.checks, Owner::Check, rules::compile_check);
-        let compile =
-            |block, index, context: &mut _| ImportBlock::compile(block, index, &outline.resources, context);
-        (outline.imports, imports) = builder.each(written.imports, Owner::Import, compile);
-        import::check_targets(&mut imports, &outline.imports, &mut builder.context);
-        let removed =
-            written.removals.into_iter().filter_map(|block| removed::address(block, &mut builder.context));
-        let removed = removed.collect();
-        (outline.removals, removals) = builder.each(removed, Owner::Removed, removed::compile);
-        let context = &mut builder.context;
-        outline.moves =
-            written.moves.into_iter().filter_map(|block| moved::compile(block, context)).collect();
-        outline.backend = written.settings.backend.map(|block| backend::compile(&block, context));
-        written.actions.into_iter().for_each(|declaration| action::check(declaration, context));
-
-        let Builder { context: Context { names, found, skipped, .. }, mut graph } = builder;
-        outline.skipped = skipped;
-        let Findings { problems, extensions, references, mut uses, .. } = found;
-        outline.extensions = extensions;
-        graph.references = references;
-        graph.link_providers(&outline);
-        uses.sort_by_key(|(resource, _)| *resource);
-        let module = HclModule {
-            outline,
-            graph,
-            names,
-            variables,
-            locals,
-            outputs,
-            resources,
-            calls,
-            providers,
-            checks,
-            imports,
-            removals,
-            uses,
-        };
-        (module, problems)
-    }
-
     fn subject(&self, owner: Owner) -> Subject<'_> {
         Subject { module: self, owner }
     }
@@ -236,6 +151,13 @@ impl Module for HclModule {
         self.resources[index as usize].evaluate(self.subject(Owner::Resource(index)), decoding, scope)
     }
 
+    fn certain_reads(&self, resource: u32, visit: &mut dyn FnMut(Symbol, Span)) {
+        self.resources[resource as usize].body.certain_reads(&mut |symbol, span| match symbol {
+            Symbol::Resource(other) if self.outline.resources[other as usize].repeat != Repeat::Once => {}
+            _ => visit(symbol, span),
+        });
+    }
+
     fn postconditions(&self, index: u32, result: &Value, scope: &mut dyn Scope) {
         let Some(extras) = &self.resources[index as usize].extras else { return };
         self.subject(Owner::Resource(index)).evaluating(scope, |evaluator| {
@@ -273,9 +195,7 @@ impl Module for HclModule {
 
     fn check_uses(&self, resource: u32, schema: &Schema) -> Vec<Problem> {
         let type_name = &self.outline.resources[resource as usize].type_name;
-        let first = self.uses.partition_point(|(other, _)| *other < resource);
-        let uses = self.uses[first..].iter().take_while(|(other, _)| *other == resource);
-        uses.filter_map(|(_, path)| path.check(type_name, schema.ty())).collect()
+        self.graph.uses(resource).filter_map(|path| path.check(type_name, schema.ty())).collect()
     }
 
     fn check(&self, index: u32, scope: &mut dyn Scope) {

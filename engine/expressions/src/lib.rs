@@ -7,6 +7,7 @@
 //! the type that the result would have had if that is certain, since an untaken arm still lends its type.
 
 mod body;
+mod certain;
 mod compile;
 mod constant;
 mod conversion;

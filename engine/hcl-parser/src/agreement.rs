@@ -18,7 +18,7 @@ pub struct Accepted {
 pub fn check_agreement(text: &str, max_depth: usize) -> Result<Accepted, String> {
     let (source, depth) = (Source::file(text).map_err(|error| error.to_string())?, Depth::new(max_depth));
     let words = &mut Words::for_text(1 << 8);
-    let parsed = body::by_grammar(text, max_depth);
+    let parsed = body::by_grammar(text, Ok(source), max_depth);
     let body = (parsed.errors.is_empty() && parsed.skipped.is_empty()).then_some(&parsed.body);
     let expression = fragment::expression_by_grammar(source, depth).ok();
     let template = fragment::template_by_grammar(source, depth).ok();

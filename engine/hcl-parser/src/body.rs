@@ -40,12 +40,12 @@ pub fn parse_body(text: &str, max_depth: usize) -> Parsed {
         |source| Quick::new(source, Depth::new(max_depth), &mut Words::for_text(text.len())).whole_body();
     match Source::file(text).ok().and_then(quickly) {
         Some(body) => Parsed { body, ..Parsed::default() },
-        None => by_grammar(text, max_depth),
+        None => by_grammar(text, Source::file(text), max_depth),
     }
 }
 
-pub(crate) fn by_grammar(text: &str, max_depth: usize) -> Parsed {
-    let source = match Source::file(text) {
+pub(crate) fn by_grammar(text: &str, source: Result<Source<'_>, SyntaxError>, max_depth: usize) -> Parsed {
+    let source = match source {
         Ok(source) => source,
         Err(error) => return Parsed { errors: vec![error], ..Parsed::default() },
     };

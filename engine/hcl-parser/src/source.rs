@@ -16,6 +16,8 @@ pub(crate) struct Source<'a> {
 #[derive(Clone, Copy)]
 pub(crate) enum Origin<'a> {
     File,
+    /// A file that was not all UTF-8.
+    DamagedFile,
     /// A decoded JSON string whose first byte is at `start`. `escapes` holds, in order, the offsets of the
     /// bytes that take two in the file.
     JsonString {
@@ -40,6 +42,10 @@ impl<'a> Source<'a> {
         }
     }
 
+    pub fn is_damaged(&self) -> bool {
+        matches!(self.origin, Origin::DamagedFile)
+    }
+
     pub fn slice(self, range: Range<usize>) -> Self {
         Self { offset: self.offset + range.start, text: &self.text[range], origin: self.origin }
     }
@@ -48,7 +54,7 @@ impl<'a> Source<'a> {
         let locate = |position: usize, span_of_opaque: fn(Span) -> u32| {
             let position = self.offset + position;
             match self.origin {
-                Origin::File => position as u32,
+                Origin::File | Origin::DamagedFile => position as u32,
                 Origin::JsonString { start, escapes } => {
                     (start + position + escapes.partition_point(|&escape| escape < position)) as u32
                 }

@@ -42,11 +42,11 @@ pub struct EdgeRecord {
 impl DiagnosticRecord {
     pub fn new(problem: Problem, sources: &Sources) -> DiagnosticRecord {
         let named = |(span, value): (Span, _)| {
-            let is_shown = !sources.masks(span.file)?.is_in_secret(span);
-            Some((locate(sources, span).filter(|_| is_shown)?.text(), value))
+            let place = sources.place(span).filter(|place| !place.masks.is_in_secret(place.span))?;
+            Some((place.masks.shown(place.span.start, place.span.end), value))
         };
-        let detail = match problem.span.and_then(|span| Some((span, sources.masks(span.file)?))) {
-            Some((span, masks)) => masks.hide_in(problem.detail, span),
+        let detail = match problem.span.and_then(|span| sources.place(span)) {
+            Some(place) => place.masks.hide_in(problem.detail, place.span),
             None => problem.detail,
         };
         DiagnosticRecord {

@@ -1,8 +1,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use nigari_model::{Masks, SourceFile, Sources, Span};
+use nigari_model::{Masks, Place, SourceFile, Sources, Span};
 use nigari_values::ArcStr;
+
+/// How much of a line is kept on each side of a range, so that many places on one line cost little each.
+const CONTEXT_BYTES: usize = 500;
 
 /// A range in a source file. It prints as `file:line:column`.
 #[derive(Clone)]
@@ -28,8 +31,8 @@ pub struct Position {
 }
 
 pub fn locate(sources: &Sources, span: Span) -> Option<Location> {
-    let (name, file) = sources.get(span.file)?.clone();
-    Some(Location { masks: sources.masks(span.file).cloned(), ..location(name, file, span) })
+    let Place { name, file, masks, span } = sources.place(span)?;
+    Some(Location { masks: Some(masks.clone()), ..location(name.clone(), file.clone(), span) })
 }
 
 pub fn location(name: ArcStr, file: Arc<SourceFile>, span: Span) -> Location {
@@ -62,14 +65,18 @@ impl Location {
         self.shown(self.start, self.end)
     }
 
-    /// The whole lines that the range touches, masked like [`text`](Location::text), and the bytes
-    /// that the range takes in them.
+    /// The lines that the range touches, masked like [`text`](Location::text), and the bytes that the range
+    /// takes in them. What lies more than 500 bytes before or after the range is replaced by `…`.
     pub fn lines(&self) -> (String, std::ops::Range<usize>) {
-        let first = self.file.line_bounds(self.start).0;
-        let last = self.file.line_bounds(self.end.saturating_sub(1).max(self.start)).1;
-        let lines = self.shown(first, last);
-        let offset = |byte: u32| lines.floor_char_boundary(byte.saturating_sub(first) as usize);
-        let range = offset(self.start)..offset(self.end);
+        let (text, start, end) = (&self.file.text, self.start as usize, self.end as usize);
+        let line_start = self.file.line_bounds(self.start).0 as usize;
+        let line_end = self.file.line_bounds(self.end.saturating_sub(1).max(self.start)).1 as usize;
+        let first = line_start.max(text.ceil_char_boundary(start.saturating_sub(CONTEXT_BYTES)));
+        let last = line_end.min(text.floor_char_boundary(end + CONTEXT_BYTES));
+        let [lead, tail] = [first > line_start, last < line_end].map(|is_cut| if is_cut { "…" } else { "" });
+        let lines = [lead, &self.shown(first as u32, last as u32), tail].concat();
+        let offset = |byte: usize| lines.floor_char_boundary(lead.len() + byte.saturating_sub(first));
+        let range = offset(start)..offset(end);
         (lines, range)
     }
 
@@ -124,5 +131,22 @@ impl fmt::Display for Location {
 impl fmt::Debug for Location {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, out)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_very_long_line_is_cut_on_each_side_of_the_range() {
+        let side = "€".repeat(1000);
+        let file = Arc::new(SourceFile::new(format!("a\n{side}HERE{side}\nb")));
+        let lines =
+            |start, end| location("a.tf".into(), file.clone(), Span { start, end, ..file.whole() }).lines();
+        let kept = "€".repeat(CONTEXT_BYTES / 3);
+        assert_eq!(lines(3002, 3006), (format!("…{kept}HERE{kept}…"), 501..505));
+        assert_eq!(lines(2, 5), (format!("€{kept}…"), 0..3));
+        assert_eq!(lines(0, 1), ("a".into(), 0..1));
     }
 }

@@ -1,9 +1,6 @@
 //! Matching a call's arguments to the variables of the module that it calls.
 
-use std::sync::Arc;
-
-use nigari_hcl_parser::json;
-use nigari_model::{Problem, Sources, Span, suggestion};
+use nigari_model::{Problem, Span, suggestion};
 
 use crate::deprecation::{IGNORE_NESTED, deprecated_variable, ignores_deprecations};
 use crate::directory::Directory;
@@ -18,12 +15,9 @@ pub(crate) fn bind(tree: &Tree, site: Site, child: &Directory, report: &mut Repo
     let mut undeclared = Vec::new();
     let has_secrets = !child.is_whole() || variables.iter().any(|variable| variable.sensitive);
     for (argument, position) in call.arguments.iter().zip(0..) {
-        if has_secrets
-            && is_secret(child, &argument.name)
-            && let Some(masks) = report.sources.masks_mut(argument.span.file)
-        {
+        if has_secrets && is_secret(child, &argument.name) {
             // From past the start of its name, which stays.
-            masks.hide_literals(Span { start: argument.span.start + 1, ..argument.span });
+            report.sources.hide_literals(Span { start: argument.span.start + 1, ..argument.span });
         }
         match child.variable(&argument.name) {
             Some(variable) => {
@@ -37,7 +31,8 @@ pub(crate) fn bind(tree: &Tree, site: Site, child: &Directory, report: &mut Repo
             None => undeclared.push(argument),
         }
     }
-    let unset = || variables.iter().zip(&bound).filter(|(_, it)| it.is_none()).map(|(variable, _)| variable);
+    let numbers = || child.outline().written.variables.iter().map(|number| *number as usize);
+    let unset = || numbers().filter(|number| bound[*number].is_none()).map(|number| &variables[number]);
     let mut hints = Vec::new();
     for argument in undeclared {
         let hint = suggestion(&argument.name, unset().map(|variable| variable.name.as_str()));
@@ -61,24 +56,7 @@ pub(crate) fn bind(tree: &Tree, site: Site, child: &Directory, report: &mut Repo
             missing.join(", "),
             if missing.len() == 1 { "it" } else { "them" }
         );
-        let span = end_of_json_body(call.span, &report.sources).unwrap_or(call.span);
-        report.add(Problem::error("Missing module argument", detail).at(span));
+        report.add(Problem::error("Missing module argument", detail).at(call.missing_place));
     }
     bound
-}
-
-/// In JSON, OpenTofu looks for a missing argument at the bracket that closes the block's body.
-fn end_of_json_body(header: Span, sources: &Sources) -> Option<Span> {
-    let (_, file) = sources.get(header.file).filter(|(name, _)| name.ends_with(".json"))?;
-    let mut node = json::parse(&file.text, usize::MAX).ok()?;
-    // The header is the bracket that opens the body, or the array that holds it.
-    while node.span.start < header.start || matches!(node.kind, json::Kind::Array(_)) {
-        let reaches_header = |part: &&Arc<json::Node>| header.start < part.span.end;
-        node = match &node.kind {
-            json::Kind::Array(parts) => parts.iter().find(reaches_header)?.clone(),
-            json::Kind::Object(members) => members.iter().map(|(_, part)| part).find(reaches_header)?.clone(),
-            _ => return None,
-        };
-    }
-    Some(Span { start: node.span.end - 1, end: node.span.end, ..header })
 }

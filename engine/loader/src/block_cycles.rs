@@ -52,8 +52,8 @@ pub(crate) fn check(tree: &Tree, routes: &[Vec<ProviderRoute>], report: &mut Rep
     let of = |vertex: u32| component[vertex as usize];
     let mut inside: Vec<_> = graph.written.iter().filter(|edge| of(edge.from) == of(edge.to)).collect();
     inside.sort_by_cached_key(|edge| {
-        let file = report.sources.get(edge.span.file).map(|(name, _)| name.clone());
-        (of(edge.from), edge.depth, file, edge.span.start)
+        let place = report.sources.place(edge.span).map(|place| (place.name.clone(), place.span.start));
+        (of(edge.from), edge.depth, place)
     });
     inside.dedup_by_key(|edge| of(edge.from));
     let mut places = FxHashSet::default();

@@ -3,10 +3,11 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use nigari_config::{Options, compile};
-use nigari_model::{Compiled, Environment, Limits, SourceFile};
+use lru::LruCache;
+use nigari_config::{Crew, Options, compile};
+use nigari_model::{Compiled, Environment, Limits, Series, SourceFile};
 use nigari_values::ArcStr;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 const MAX_ENTRIES: usize = 512;
 const MAX_TEXT_BYTES: usize = 16 << 20;
@@ -15,21 +16,20 @@ const MAX_TEXT_BYTES: usize = 16 << 20;
 #[derive(Default)]
 pub struct ModuleCache(Mutex<Entries>);
 
-#[derive(Default)]
 struct Entries {
-    by_content: FxHashMap<Content, Entry>,
+    by_content: LruCache<Content, Slot, FxBuildHasher>,
     text_bytes: usize,
-    clock: u64,
 }
 
-#[derive(Default)]
-struct Entry {
-    /// Whoever finds it empty compiles, outside the cache's lock, and the others wait.
-    compiled: Arc<OnceLock<Arc<Compiled>>>,
-    last_use: u64,
+/// Whoever finds it empty compiles, outside the cache's lock, and the others wait.
+type Slot = Arc<OnceLock<Arc<Compiled>>>;
+
+impl Default for Entries {
+    fn default() -> Entries {
+        Entries { by_content: LruCache::unbounded_with_hasher(FxBuildHasher), text_bytes: 0 }
+    }
 }
 
-#[derive(Clone)]
 struct Content {
     /// Of the files, taken before the lock is.
     digest: u64,
@@ -46,32 +46,31 @@ impl ModuleCache {
         directory: &ArcStr,
         files: Vec<(ArcStr, Arc<SourceFile>)>,
         environment: &Environment,
+        crew: Crew<'_>,
     ) -> Arc<Compiled> {
         let (partial, limits) = (environment.partial, environment.limits);
         let digest = FxBuildHasher.hash_one(texts(&files).collect::<Vec<_>>());
         let content = Content { digest, directory: directory.clone(), partial, limits, files: files.clone() };
         let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).slot(content);
-        slot.get_or_init(|| Arc::new(compile(files, &Options { partial, limits }))).clone()
+        slot.get_or_init(|| Arc::new(compile(files, Series::fresh(), &Options { partial, limits }, crew)))
+            .clone()
     }
 }
 
 impl Entries {
-    fn slot(&mut self, content: Content) -> Arc<OnceLock<Arc<Compiled>>> {
-        self.clock += 1;
-        let entry = self.by_content.entry(content).or_insert_with_key(|content| {
-            self.text_bytes += content.text_bytes();
-            Entry::default()
-        });
-        entry.last_use = self.clock;
-        let slot = entry.compiled.clone();
+    fn slot(&mut self, content: Content) -> Slot {
+        let bytes = content.text_bytes();
+        let add = || {
+            self.text_bytes += bytes;
+            Slot::default()
+        };
+        let slot = self.by_content.get_or_insert(content, add).clone();
         // The newest stays whatever its size, so that concurrent evaluations still compile it once.
-        while self.by_content.len() > MAX_ENTRIES
-            || self.text_bytes > MAX_TEXT_BYTES && self.by_content.len() > 1
+        while (self.by_content.len() > MAX_ENTRIES || self.text_bytes > MAX_TEXT_BYTES)
+            && self.by_content.len() > 1
+            && let Some((oldest, _)) = self.by_content.pop_lru()
         {
-            let oldest = self.by_content.values().map(|entry| entry.last_use).min();
-            for (content, _) in self.by_content.extract_if(|_, entry| Some(entry.last_use) == oldest) {
-                self.text_bytes -= content.text_bytes();
-            }
+            self.text_bytes -= oldest.text_bytes();
         }
         slot
     }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use nigari_config::module_files;
+use nigari_config::{Crew, module_files};
 use nigari_model::{Compiled, Environment, Module, Outline, Problem, SourceFile, clean_path};
 use nigari_values::{ArcStr, literal};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,7 +12,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Loader;
 use crate::report::Report;
 use crate::text::{Unreadable, cause, read_text};
-use crate::threads::map_in_parallel;
 
 const ROOT: ArcStr = literal!(".");
 
@@ -24,7 +23,7 @@ pub(crate) struct Directory {
     variables: FxHashMap<ArcStr, usize>,
 }
 
-/// A directory as a worker thread leaves it, with nothing reported yet.
+/// A directory that is compiled, with nothing reported yet.
 pub(crate) struct Reading {
     compiled: Arc<Compiled>,
     unreadable: Vec<(ArcStr, Unreadable)>,
@@ -82,30 +81,64 @@ impl Directory {
     }
 }
 
-/// Reads and compiles directories side by side.
-pub(crate) fn read_all(loader: &Loader<'_>, paths: &[ArcStr]) -> Vec<io::Result<Reading>> {
-    let jobs: Vec<_> = paths.iter().map(|path| (path, (loader.foreign)(path))).collect();
-    map_in_parallel(&jobs, |(path, foreign)| match foreign.clone() {
-        Some(module) => {
-            let compiled = Arc::new(Compiled { module, files: Vec::new(), problems: Vec::new() });
-            Ok(Reading { compiled, unreadable: Vec::new(), is_empty: false })
-        }
-        None => read(loader, path),
-    })
+/// A directory that is read, and not yet compiled.
+struct Texts {
+    foreign: Option<Arc<dyn Module>>,
+    files: Vec<(ArcStr, Arc<SourceFile>)>,
+    unreadable: Vec<(ArcStr, Unreadable)>,
 }
 
-fn read(loader: &Loader<'_>, path: &ArcStr) -> io::Result<Reading> {
-    let (environment, directory) = (loader.environment, Path::new(path.as_str()));
-    let (mut files, mut unreadable) = (Vec::new(), Vec::new());
-    for name in module_files(&environment.list(directory)?) {
-        match read_text(environment, &directory.join(&name)) {
-            Ok(text) => files.push((name.into(), Arc::new(SourceFile::new(text)))),
-            Err(error) if error.is(io::ErrorKind::IsADirectory) => {}
-            Err(error) => unreadable.push((name.into(), error)),
+/// Reads directories on this thread, since the host's files may block, and compiles them on the workers.
+pub(crate) fn read_all(loader: &Loader<'_>, paths: &[ArcStr]) -> Vec<io::Result<Reading>> {
+    let bytes = |texts: &io::Result<Texts>| {
+        texts.iter().flat_map(|texts| &texts.files).map(|(_, file)| file.text.len()).sum::<usize>()
+    };
+    let compile = |(at, texts): (usize, io::Result<Texts>), crew: Crew<'_>| {
+        (at, texts.map(|texts| texts.compile(loader, &paths[at], crew)))
+    };
+    // A worker that waited for the cache with work of its own handed out could wait for itself. So a large
+    // directory is spread from this thread, and each small one is the work of one worker.
+    let (mut readings, mut small) = (Vec::new(), Vec::new());
+    for (at, texts) in paths.iter().map(|path| read(loader, path)).enumerate() {
+        match loader.workers.crew(bytes(&texts)) {
+            crew if crew.is_alone() => small.push((at, texts)),
+            crew => readings.push(compile((at, texts), crew)),
         }
     }
-    let is_empty = files.is_empty() && unreadable.is_empty();
-    Ok(Reading { compiled: loader.cache.compile(path, files, environment), unreadable, is_empty })
+    let crew = loader.workers.crew(small.iter().map(|(_, texts)| bytes(texts)).sum());
+    readings.append(&mut crew.map(small, || (), |(), _, texts| compile(texts, Crew::ALONE)));
+    readings.sort_by_key(|(at, _)| *at);
+    readings.into_iter().map(|(_, reading)| reading).collect()
+}
+
+fn read(loader: &Loader<'_>, path: &ArcStr) -> io::Result<Texts> {
+    let (environment, directory) = (loader.environment, Path::new(path.as_str()));
+    let mut texts = Texts { foreign: (loader.foreign)(path), files: Vec::new(), unreadable: Vec::new() };
+    if texts.foreign.is_some() {
+        return Ok(texts);
+    }
+    for name in module_files(&environment.list(directory)?) {
+        match read_text(environment, &directory.join(&name)) {
+            Ok(file) => texts.files.push((name.into(), Arc::new(file))),
+            Err(error) if error.is(io::ErrorKind::IsADirectory) => {}
+            Err(error) => texts.unreadable.push((name.into(), error)),
+        }
+    }
+    Ok(texts)
+}
+
+impl Texts {
+    fn compile(self, loader: &Loader<'_>, path: &ArcStr, crew: Crew<'_>) -> Reading {
+        let Texts { foreign, files, unreadable } = self;
+        let is_empty = foreign.is_none() && files.is_empty() && unreadable.is_empty();
+        let compiled = match foreign {
+            Some(module) => {
+                Arc::new(Compiled { module, files, layout: Arc::default(), problems: Vec::new() })
+            }
+            None => loader.cache.compile(path, files, loader.environment, crew),
+        };
+        Reading { compiled, unreadable, is_empty }
+    }
 }
 
 impl Reading {
@@ -120,6 +153,7 @@ impl Reading {
         if !self.is_empty {
             environment.admit_module(Path::new(path.as_str()));
         }
+        report.sources.add_layout(self.compiled.layout.clone());
         let has_unreadable_file = !self.unreadable.is_empty();
         for (name, error) in self.unreadable {
             error.report(&full_name(&name), report);

@@ -88,7 +88,8 @@ impl Expansion<'_> {
     fn follow(&mut self, wave: &[usize], are_firsts: bool) -> Result<(), TooLarge> {
         let mut targets = Vec::new();
         for &node in wave {
-            for call in 0..self.tree.nodes[node].calls.len() {
+            let directory = self.tree.nodes[node].directory.clone();
+            for call in directory.outline().written.calls.iter().map(|call| *call as usize) {
                 match self.target(Site { node, call }) {
                     Ok(target) => targets.push(target),
                     Err(problem) => self.leave_missing(Site { node, call }, problem),

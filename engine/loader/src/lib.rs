@@ -21,7 +21,6 @@ mod report;
 mod routes;
 mod static_values;
 mod text;
-mod threads;
 mod tree;
 mod variable_file;
 
@@ -32,6 +31,7 @@ use nigari_model::{Configuration, Environment, Given, Limit, Module, Phase};
 use nigari_values::{ArcStr, Value};
 
 pub use cache::ModuleCache;
+pub use nigari_config::Workers;
 
 use directory::Directory;
 use expansion::TooLarge;
@@ -74,6 +74,7 @@ pub struct SourceRequest<'a> {
 pub struct Loader<'a> {
     pub environment: &'a Arc<Environment>,
     pub cache: &'a ModuleCache,
+    pub workers: &'a Workers,
     pub inputs: &'a [Input],
     /// The host's answer for a source that is not local: the package's directory.
     /// `Ok(None)` falls back to what `tofu init` installed.

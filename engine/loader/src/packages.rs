@@ -170,7 +170,7 @@ impl Location {
 /// The records by the names of their calls, with dots between them; or why the file cannot be used.
 fn read_manifest(environment: &Environment) -> Result<Records, String> {
     let text = match read_text(environment, Path::new(MANIFEST)) {
-        Ok(text) => text,
+        Ok(file) => file.text,
         Err(error) if error.is(io::ErrorKind::NotFound) => return Ok(Records::default()),
         Err(error) => return Err(error.describe(MANIFEST)),
     };

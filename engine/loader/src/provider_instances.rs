@@ -1,6 +1,6 @@
 //! The warning for a provider whose instances come and go together with those that use them.
 
-use nigari_model::{Owner, Problem, Repeat, Sources, Span};
+use nigari_model::{Owner, Place, Problem, Repeat, Sources, Span};
 use rustc_hash::FxHashMap;
 
 use crate::report::Report;
@@ -40,6 +40,6 @@ pub(crate) fn check(tree: &Tree, report: &mut Report) {
 }
 
 fn without_spaces(span: Span, sources: &Sources) -> Option<String> {
-    let (_, file) = sources.get(span.file)?;
+    let Place { file, span, .. } = sources.place(span)?;
     Some(file.text.get(span.start as usize..span.end as usize)?.split_whitespace().collect())
 }

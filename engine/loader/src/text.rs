@@ -2,9 +2,8 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
 
-use nigari_model::{Environment, Problem, ReadError, SourceFile, Span};
+use nigari_model::{Environment, Problem, ReadError, SourceFile};
 use nigari_values::ArcStr;
 
 use crate::report::Report;
@@ -12,17 +11,12 @@ use crate::report::Report;
 pub(crate) enum Unreadable {
     Io(io::Error),
     TooLarge(Problem),
-    /// With the text up to the first bad byte.
-    NotUtf8(String),
 }
 
-pub(crate) fn read_text(environment: &Environment, path: &Path) -> Result<String, Unreadable> {
-    let bytes = environment.read(path).map_err(|error| match error {
+pub(crate) fn read_text(environment: &Environment, path: &Path) -> Result<SourceFile, Unreadable> {
+    environment.read(path).map(SourceFile::from_bytes).map_err(|error| match error {
         ReadError::Io(error) => Unreadable::Io(error),
         ReadError::TooLarge(problem) => Unreadable::TooLarge(problem),
-    })?;
-    String::from_utf8(bytes).map_err(|error| {
-        Unreadable::NotUtf8(error.as_bytes().utf8_chunks().next().map_or("", |chunk| chunk.valid()).into())
     })
 }
 
@@ -36,9 +30,6 @@ impl Unreadable {
         match self {
             Unreadable::Io(error) => format!("The file {name} cannot be read: {}.", cause(error)),
             Unreadable::TooLarge(problem) => format!("The file {name} cannot be read. {}", problem.detail),
-            Unreadable::NotUtf8(start) => {
-                format!("Line {} of {name} holds a byte that is not UTF-8.", 1 + start.matches('\n').count())
-            }
         }
     }
 
@@ -49,15 +40,6 @@ impl Unreadable {
                 Problem::error("Unreadable file", format!("{detail} Check its path and its permissions."))
             }
             Unreadable::TooLarge(problem) => Problem { detail, ..problem },
-            Unreadable::NotUtf8(start) => {
-                let file = SourceFile::new(start);
-                let whole = file.whole();
-                // Unparsed, any of it may be a sensitive value.
-                report.sources.add(name.clone(), Arc::new(file)).hide_text(whole);
-                let problem =
-                    Problem::error("File is not UTF-8", format!("{detail} Save the file as UTF-8."));
-                problem.at(Span { start: whole.end, ..whole })
-            }
         };
         report.add(problem);
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nigari_hcl_parser::{Attribute, Parsed, SyntaxError, parse_body, parse_json_body};
+use nigari_hcl_parser::{Attribute, Parsed, SyntaxError};
 use nigari_model::{FileId, Limits, Problem, SourceFile};
 use nigari_values::ArcStr;
 
@@ -25,15 +25,15 @@ pub(crate) fn is_secret(root: &Directory, name: &str) -> bool {
 impl VariableFile {
     pub fn parse(
         name: ArcStr,
-        text: String,
+        file: SourceFile,
         root: &Directory,
         limits: &Limits,
         report: &mut Report,
     ) -> VariableFile {
-        let file = Arc::new(SourceFile::new(text));
+        let file = Arc::new(file);
         let Parsed { body, errors, skipped } = match name.ends_with(".json") {
-            true => parse_json(&file.text, limits),
-            false => parse_body(&file.text, limits.nesting_depth()),
+            true => parse_json(&file, limits),
+            false => file.parse(false, limits.nesting_depth()),
         };
         let secrets = body.attributes.iter().filter(|attribute| is_secret(root, &attribute.name.text));
         let masks = report.sources.add(name, file.clone());
@@ -58,10 +58,10 @@ impl VariableFile {
     }
 }
 
-fn parse_json(text: &str, limits: &Limits) -> Parsed {
-    let Parsed { body, mut errors, mut skipped } = parse_json_body(text, limits.nesting_depth());
+fn parse_json(file: &SourceFile, limits: &Limits) -> Parsed {
+    let Parsed { body, mut errors, mut skipped } = file.parse(true, limits.nesting_depth());
     let (mut body, repeats) = body.with_blocks(|_| None);
-    if errors.is_empty() && text.as_bytes().get(body.span.start as usize) == Some(&b'[') {
+    if errors.is_empty() && file.text.as_bytes().get(body.span.start as usize) == Some(&b'[') {
         let (summary, detail) =
             ("Expected a JSON object".into(), "A variable file is one object, not an array.".into());
         errors.push(SyntaxError { summary, detail, span: body.span, is_too_deep: false });

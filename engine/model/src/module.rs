@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nigari_values::{ArcStr, Keys, Marks, PathStep, Value};
 
-use crate::{Outline, Owner, Problem, Reference, Schema, Scope, Shared, SourceFile, Span, Symbol};
+use crate::{Layout, Outline, Owner, Problem, Reference, Schema, Scope, Shared, SourceFile, Span, Symbol};
 
 /// A compiled module, shared by all its instances and by evaluations.
 ///
@@ -72,6 +72,10 @@ pub trait Module: Send + Sync {
         ResourceConfig::default()
     }
 
+    /// Some of what every pass over a resource's body reads, so that it can be asked for ahead of the first:
+    /// variables, locals, and resources whose one instance it waits for. A symbol may come more than once.
+    fn certain_reads(&self, _resource: u32, _visit: &mut dyn FnMut(Symbol, Span)) {}
+
     /// Checks a resource instance's postconditions on its result.
     fn postconditions(&self, _index: u32, _result: &Value, _scope: &mut dyn Scope) {}
 
@@ -114,6 +118,7 @@ pub trait Module: Send + Sync {
 pub struct Compiled {
     pub module: Arc<dyn Module>,
     pub files: Vec<(ArcStr, Arc<SourceFile>)>,
+    pub layout: Arc<Layout>,
     pub problems: Vec<Problem>,
 }
 

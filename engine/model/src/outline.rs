@@ -4,7 +4,7 @@ use nigari_values::{ArcStr, Keys, Type};
 
 use crate::{Endpoint, Problem, ProviderSource, ResourceMode, Span};
 
-/// Something that an expression can read, by its position in the outline.
+/// Something that an expression can read, by its number: its position in the outline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Symbol {
     Variable(u32),
@@ -13,7 +13,7 @@ pub enum Symbol {
     Call(u32),
 }
 
-/// A declaration that holds expressions, by its position in the outline.
+/// A declaration that holds expressions, by its number: its position in the outline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Owner {
     Variable(u32),
@@ -52,6 +52,8 @@ pub struct Reference {
     pub span: Span,
 }
 
+/// Declarations that have names are sorted by them: resources by mode, type and name. So a number stands for a
+/// name, and moving text changes none.
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
     pub variables: Vec<Variable>,
@@ -72,6 +74,17 @@ pub struct Outline {
     pub extensions: Vec<Problem>,
     /// Text that a syntax error made us skip. A name that stands in it may well be declared there.
     pub skipped: Vec<ArcStr>,
+    pub written: FileOrder,
+}
+
+/// All the numbers of each kind of declaration, in the order of the text. No value depends on it.
+#[derive(Clone, Debug, Default)]
+pub struct FileOrder {
+    pub variables: Vec<u32>,
+    pub locals: Vec<u32>,
+    pub resources: Vec<u32>,
+    pub calls: Vec<u32>,
+    pub providers: Vec<u32>,
 }
 
 /// A name, with the header of its block or the argument that it begins.
@@ -146,6 +159,8 @@ pub struct Call {
     pub name: ArcStr,
     pub span: Span,
     pub repeat: Repeat,
+    /// Where an argument that it lacks is reported.
+    pub missing_place: Span,
     pub source: Span,
     pub version: Option<Span>,
     /// The arguments that set the child's variables.
@@ -167,7 +182,7 @@ pub struct Argument {
 }
 
 /// A module's own name for a provider configuration: `aws` or `aws.eu`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ProviderName {
     pub local_name: ArcStr,
     pub alias: Option<ArcStr>,

@@ -110,8 +110,8 @@ impl<'a> Block<'a> {
         json.raw(",\"before_sensitive\":false,\"after_sensitive\":").sensitive(value).raw("}");
         if self.span.replace(instance.span) != Some(instance.span) {
             self.range.clear();
-            if let Some((name, file)) = instance.sources.get(instance.span.file) {
-                self.range.raw(",\"range\":").range(name, file, instance.span);
+            if let Some(place) = instance.sources.place(instance.span) {
+                self.range.raw(",\"range\":").range(place.name, place.file, place.span);
             }
         }
         json.raw(self.range.as_str()).raw(if instance.is_open { ",\"open\":true" } else { "" });

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nigari_model::outline::{Argument, Call, Output, Variable};
+use nigari_model::outline::{Argument, Call, FileOrder, Output, Variable};
 use nigari_model::{Given, Module, Outline, Scope, Span, Symbol};
 use nigari_values::{Handle, Keys, Type, Value};
 
@@ -33,6 +33,7 @@ impl Shouter {
             }],
             outputs: vec![Output::default()],
             output_names: Keys::from_iter(["result".into()]),
+            written: FileOrder { variables: vec![0], calls: vec![0], ..FileOrder::default() },
             ..Outline::default()
         })
     }

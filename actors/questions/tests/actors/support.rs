@@ -2,7 +2,7 @@ use std::sync::{Arc, LazyLock};
 
 use nigari_host::internal::DynGlue;
 use nigari_host::{Evaluation, MemoryFiles, Plan};
-use nigari_loader::{Loader, ModuleCache};
+use nigari_loader::{Loader, ModuleCache, Workers};
 use nigari_model::{Environment, Module};
 use nigari_questions::{Setup, Threads};
 use nigari_runtime::Pool;
@@ -42,8 +42,15 @@ impl Case {
             let foreign =
                 &|directory: &str| foreign.iter().find(|(own, _)| *own == directory).map(|it| it.1.clone());
             let cache = &ModuleCache::default();
-            Loader { environment: &environment, cache, inputs: &[], find_source: &|_| Ok(None), foreign }
-                .load()
+            Loader {
+                environment: &environment,
+                cache,
+                workers: &Workers::new(1),
+                inputs: &[],
+                find_source: &|_| Ok(None),
+                foreign,
+            }
+            .load()
         })
     }
 

@@ -72,6 +72,7 @@ impl Call {
             name: written.base.label(0),
             span,
             repeat: expansion.repeat(),
+            missing_place: written.base.missing_place(),
             source: source.span(),
             version: version.as_ref().map(Expr::span),
             arguments: declared,

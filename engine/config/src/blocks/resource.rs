@@ -24,7 +24,7 @@ pub(crate) struct Resource {
     pub slots: Slots,
     pub depends_on: Vec<Dependency>,
     pub provider_key: Option<ProviderKey>,
-    body: Body,
+    pub body: Body,
     missing_place: Span,
     /// What it is given ends up in the plan or the state.
     is_stored: bool,

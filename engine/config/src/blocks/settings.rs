@@ -49,7 +49,7 @@ impl Settings {
     /// Call it once all blocks are added, and before anything is reported as unsupported.
     pub fn finish(&mut self, context: &mut Context) {
         for (constraint, tool) in &self.releases {
-            context.names.is_lenient |=
+            context.names_mut().is_lenient |=
                 releases::check(constraint, *tool, context) && context.options.partial;
         }
         for (mut block, is_override) in std::mem::take(&mut self.blocks) {

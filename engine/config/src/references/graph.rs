@@ -1,6 +1,5 @@
 //! Which declaration refers to which.
 
-use std::ops::Range;
 use std::sync::OnceLock;
 
 use nigari_model::outline::ProviderUse;
@@ -8,15 +7,25 @@ use nigari_model::{Outline, Owner, Reference, Symbol, components};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Use;
+
 /// The kinds of owner that can be waited for, and so can be part of a loop, come first.
 const AWAITED_KINDS: usize = 5;
+const UNOWNED: usize = 9;
+
+/// What one declaration reads.
+pub(crate) struct Reads {
+    pub references: Box<[Reference]>,
+    /// The paths that it reads from resources, each with its resource.
+    pub uses: Box<[(u32, Use)]>,
+}
 
 #[derive(Default)]
 pub(crate) struct Graph {
-    pub references: Vec<Reference>,
-    /// For each kind of owner and each of its declarations, the part of `references` that it holds.
-    ranges: [Vec<Range<u32>>; 9],
-    claimed: u32,
+    /// For each kind of owner, by number; and last, what has no owner.
+    reads: [Vec<Reads>; UNOWNED + 1],
+    /// Each use as its resource, and its kind, owner and position in `reads`. Sorted.
+    uses: OnceLock<Vec<[u32; 4]>>,
     /// A resource or call, and a provider configuration of this module that it uses.
     provider_uses: Vec<(Owner, Owner)>,
     components: OnceLock<Vec<u32>>,
@@ -39,10 +48,14 @@ fn kind_and_position(owner: Owner) -> (usize, usize) {
 }
 
 impl Graph {
-    /// Gives `owner`, the next of its kind, the references up to `end` that have no owner yet.
-    pub fn claim(&mut self, owner: Owner, end: usize) {
-        self.ranges[kind_and_position(owner).0].push(self.claimed..end as u32);
-        self.claimed = end as u32;
+    /// Takes what all the declarations of one kind read.
+    pub fn add(&mut self, kind: fn(u32) -> Owner, reads: Vec<Reads>) {
+        self.reads[kind_and_position(kind(0)).0] = reads;
+    }
+
+    /// Takes the paths that are read by blocks which are only checked.
+    pub fn add_unowned(&mut self, uses: Vec<(u32, Use)>) {
+        self.reads[UNOWNED] = vec![Reads { references: Box::default(), uses: uses.into() }];
     }
 
     /// A block waits for its provider's configuration, though none of its expressions refers to it.
@@ -61,11 +74,24 @@ impl Graph {
 
     pub fn of(&self, owner: Owner) -> &[Reference] {
         let (kind, position) = kind_and_position(owner);
-        self.ranges[kind].get(position).map_or(&[], |range| self.within(range))
+        self.reads[kind].get(position).map_or(&[], |reads| &reads.references)
     }
 
-    fn within(&self, range: &Range<u32>) -> &[Reference] {
-        &self.references[range.start as usize..range.end as usize]
+    /// The paths that the module reads from a resource.
+    pub fn uses(&self, resource: u32) -> impl Iterator<Item = &Use> {
+        let all = self.uses.get_or_init(|| {
+            let mut all = Vec::new();
+            for (owners, kind) in self.reads.iter().zip(0..) {
+                for (reads, owner) in owners.iter().zip(0..) {
+                    all.extend(reads.uses.iter().zip(0..).map(|((used, _), at)| [*used, kind, owner, at]));
+                }
+            }
+            all.sort_by_key(|[used, ..]| *used);
+            all
+        });
+        let from_first = &all[all.partition_point(|[used, ..]| *used < resource)..];
+        let own = from_first.iter().take_while(move |[used, ..]| *used == resource);
+        own.map(|&[_, kind, owner, at]| &self.reads[kind as usize][owner as usize].uses[at as usize].1)
     }
 
     /// Whether `target`, which `asker` refers to, refers to `asker` in turn, or is `asker`.
@@ -78,7 +104,7 @@ impl Graph {
     /// Whether a local reads nothing but other such locals, so that no input can change it.
     pub fn is_fixed(&self, local: u32) -> bool {
         let fixed = self.fixed_locals.get_or_init(|| {
-            let mut fixed = vec![false; self.ranges[1].len()];
+            let mut fixed = vec![false; self.reads[1].len()];
             let mut order: Vec<u32> = (0..fixed.len() as u32).collect();
             order.sort_by_key(|local| self.components()[self.node(Owner::Local(*local))]);
             for local in order {
@@ -93,15 +119,15 @@ impl Graph {
 
     fn node(&self, owner: Owner) -> usize {
         let (kind, position) = kind_and_position(owner);
-        self.ranges[..kind].iter().map(Vec::len).sum::<usize>() + position
+        self.reads[..kind].iter().map(Vec::len).sum::<usize>() + position
     }
 
     fn components(&self) -> &[u32] {
         self.components.get_or_init(|| {
             let target = |reference: &Reference| self.node(reference.symbol.into()) as u32;
-            let ranges = self.ranges[..AWAITED_KINDS].iter().flatten();
+            let owners = self.reads[..AWAITED_KINDS].iter().flatten();
             let mut edges: Vec<SmallVec<[u32; 4]>> =
-                ranges.map(|range| self.within(range).iter().map(target).collect()).collect();
+                owners.map(|reads| reads.references.iter().map(target).collect()).collect();
             for (user, provider) in &self.provider_uses {
                 edges[self.node(*user)].push(self.node(*provider) as u32);
             }

@@ -4,9 +4,10 @@ mod graph;
 mod names;
 mod place;
 mod resolver;
+mod suggestions;
 mod uses;
 
-pub(crate) use graph::Graph;
+pub(crate) use graph::{Graph, Reads};
 pub(crate) use names::{Names, ResourceShape};
 pub(crate) use place::{Keyed, Part, Place};
 pub(crate) use resolver::{Findings, Resolver};

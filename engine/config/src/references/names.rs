@@ -1,21 +1,24 @@
 //! The names that a module declares.
 
-use nigari_model::{ProviderSource, ResourceMode, Symbol};
+use nigari_hcl_parser::{self as ast, Shift};
+use nigari_model::{FileId, ProviderSource, ResourceMode, Span, Symbol};
 use nigari_values::{ArcStr, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Keyed;
+use super::suggestions::Suggestions;
 use crate::syntax::Address;
 
-#[derive(Default)]
+/// The index of a module: all that compiling one declaration may know of the others.
+#[derive(Clone, Default)]
 pub(crate) struct Names {
     pub variables: FxHashMap<ArcStr, u32>,
     pub locals: FxHashMap<ArcStr, u32>,
     pub calls: FxHashMap<ArcStr, u32>,
     pub resources: FxHashMap<(ResourceMode, ArcStr, ArcStr), u32>,
-    /// By the position of the resource.
+    /// By the number of the resource.
     pub shapes: Vec<ResourceShape>,
-    /// By the position of the call.
+    /// By the number of the call.
     pub call_keys: Vec<Keyed>,
     /// What `required_providers` lists.
     pub providers: FxHashMap<ArcStr, ProviderSource>,
@@ -28,6 +31,9 @@ pub(crate) struct Names {
     pub actions: FxHashMap<(ArcStr, ArcStr), Keyed>,
     /// The evaluation is partial and the module asks for a newer release, whose additions are then unknown.
     pub is_lenient: bool,
+    /// Where the parser skipped text, in order.
+    gaps: FxHashMap<FileId, Vec<ast::Span>>,
+    pub(super) suggestions: Suggestions,
 }
 
 #[derive(Clone, Copy)]
@@ -53,6 +59,27 @@ impl Names {
 
     pub fn note_skipped(&mut self, text: &str) {
         self.skipped.extend(words(text));
+    }
+
+    pub fn note_gaps(&mut self, text: FileId, gaps: Vec<ast::Span>) {
+        if !gaps.is_empty() {
+            self.gaps.insert(text, gaps);
+        }
+    }
+
+    pub fn gaps(&self, text: FileId) -> &[ast::Span] {
+        self.gaps.get(&text).map_or(&[], Vec::as_slice)
+    }
+
+    /// Notes the gaps that touch a block of a file again, counted from the block's start.
+    pub fn anchor_gaps(&mut self, block: Span, anchored: FileId) {
+        let gaps = self.gaps(block.file);
+        let before_end = &gaps[..gaps.partition_point(|gap| gap.start <= block.end)];
+        let mut own: Vec<_> =
+            before_end.iter().rev().take_while(|gap| block.start <= gap.end).copied().collect();
+        own.reverse();
+        own.iter_mut().for_each(|gap| Shift::Back(block.start).span(gap));
+        self.note_gaps(anchored, own);
     }
 
     pub fn note_unknown_block(&mut self, kind: ArcStr, names: &str) {

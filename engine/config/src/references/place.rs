@@ -32,6 +32,16 @@ impl Keyed {
         }
     }
 
+    /// Of a block with no overrides.
+    pub fn by(has_count: bool, has_for_each: bool) -> Keyed {
+        match (has_count, has_for_each) {
+            (true, true) => Keyed::Both,
+            (true, false) => Keyed::Count,
+            (false, true) => Keyed::ForEach,
+            (false, false) => Keyed::No,
+        }
+    }
+
     pub fn is_repeated(self) -> bool {
         matches!(self, Keyed::Count | Keyed::ForEach)
     }

@@ -4,7 +4,6 @@ use nigari_expressions::Target;
 use nigari_hcl_parser::{ExprKind, Step, StepKind};
 use nigari_model::{
     Owner, Problem, ProviderSource, Reference, Repetition, ResourceMode, Span, Symbol, beyond_opentofu,
-    suggestion,
 };
 use nigari_values::{ArcStr, Value, literal};
 use rustc_hash::FxHashMap;
@@ -12,18 +11,14 @@ use rustc_hash::FxHashMap;
 use super::{Keyed, Names, Part, Place, Use};
 use crate::syntax::{attribute_name, literal_key};
 
-/// How many names may be looked at for all of a module's suggestions together.
-const SUGGESTION_BUDGET: usize = 500_000;
-
 const FAILED: Target = Target::Constant(Value::ERROR);
 
-/// What compiling has turned up so far.
+/// What compiling one declaration has turned up so far.
 #[derive(Default)]
 pub(crate) struct Findings {
     pub problems: Vec<Problem>,
     /// What only a strict evaluation refuses.
     pub extensions: Vec<Problem>,
-    /// In the order of compilation, so that those of one declaration lie together.
     pub references: Vec<Reference>,
     /// The paths that are read from resources, each with its resource.
     pub uses: Vec<(u32, Use)>,
@@ -35,18 +30,6 @@ pub(crate) struct Findings {
     pub repetition_reads: usize,
     /// The first place where a provisioner names its own resource with no literal key.
     pub own_block_read: Option<Span>,
-    names_compared: usize,
-}
-
-impl Findings {
-    /// Looking through `count` candidates is given up once the budget is spent.
-    fn suggest<'a>(&mut self, name: &str, count: usize, candidates: impl Iterator<Item = &'a str>) -> String {
-        if self.names_compared > SUGGESTION_BUDGET || name.len() > 256 {
-            return String::new();
-        }
-        self.names_compared += count * (1 + name.len() * name.len() / 256);
-        suggestion(name, candidates)
-    }
 }
 
 pub(crate) struct Resolver<'a> {
@@ -109,7 +92,7 @@ impl nigari_expressions::Resolver for Resolver<'_> {
     fn provider(&mut self, local_name: &str, _alias: Option<&str>, span: Span) -> Option<ProviderSource> {
         let providers = &self.names.providers;
         if !providers.contains_key(local_name) && !self.names.may_be_skipped(local_name) {
-            let near = self.found.suggest(local_name, providers.len(), providers.keys().map(ArcStr::as_str));
+            let near = self.names.near_provider(local_name);
             let detail = format!(
                 "To call the functions of {local_name:?}, list it in this module's `required_providers`.{near}"
             );
@@ -202,7 +185,7 @@ impl Resolver<'_> {
             if let Some(value) = self.names.excuse("", name) {
                 return Target::Constant(value);
             }
-            let mut advice = self.found.suggest(name, table.len(), table.keys().map(ArcStr::as_str));
+            let mut advice = self.names.near_name(written.root, name);
             if advice.is_empty() {
                 advice = match written.root.as_str() {
                     "var" if self.names.locals.contains_key(name) => format!(" Did you mean local.{name}?"),
@@ -357,20 +340,10 @@ impl Resolver<'_> {
             (ResourceMode::Data, "data."),
             (ResourceMode::Ephemeral, "ephemeral."),
         ];
-        let (count, peers) = (names.resources.len(), names.resources.keys().filter(|key| key.0 == mode));
-        let mut advice =
-            match modes.iter().find(|(other, _)| names.resource(*other, type_name, name).is_some()) {
-                Some((_, prefix)) => format!(" Did you mean {prefix}{type_name}.{name}?"),
-                None => {
-                    let of_type = peers.clone().filter(|key| key.1 == *type_name).map(|key| key.2.as_str());
-                    self.found.suggest(name, count, of_type)
-                }
-            };
-        if advice.is_empty() {
-            let types = peers.filter(|key| key.2 == *name).map(|key| key.1.as_str());
-            let roots = ["var", "local", "module", "data", "each", "count", "path", "self"];
-            advice = self.found.suggest(type_name, count, types.chain(roots));
-        }
+        let advice = match modes.iter().find(|(other, _)| names.resource(*other, type_name, name).is_some()) {
+            Some((_, prefix)) => format!(" Did you mean {prefix}{type_name}.{name}?"),
+            None => names.near_resource(mode, type_name, name),
+        };
         let kind = match mode {
             ResourceMode::Data => "data",
             ResourceMode::Ephemeral => "ephemeral",

@@ -64,8 +64,7 @@ impl Block {
     /// Whether `name` may be set in a part of it that a syntax error made us skip.
     pub fn may_hide(&self, name: &str, context: &Context) -> bool {
         let is_inside = |gap: &ast::Span| self.header.start <= gap.end && gap.start <= self.body.span.end;
-        context.names.may_be_skipped(name)
-            && context.gaps.get(&self.header.file).is_some_and(|gaps| gaps.iter().any(is_inside))
+        context.names.may_be_skipped(name) && context.names.gaps(self.header.file).iter().any(is_inside)
     }
 
     /// Whether it has the argument, as anything but a plain `null`.

@@ -168,19 +168,6 @@ fn a_syntax_error_spoils_only_its_own_block() {
 }
 
 #[test]
-fn files_parsed_side_by_side_keep_their_order() {
-    let file = |file| {
-        format!(
-            "\n-- {file}.tf\nlocals {{\n{}}}",
-            (0..5000).map(|at| format!("f{file}_{at} = {at}\n")).collect::<String>()
-        )
-    };
-    let compiled = compiled(&(0..4).map(file).collect::<String>(), &Options::default());
-    let names = compiled.module.outline().locals.iter().step_by(5000).map(|local| local.name.as_str());
-    assert_eq!(names.collect::<Vec<_>>(), ["f0_0", "f1_0", "f2_0", "f3_0"]);
-}
-
-#[test]
 fn a_console_reads_all_but_outputs() {
     let text = "locals { a = 2 }\noutput \"o\" { value = 1 }";
     let (module, mut plan) = (compiled(text, &Options::default()).module, planned(text));

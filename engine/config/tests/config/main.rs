@@ -4,6 +4,7 @@ mod declarations;
 mod files;
 mod instances;
 mod lifecycle;
+mod order;
 mod plan;
 mod references;
 mod rules;
@@ -11,8 +12,8 @@ mod rules;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use nigari_config::{Options, compile};
-use nigari_model::{Compiled, SourceFile};
+use nigari_config::{Crew, Options, compile};
+use nigari_model::{Compiled, Series, SourceFile};
 
 use plan::Plan;
 
@@ -23,7 +24,9 @@ fn compiled(text: &str, options: &Options) -> Compiled {
     let files = main.into_iter().chain(parts.filter_map(|part| part.split_once('\n')));
     compile(
         files.map(|(name, text)| (name.into(), Arc::new(SourceFile::new(format!("{text}\n"))))).collect(),
+        Series::fresh(),
         options,
+        Crew::ALONE,
     )
 }
 
@@ -49,7 +52,7 @@ fn check_with(text: &str, options: &Options, prepare: impl FnOnce(&mut Plan), ex
 
     let mut causes = BTreeSet::new();
     for problem in &plan.problems {
-        let span = problem.span.expect("every problem has a place");
+        let span = compiled.layout.in_file(problem.span.expect("every problem has a place"));
         let (name, file) =
             compiled.files.iter().find(|(_, file)| file.id == span.file).expect("a known file");
         let (start, end) = file.line_bounds(span.start);

@@ -131,9 +131,9 @@ fn an_untaken_arm_that_leads_back_is_not_read() {
 }
 
 #[test]
-fn suggestions_stop_when_there_are_too_many_mistakes() {
+fn each_of_many_mistakes_gets_its_suggestion() {
     let locals: String = (0..3000).map(|at| format!("name{at} = local.nmae{at}\n")).collect();
     let problems = compiled(&format!("locals {{\n{locals}}}"), &Options::default()).problems;
     assert_eq!(problems.len(), 3000);
-    assert!(problems[0].detail.contains("Did you mean") && !problems[2999].detail.contains("Did you mean"));
+    assert!(problems[2999].detail.ends_with("named \"nmae999\". Did you mean \"name999\"?"));
 }

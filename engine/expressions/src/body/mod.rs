@@ -9,7 +9,7 @@ mod with_schema;
 
 use std::sync::Arc;
 
-use nigari_model::{Config, Decoding, Places, Problem, Schema, Span};
+use nigari_model::{Config, Decoding, Places, Problem, Schema, Span, Symbol};
 use nigari_values::{ArcStr, Flags, Keys, Marks, PathStep, Value};
 
 use crate::evaluate::tracking;
@@ -88,6 +88,11 @@ impl Body {
     /// The place of an argument's value.
     pub fn argument_span(&self, name: &str) -> Option<Span> {
         self.argument(name).map(|argument| argument.value.span)
+    }
+
+    /// Visits some of what its own arguments read whatever the values are.
+    pub fn certain_reads(&self, visit: &mut dyn FnMut(Symbol, Span)) {
+        self.arguments.iter().for_each(|argument| argument.value.certain_reads(visit));
     }
 
     fn argument(&self, name: &str) -> Option<&Argument> {

@@ -7,6 +7,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::Builder;
 use crate::SyntaxError;
+use crate::damaged::{SUBSTITUTE, not_utf8};
 use crate::error::Result;
 
 impl<'a> Builder<'a> {
@@ -14,6 +15,11 @@ impl<'a> Builder<'a> {
     pub(super) fn decode(&self, range: Range<usize>, is_quoted: bool) -> Result<Cow<'a, str>> {
         let is_special = |byte: u8| byte == b'$' || byte == b'%' || (is_quoted && byte == b'\\');
         let mut rest = &self.source.text[range.clone()];
+        if self.source.is_damaged()
+            && let Some(offset) = rest.find(SUBSTITUTE)
+        {
+            return Err(not_utf8(self.source.span_at(range.start + offset)));
+        }
         if !rest.bytes().any(is_special) {
             return Ok(Cow::Borrowed(rest));
         }

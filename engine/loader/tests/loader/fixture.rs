@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nigari_loader::{Input, Loader, ModuleCache, SourceRequest};
+use nigari_loader::{Input, Loader, ModuleCache, SourceRequest, Workers};
 use nigari_model::{BoundCall, Configuration, Environment, FileKind, Files, ModuleTree, Phase, clean_path};
 
 const ROOT: &str = "/project/root";
@@ -107,7 +107,15 @@ impl Fixture {
 
     pub fn load(&self, cache: &ModuleCache) -> Configuration {
         let (environment, find_source) = (&self.environment(), &self.find_source);
-        Loader { environment, cache, inputs: &self.inputs, find_source, foreign: &|_| None }.load()
+        Loader {
+            environment,
+            cache,
+            workers: &Workers::new(2),
+            inputs: &self.inputs,
+            find_source,
+            foreign: &|_| None,
+        }
+        .load()
     }
 
     #[track_caller]
@@ -115,7 +123,7 @@ impl Fixture {
         let configuration = self.load(&ModuleCache::default());
         let lines = configuration.problems.iter().map(|problem| {
             let place = problem.span.map(|span| {
-                let (name, file) = configuration.sources.get(span.file).unwrap();
+                let nigari_model::Place { name, file, span, .. } = configuration.sources.place(span).unwrap();
                 format!(" {name}:{}", file.line(span.start))
             });
             let severity = if problem.is_error() { "error" } else { "warning" };

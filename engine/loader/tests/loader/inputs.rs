@@ -97,10 +97,9 @@ fn what_a_broken_file_may_set_is_neither_unset_nor_defaulted() {
 
 /// All that a diagnostic could show.
 fn shown(configuration: &Configuration) -> String {
-    let text =
-        |id| Some(configuration.sources.masks(id)?.shown(0, configuration.sources.get(id)?.1.whole().end));
-    let texts: String =
-        configuration.problems.iter().filter_map(|problem| text(problem.span?.file)).collect();
+    let places =
+        configuration.problems.iter().filter_map(|problem| configuration.sources.place(problem.span?));
+    let texts: String = places.map(|place| place.masks.shown(0, place.file.whole().end)).collect();
     format!("{texts} {:?}", configuration.problems)
 }
 

@@ -12,6 +12,10 @@ const BLOCKS: &str = r#"
       for_each = toset(["a"])
     }"#;
 
+/// The numbers of the aliases in `BLOCKS`.
+const MANY: u32 = 1;
+const ONE: u32 = 2;
+
 const RESOURCE: &str = "resource \"aws_vpc\" \"v\" {}";
 
 /// `arguments` start on line 3.
@@ -56,7 +60,7 @@ fn a_passed_instance_keeps_its_key_through_further_calls() {
         "providers = { aws = aws, aws.x = aws.many[\"a\"] }",
         &(requiring("aws", "aws", "aws.x") + &inner),
     );
-    assert_eq!(target(&check(&text, &[]), &["m", "n"]), block(2, 2, KeyChoice::Call { entry: 1 }));
+    assert_eq!(target(&check(&text, &[]), &["m", "n"]), block(2, MANY, KeyChoice::Call { entry: 1 }));
 }
 
 #[test]
@@ -64,7 +68,7 @@ fn an_empty_block_gives_way_to_what_is_passed() {
     let child = using("aws.x") + "provider \"aws\" { alias = \"x\" }";
     assert_eq!(
         target(&check(&calling("count = 1\nproviders = { aws.x = aws.one }", &child), &[]), &["m"]),
-        block(1, 1, KeyChoice::None)
+        block(1, ONE, KeyChoice::None)
     );
     assert_eq!(target(&check(&calling("count = 1", &child), &[]), &["m"]), block(0, 0, KeyChoice::None));
 }
@@ -73,7 +77,7 @@ fn an_empty_block_gives_way_to_what_is_passed() {
 fn a_key_is_given_exactly_where_the_block_has_for_each() {
     assert_eq!(
         target(&check(&(using("aws.many[\"a\"]") + BLOCKS), &[]), &[]),
-        block(0, 2, KeyChoice::Resource)
+        block(0, MANY, KeyChoice::Resource)
     );
     check(&(using("aws.many") + BLOCKS), &["error main.tf:1 Provider instance key missing"]);
     check(&(using("aws.one[\"a\"]") + BLOCKS), &["error main.tf:1 Provider has no instance keys"]);
@@ -116,7 +120,7 @@ fn a_name_that_the_module_does_not_declare_still_works_for_a_provider_without_a_
         &calling("providers = { aws = aws.one }", RESOURCE),
         &["warning main.tf:3 Module does not expect this provider"],
     );
-    assert_eq!(target(&loaded, &["m"]), block(1, 1, KeyChoice::None));
+    assert_eq!(target(&loaded, &["m"]), block(1, ONE, KeyChoice::None));
 }
 
 #[test]

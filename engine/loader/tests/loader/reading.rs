@@ -20,11 +20,29 @@ fn a_file_that_cannot_be_read_is_named_and_the_rest_is_kept() {
 }
 
 #[test]
-fn bytes_that_are_not_utf8_are_placed_and_explain_what_seems_undeclared() {
-    let fixture = files("module \"m\" {\nsource = \"./m\"\nv = 1\n}\n-- m/main.tf --\nlocals { a = var.v }");
-    fixture
-        .file("m/v.tf", Some(b"variable \"v\" {}\n# caf\xe9\n"))
-        .check(&["error m/v.tf:2 File is not UTF-8"]);
+fn a_byte_that_is_not_utf8_is_ignored_in_a_comment() {
+    let text = b"# caf\xe9\nvariable \"v\" {} // \xff\xfe\nlocals { a = \"${[1, /* \xe9 */ 2][0]}\" }\n";
+    let fixture = files("locals { b = [var.v, local.a] }").file("v.tf", Some(text));
+    let loaded = fixture.file("terraform.tfvars", Some(b"v = 1 # \xe9")).check(&[]);
+    let local = loaded.sources.place(module(&loaded, &[]).module.outline().locals[0].span).unwrap();
+    assert!(text[local.span.start as usize..].starts_with(b"a = "));
+}
+
+#[test]
+fn anywhere_else_it_is_an_error_at_its_place_and_the_rest_is_kept() {
+    let cases: [(&str, &[u8]); 5] = [
+        ("a.tf", b"locals {\na = \"caf\xe9 ${1}\"\n}"),
+        ("a.tf", b"locals { a = (<<E\ncaf\xe9\nE\n) }"),
+        ("a.tf", b"locals {\na = caf\xe9\n}"),
+        ("a.tf", b"locals { a = 1 }\nvariable \"caf\xe9\" {}"),
+        ("a.tf.json", b"{\"locals\":\n{\"a\": \"caf\xe9\"}}"),
+    ];
+    for (name, text) in cases {
+        let fixture = files("locals { b = local.a }").file(name, Some(text));
+        let loaded = fixture.check(&[&format!("error {name}:2 File is not UTF-8")]);
+        let place = loaded.sources.place(loaded.problems[0].span.unwrap()).unwrap();
+        assert_eq!(text[place.span.start as usize..place.span.end as usize], [0xe9]);
+    }
 }
 
 #[test]
@@ -93,6 +111,7 @@ impl Module for Foreign {
 fn a_foreign_module_stands_in_for_its_directory() {
     let own: Arc<dyn Module> = Arc::new(Foreign(Outline::default()));
     let loader = Loader {
+        workers: &nigari_loader::Workers::new(1),
         environment: &files(TWO_CALLS).environment(),
         cache: &ModuleCache::default(),
         inputs: &[],
