@@ -77,7 +77,7 @@ async fn a_schema_is_asked_for_once_and_shapes_the_value() {
     assert_eq!(evaluation.plan().await.unwrap().diagnostics(), []);
     let server = evaluation.resource(&address("t_server.a[0]")).await.unwrap();
     let get = |name| server.value().get(name).unwrap();
-    assert_eq!((get("size"), get("note").is_null(), get("id").is_known()), (2.into(), true, false));
+    assert_eq!((get("size"), get("note").is_known(), get("id").is_known()), (2.into(), false, false));
     assert!(get("key").is_sensitive() && !server.is_open());
     assert_eq!(
         get("disk").ty().to_string(),

@@ -59,6 +59,7 @@ async fn an_attribute_that_is_not_written_is_named_however_it_is_read() {
             "${it.cidr}/${it.id}"
           ]
           whole = jsonencode(t_x.a)
+          tested = t_x.a.cidr == "10.0.0.0/8"
         }"#;
     let options = root(main);
     let reads = async |name| why(&options, name).await.split_off(1);
@@ -66,6 +67,7 @@ async fn an_attribute_that_is_not_written_is_named_however_it_is_read() {
     assert_eq!(reads("local.keyed").await, ["local.passed.arn Reads", "t_x.a.arn Provider"]);
     assert_eq!(reads("local.splat").await, ["t_x.many[0].id Provider", "t_x.many[1].id Provider"]);
     assert_eq!(reads("local.looped").await, ["t_x.a.id Provider"]);
+    assert_eq!(reads("local.tested").await, ["t_x.a.cidr Provider"]);
     assert_eq!(reads("local.whole").await, ["t_x.a Provider"]);
 
     let keys = start(options).why("t_x.per_object").await.unwrap();

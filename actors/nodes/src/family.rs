@@ -128,7 +128,7 @@ impl Family {
             InstanceKeys::Disabled => Value::NULL,
             InstanceKeys::Count(_) => Value::tuple(values),
             InstanceKeys::Each(keys, _) => Value::object_of(keys.clone(), values),
-            InstanceKeys::Unknown(_) => Value::UNKNOWN.marked(&Value::tuple(values).deep_marks().tracking()),
+            InstanceKeys::Unknown(_) => Value::UNSEEN.marked(&Value::tuple(values).deep_marks().tracking()),
         };
         whole.marked(&self.marks)
     }

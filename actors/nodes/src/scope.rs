@@ -68,7 +68,7 @@ impl<'a> NodeScope<'a, '_> {
 
     /// Unknown, but it derives from the placeholder, or from those of its outputs that may be read.
     fn read_placeholder(&mut self, symbol: Symbol, family: &Family, span: Span) -> Value {
-        let mut value = Value::UNKNOWN.marked(&family.marks).marked(&family.origins().tentative().into());
+        let mut value = Value::UNSEEN.marked(&family.marks).marked(&family.origins().tentative().into());
         let module = self.frame.module();
         let (Symbol::Call(_), Some(owner)) =
             (symbol, self.owner.filter(|it| !module.leads_back(*it, symbol)))
@@ -92,7 +92,7 @@ impl<'a> NodeScope<'a, '_> {
             let excused = if family.doubt == Doubt::MayNotExist { Flags::ERROR } else { Flags::NONE };
             for output in only.map_or(outputs, |position| outputs.slice(position, 1)).iter() {
                 let mut marks = self.pass.value(output, Question::Value, span).deep_marks().tracking();
-                marks.flags = marks.flags - excused;
+                marks.flags -= excused;
                 value = value.marked(&marks);
             }
         }
@@ -101,7 +101,7 @@ impl<'a> NodeScope<'a, '_> {
 
     /// What is known of a block whatever its instances are: the names of a module's outputs, and no more.
     fn any_instances(&self, symbol: Symbol) -> Value {
-        let Symbol::Call(index) = symbol else { return Value::UNKNOWN };
+        let Symbol::Call(index) = symbol else { return Value::UNSEEN };
         let BoundCall::Loaded { child, .. } = &self.frame.tree.calls[index as usize] else {
             return Value::UNKNOWN;
         };
@@ -217,7 +217,7 @@ impl Scope for NodeScope<'_, '_> {
             (Repetition::EachValue, Some((InstanceKeys::Unknown(value), _))) => value.clone(),
             (Repetition::CountIndex, _) => Value::unknown(Type::Number).not_null(),
             (Repetition::EachKey, _) => Value::unknown(Type::String).not_null(),
-            (Repetition::EachValue, _) => Value::UNKNOWN,
+            (Repetition::EachValue, _) => Value::UNSEEN,
         };
         match (self.owner, self.instance, &mut self.pass.lens) {
             (Some(owner), Some((keys, position)), Some(lens)) => {
@@ -252,7 +252,7 @@ impl Scope for NodeScope<'_, '_> {
     ) -> Result<Value, String> {
         let loaded = self.pass.loaded;
         if !loaded.hosts.has_providers {
-            return Ok(Value::UNKNOWN);
+            return Ok(Value::UNSEEN);
         }
         let whole = Value::tuple(arguments.clone());
         let reply = self.pass.host(&format!("{source} {name} {} {whole}", whole.ty()), || {

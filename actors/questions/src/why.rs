@@ -39,7 +39,7 @@ impl Interest {
     fn holds(self, value: &Value) -> bool {
         match self {
             Interest::Sensitive => value.deep_flags().has(Flags::SENSITIVE),
-            Interest::Unknown => !value.is_wholly_known() || value.is_open_collection(),
+            Interest::Unknown => !value.is_wholly_known() || value.is_provisional(),
             Interest::Anything => true,
         }
     }
@@ -174,6 +174,11 @@ fn step(
     let written = if is_resource { written.filter(explains) } else { written.or(Some(rerun.labelled)) };
     let mut reads = written.as_ref().map(|written| used(&written.deep_provenance())).unwrap_or_default();
     reads.retain(|label| interest.holds(&label.value));
+    // What is only marked as written is the reason where nothing that was read is unknown.
+    let is_unknown = |label: &Label| !label.value.is_wholly_known() || label.value.is_opaque();
+    if interest == Interest::Unknown && reads.iter().any(is_unknown) {
+        reads.retain(is_unknown);
+    }
     let cause = match node.declaration() {
         Some((frame, owner))
             if interest == Interest::Sensitive && is_declared_sensitive(frame, owner, &reads) =>
@@ -205,7 +210,7 @@ fn is_declared_sensitive(frame: &Frame, owner: Owner, sensitive_reads: &[Label])
 
 fn part(value: &Value, path: &[PathStep]) -> Option<Value> {
     path.iter().try_fold(value.clone(), |value, step| {
-        let has_any = !value.is_known() || value.is_open_collection();
+        let has_any = !value.is_known() || value.may_grow();
         let part = value.part(step).cloned().or(has_any.then_some(Value::UNKNOWN))?;
         Some(part.read_from(value.marks()))
     })

@@ -5,14 +5,14 @@ use nigari_values::{can_convert, convert};
 use crate::prelude::*;
 use crate::signature::Parameter;
 
-const CONVERTED: &[Parameter] = &[any("v").nullable().dynamic().marked().passes_elements().open(Open::AsIs)];
-const ANYTHING: Parameter =
-    any("value").nullable().unknown().dynamic().marked().passes_elements().open(Open::AsIs);
+const CONVERTED: &[Parameter] = &[any("v").nullable().dynamic().marked().passes_elements()];
+const ANYTHING: Parameter = any("value").nullable().unknown().dynamic().marked().passes_elements();
 const ANY: Returns = Returns::Fixed(Ty::Any);
 
 macro_rules! conversion {
     ($name:literal, $ty:expr) => {
         Function::new($name, CONVERTED, Returns::Computed(|call| target(call, $ty)), |call| to(call, $ty))
+            .that(Use::Knows)
     };
 }
 
@@ -23,17 +23,22 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     conversion!("tonumber", Ty::Number),
     conversion!("toset", Ty::Set(&Ty::Any)),
     conversion!("tostring", Ty::String),
-    Function::new("sensitive", &[ANYTHING], ANY, |call| Ok(call[0].clone().flagged(Flags::SENSITIVE))),
+    Function::new("sensitive", &[ANYTHING], ANY, |call| Ok(call[0].clone().flagged(Flags::SENSITIVE)))
+        .that(Use::Knows),
     Function::new("nonsensitive", &[ANYTHING], ANY, |call| {
         Ok(call[0].clone().unflagged(Flags::SENSITIVE | Flags::HIDDEN))
-    }),
-    Function::new("issensitive", &[ANYTHING], Returns::Fixed(Ty::Bool), is_sensitive).not_null(),
-    Function::new("ephemeralasnull", &[ANYTHING], ANY, |call| Ok(without_ephemeral(&call[0]))),
+    })
+    .that(Use::Knows),
+    Function::new("issensitive", &[ANYTHING], Returns::Fixed(Ty::Bool), is_sensitive)
+        .not_null()
+        .that(Use::Knows),
+    Function::new("ephemeralasnull", &[ANYTHING], ANY, |call| Ok(without_ephemeral(&call[0])))
+        .that(Use::Knows),
 ];
 
 fn target(call: &Call, wanted: Ty) -> Result<Type, CallError> {
     let (given, wanted) = (call[0].ty(), wanted.to_type());
-    if can_convert(&given, &wanted) {
+    if can_convert(&given, &wanted) || call[0].has(Flags::UNSEEN) && convert(&call[0], &wanted).is_ok() {
         return Ok(wanted);
     }
     let mismatch = format!("expected {}, found {}", wanted.describe(), given.describe());

@@ -33,11 +33,19 @@ struct Refusal {
     message: Cow<'static, str>,
     /// May quote the arguments.
     detail: Option<String>,
+    is_about_shared_type: bool,
 }
 
 impl CallError {
     fn refusal(place: Place, summary: &'static str, message: Cow<'static, str>) -> CallError {
-        let refusal = Refusal { place, summary, subject: String::new(), message, detail: None };
+        let refusal = Refusal {
+            place,
+            summary,
+            subject: String::new(),
+            message,
+            detail: None,
+            is_about_shared_type: false,
+        };
         CallError(Box::new(Failure::Refusal(refusal)))
     }
 
@@ -48,6 +56,18 @@ impl CallError {
 
     pub fn general(message: &'static str) -> CallError {
         CallError::refusal(Place::Call, "Function call failed", message.into())
+    }
+
+    pub(crate) fn no_shared_type() -> CallError {
+        let mut error = CallError::general("the values have no type in common");
+        if let Failure::Refusal(refusal) = &mut *error.0 {
+            refusal.is_about_shared_type = true;
+        }
+        error
+    }
+
+    pub(crate) fn is_about_shared_type(&self) -> bool {
+        matches!(&*self.0, Failure::Refusal(refusal) if refusal.is_about_shared_type)
     }
 
     pub fn limit(problem: Problem) -> CallError {

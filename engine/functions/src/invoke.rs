@@ -5,8 +5,9 @@ use std::cell::RefCell;
 use nigari_model::{Environment, HostFunction, Limits, Phase};
 use nigari_values::{Flags, Marks, Type, Value, convert};
 
+use crate::as_written::Use;
 use crate::call::{Call, check_depth, check_digits, check_size};
-use crate::signature::{Open, Outcome, Parameter, Returns, Ty};
+use crate::signature::{Outcome, Parameter, Returns, Ty};
 use crate::{CallError, Evaluator, Function, Place};
 
 impl Function {
@@ -41,9 +42,11 @@ impl Function {
         environment: &Environment,
         evaluator: &mut dyn Evaluator,
     ) -> Outcome {
-        let mut marks = Marks::NONE;
+        let (mut marks, mut owed) = (Marks::NONE, Flags::NONE);
         for (position, (argument, parameter)) in arguments.iter_mut().zip(self.parameters()).enumerate() {
             parameter.prepare(position, argument, &mut marks, &environment.limits)?;
+            owed |= if parameter.is_decisive { Use::Decides } else { self.usage }.admit(argument);
+            marks.flags |= argument.marks().flags & Flags::UNSEEN;
         }
         let is_typed = self.check_nulls(arguments)?;
         let pairs = || arguments.iter().zip(self.parameters());
@@ -55,8 +58,17 @@ impl Function {
         let mut result = match (is_typed, must_wait, &self.returns) {
             (false, _, _) => Value::UNKNOWN,
             (true, true, Returns::Fixed(ty)) => Value::unknown(ty.to_type()),
-            (true, true, Returns::Computed(result_type)) => Value::unknown(result_type(&call)?),
-            (true, false, _) => (self.body)(&call)?,
+            (true, true, Returns::Computed(result_type)) => match result_type(&call) {
+                Err(error) if may_yet_succeed(&error, arguments, owed) => Value::UNSEEN,
+                outcome => Value::unknown(outcome?),
+            },
+            (true, false, _) => match (self.body)(&call) {
+                Err(error) if may_yet_succeed(&error, arguments, owed) => {
+                    arguments.iter().for_each(|argument| marks.add(&argument.deep_marks()));
+                    Value::UNSEEN
+                }
+                outcome => outcome?,
+            },
         };
         if !is_typed || must_wait {
             for (argument, _) in pairs().filter(|(_, parameter)| parameter.passes_elements) {
@@ -66,7 +78,7 @@ impl Function {
         if self.is_never_null {
             result = result.not_null();
         }
-        check_extent(result.marked(&marks), &environment.limits)
+        check_extent(self.usage.finish(result, owed).marked(&marks), &environment.limits)
     }
 
     /// Also says whether every argument has as much of a type as its parameter needs.
@@ -93,21 +105,13 @@ impl Parameter {
         marks: &mut Marks,
         limits: &Limits,
     ) -> Result<(), CallError> {
-        if argument.deep_flags().has(Flags::OPEN) {
-            match self.open {
-                Open::Settled => *argument = argument.settled(),
-                Open::SettledWithTypes => *argument = argument.settled_with_types(),
-                Open::SettledTop => *argument = argument.settled_top(),
-                Open::AsIs => {}
-            }
-        }
         if !matches!(self.ty, Ty::Any) && !self.ty.fits(&argument.written_type()) {
             *argument = convert_argument(position, argument, &self.ty.to_type(), limits)?;
         }
         let flags = argument.deep_flags();
         if self.passes_elements {
             marks.add(&argument.marks().tracking());
-        } else if flags.has(Flags::TRACKING) || argument.has_provenance() {
+        } else if flags.has(Flags::TRACKING | Flags::UNSETTLED | Flags::UNSEEN) || argument.has_provenance() {
             marks.add(&argument.deep_marks().tracking());
         }
         if !self.allows_marked && flags.has(Flags::LANGUAGE) {
@@ -136,9 +140,8 @@ pub fn call_host_function(
         if argument.is_null() {
             return Err(named(CallError::argument(position, "must not be null")));
         }
-        let converted =
-            convert_argument(position, &argument.settled(), ty, &environment.limits).map_err(named)?;
-        *argument = converted.untracked().deep_unflagged(Flags::LANGUAGE);
+        let converted = convert_argument(position, argument, ty, &environment.limits).map_err(named)?;
+        *argument = converted.certain().untracked().deep_unflagged(Flags::LANGUAGE | Flags::OPEN);
     }
     if !arguments.iter().all(Value::is_wholly_known) {
         return Ok(Value::unknown(function.result.clone()).marked(&marks));
@@ -153,6 +156,19 @@ pub fn call_host_function(
     let result = convert(&check_extent(result, &environment.limits)?, &function.result)
         .map_err(|error| failure("its result is not of the type that it declares", error.to_string()))?;
     Ok(result.marked(&marks))
+}
+
+/// Whether a call failed for a reason that a provider may still remove.
+fn may_yet_succeed(error: &CallError, arguments: &[Value], owed: Flags) -> bool {
+    match error.place() {
+        _ if error.is_limit() => false,
+        _ if error.is_about_shared_type() => arguments.iter().any(Value::has_type_in_doubt),
+        _ if owed.has(Flags::REWORKED) => true,
+        Place::Argument(at) => {
+            arguments.get(at).is_some_and(|it| it.has(Flags::AS_WRITTEN)) && !owed.is_empty()
+        }
+        Place::Call | Place::MissingArgument => !owed.is_empty(),
+    }
 }
 
 fn is_stand_in(argument: &Value) -> bool {

@@ -3,9 +3,9 @@
 use crate::prelude::*;
 
 pub(crate) static FUNCTIONS: &[Function] = &[
-    Function::text("upper", &[string("str")], |call| Ok(mapped(call.string(0), upper))),
-    Function::text("lower", &[string("str")], |call| Ok(mapped(call.string(0), lower))),
-    Function::text("title", &[string("str")], title),
+    Function::text("upper", &[string("str")], |call| Ok(mapped(call.string(0), upper))).that(Use::Builds),
+    Function::text("lower", &[string("str")], |call| Ok(mapped(call.string(0), lower))).that(Use::Builds),
+    Function::text("title", &[string("str")], title).that(Use::Builds),
 ];
 
 fn mapped(text: &str, change: impl FnMut(char) -> char) -> Value {

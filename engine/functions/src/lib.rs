@@ -1,5 +1,6 @@
 //! The built-in functions, except `try` and `can`, which need their arguments unevaluated.
 
+mod as_written;
 mod call;
 mod collections;
 mod conversion;
@@ -42,8 +43,9 @@ mod prelude {
     pub(crate) use nigari_values::{ArcStr, Flags, Number, Type, VALUE_SIZE, Value, View};
 
     pub(crate) use crate::CallError;
+    pub(crate) use crate::as_written::Use;
     pub(crate) use crate::call::Call;
     pub(crate) use crate::signature::{
-        Function, Open, Outcome, Parameter, Returns, Ty, any, number, parameter, string,
+        Function, Outcome, Parameter, Returns, Ty, any, number, parameter, string,
     };
 }

@@ -19,7 +19,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         .not_null(),
     Function::new("pow", &[number("num"), number("power")], NUMBER, pow).not_null(),
     Function::new("signum", &[number("num")], NUMBER, signum).not_null(),
-    Function::new("sum", &[any("list").open(Open::AsIs)], NUMBER, sum).not_null(),
+    Function::new("sum", &[any("list")], NUMBER, sum).not_null().that(Use::Picks),
 ];
 
 fn abs(call: &Call) -> Outcome {
@@ -100,15 +100,15 @@ fn sum(call: &Call) -> Outcome {
     let Some(terms @ [_, ..]) = list.as_sequence() else {
         return Err(CallError::argument(0, "must be a list, set or tuple with at least one element"));
     };
-    let may_change =
-        list.has(Flags::OPEN) && (!list.has_distinct_elements() || terms.iter().any(Value::is_null));
-    if may_change || !list.is_wholly_known() {
+    if !list.is_wholly_known() {
         return Ok(Value::unknown(Type::Number));
     }
     let mut total: Option<Number> = None;
     for term in terms {
-        let term =
-            nigari_values::convert(term, &Type::Number).ok().and_then(|term| term.as_number().cloned());
+        let term = match nigari_values::convert(term, &Type::Number) {
+            Ok(term) if !term.is_known() => return Ok(Value::unknown(Type::Number)),
+            term => term.ok().and_then(|term| term.as_number().cloned()),
+        };
         let term = term.ok_or_else(|| CallError::argument(0, "must hold only numbers"))?;
         let sum = total.map_or(Some(term.clone()), |total| total.add(&term));
         total = Some(sum.ok_or_else(|| CallError::general("opposite infinities have no sum"))?);

@@ -9,10 +9,10 @@ use crate::prelude::*;
 const PATH: &[Parameter] = &[string("path")];
 
 pub(crate) static FUNCTIONS: &[Function] = &[
-    Function::text("abspath", PATH, abspath),
-    Function::text("basename", PATH, basename),
-    Function::text("dirname", PATH, dirname),
-    Function::text("pathexpand", PATH, |call| Ok(path_value(expanded(call)?))),
+    Function::text("abspath", PATH, abspath).that(Use::Builds),
+    Function::text("basename", PATH, basename).that(Use::Builds),
+    Function::text("dirname", PATH, dirname).that(Use::Builds),
+    Function::text("pathexpand", PATH, |call| Ok(path_value(expanded(call)?))).that(Use::Builds),
 ];
 
 fn path_value(path: Option<PathBuf>) -> Value {

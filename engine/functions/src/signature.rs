@@ -3,6 +3,7 @@
 use nigari_values::{Type, Value};
 
 use crate::CallError;
+use crate::as_written::Use;
 use crate::call::Call;
 
 pub(crate) type Outcome = Result<Value, CallError>;
@@ -16,6 +17,7 @@ pub struct Function {
     pub(crate) body: fn(&Call) -> Outcome,
     pub(crate) is_never_null: bool,
     pub(crate) is_impure: bool,
+    pub(crate) usage: Use,
 }
 
 /// The type of the unknown that a call gives when its body cannot run.
@@ -36,15 +38,6 @@ pub(crate) enum Ty {
     Map(&'static Ty),
 }
 
-/// How much of an open value a body sees.
-#[derive(Clone, Copy)]
-pub(crate) enum Open {
-    Settled,
-    SettledWithTypes,
-    SettledTop,
-    AsIs,
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct Parameter {
     pub name: &'static str,
@@ -54,7 +47,7 @@ pub(crate) struct Parameter {
     pub allows_dynamic: bool,
     pub allows_marked: bool,
     pub passes_elements: bool,
-    pub open: Open,
+    pub is_decisive: bool,
 }
 
 impl Function {
@@ -64,7 +57,16 @@ impl Function {
         returns: Returns,
         body: fn(&Call) -> Outcome,
     ) -> Function {
-        Function { name, parameters, variadic: None, returns, body, is_never_null: false, is_impure: false }
+        Function {
+            name,
+            parameters,
+            variadic: None,
+            returns,
+            body,
+            is_never_null: false,
+            is_impure: false,
+            usage: Use::Decides,
+        }
     }
 
     /// A function that always gives a string.
@@ -88,6 +90,11 @@ impl Function {
     /// The result is unknown until changes are applied.
     pub(crate) const fn impure(self) -> Function {
         Function { is_impure: true, ..self }
+    }
+
+    /// Says what it does with values as written. Unless it says otherwise, it decides by them.
+    pub(crate) const fn that(self, usage: Use) -> Function {
+        Function { usage, ..self }
     }
 
     pub fn name(&self) -> &'static str {
@@ -141,7 +148,7 @@ pub(crate) const fn parameter(name: &'static str, ty: Ty) -> Parameter {
         allows_dynamic: false,
         allows_marked: false,
         passes_elements: false,
-        open: Open::Settled,
+        is_decisive: false,
     }
 }
 
@@ -183,7 +190,8 @@ impl Parameter {
         Parameter { passes_elements: true, ..self }
     }
 
-    pub const fn open(self, open: Open) -> Parameter {
-        Parameter { open, ..self }
+    /// The argument is a key, a path or a pattern: it decides, whatever the function does with the others.
+    pub const fn decisive(self) -> Parameter {
+        Parameter { is_decisive: true, ..self }
     }
 }

@@ -7,17 +7,22 @@ const TEXT: &[Parameter] = &[string("str")];
 const STRINGS: Ty = Ty::List(&Ty::String);
 
 pub(crate) static FUNCTIONS: &[Function] = &[
-    Function::text("chomp", TEXT, |call| part(call, call.string(0).trim_end_matches(['\r', '\n']))),
-    Function::text("trimspace", TEXT, |call| part(call, call.string(0).trim())),
-    Function::text("trim", &[string("str"), string("cutset")], trim),
-    Function::text("trimprefix", &[string("str"), string("prefix")], trimprefix),
-    Function::text("trimsuffix", &[string("str"), string("suffix")], trimsuffix),
-    Function::text("strrev", TEXT, strrev),
-    Function::text("substr", &[string("str"), number("offset"), number("length")], substr),
-    Function::text("indent", &[number("spaces"), string("str")], indent),
-    Function::text("join", &[string("separator")], join).variadic(parameter("lists", STRINGS)),
-    Function::text("replace", &[string("str"), string("substr"), string("replace")], replace),
-    Function::new("split", &[string("separator"), string("str")], Returns::Fixed(STRINGS), split).not_null(),
+    Function::text("chomp", TEXT, |call| part(call, call.string(0).trim_end_matches(['\r', '\n'])))
+        .that(Use::Cuts),
+    Function::text("trimspace", TEXT, |call| part(call, call.string(0).trim())).that(Use::Cuts),
+    Function::text("trim", &[string("str"), string("cutset")], trim).that(Use::Cuts),
+    Function::text("trimprefix", &[string("str"), string("prefix")], trimprefix).that(Use::Cuts),
+    Function::text("trimsuffix", &[string("str"), string("suffix")], trimsuffix).that(Use::Cuts),
+    Function::text("strrev", TEXT, strrev).that(Use::Builds),
+    Function::text("substr", &[string("str"), number("offset"), number("length")], substr).that(Use::Cuts),
+    Function::text("indent", &[number("spaces"), string("str")], indent).that(Use::Builds),
+    Function::text("join", &[string("separator")], join)
+        .variadic(parameter("lists", STRINGS))
+        .that(Use::Builds),
+    Function::text("replace", &[string("str"), string("substr"), string("replace")], replace).that(Use::Cuts),
+    Function::new("split", &[string("separator"), string("str")], Returns::Fixed(STRINGS), split)
+        .not_null()
+        .that(Use::Cuts),
     test("startswith", &[string("str").unknown(), string("prefix")], startswith).not_null(),
     test("endswith", &[string("str"), string("suffix")], endswith).not_null(),
     test("strcontains", &[string("str"), string("substr")], strcontains),

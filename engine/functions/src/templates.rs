@@ -7,21 +7,23 @@ use crate::Template;
 use crate::files::{contents, text_of};
 use crate::prelude::*;
 
-const VARIABLES: Parameter = any("vars").open(Open::SettledTop);
+const VARIABLES: Parameter = any("vars");
 
 pub(crate) static FUNCTIONS: &[Function] = &[
     Function::new(
         "templatefile",
-        &[string("path").marked(), VARIABLES],
+        &[string("path").marked().decisive(), VARIABLES],
         Returns::Fixed(Ty::Any),
         templatefile,
-    ),
+    )
+    .that(Use::Picks),
     Function::new(
         "templatestring",
-        &[string("data").marked(), VARIABLES.marked()],
+        &[string("data").marked().decisive(), VARIABLES.marked()],
         Returns::Fixed(Ty::Any),
         templatestring,
-    ),
+    )
+    .that(Use::Picks),
 ];
 
 fn templatefile(call: &Call) -> Outcome {

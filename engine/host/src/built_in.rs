@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 use std::sync::{Arc, LazyLock};
 
 use nigari_model::{self as model, Nesting, Phase, ResourceAddress, ResourceMode};
-use nigari_values::{ArcStr, Decimal, Flags, Number, Rounding, Type, Value};
+use nigari_values::{ArcStr, Decimal, Number, Rounding, Type, Value};
 
 use crate::Schema;
 
@@ -43,8 +43,9 @@ pub fn default_result(
         Some(_) if is_built_in && address.mode() == ResourceMode::Managed => {
             terraform_data(address, phase, config)
         }
-        Some(schema) => with_computed_unknown(config, schema),
-        None => open_object(config, block_names),
+        Some(schema) if is_built_in => with_computed_unknown(config, schema),
+        Some(_) => config.read_back_with_schema(),
+        None => config.read_back_without_schema(block_names),
     }
 }
 
@@ -57,7 +58,7 @@ fn terraform_data(address: &ResourceAddress, phase: Phase, config: &Value) -> Va
         ("id", _) => UNKNOWN_ID.with(Value::clone),
         ("output", Phase::Apply) => input.clone(),
         ("output", _) if input.is_null() => Value::null(input.ty()),
-        ("output", _) => Value::unknown(input.ty()),
+        ("output", _) => Value::unknown(input.ty()).marked(&input.deep_marks().tracking()),
         _ => as_sent(written),
     })
 }
@@ -83,15 +84,6 @@ fn as_sent(value: &Value) -> Value {
 fn identifier(address: &ResourceAddress) -> String {
     let [a, b] = [0, 1].map(|half| rustc_hash::FxBuildHasher.hash_one((half, address)));
     format!("{:08x}-{:04x}-{:04x}-{:04x}-{:012x}", a >> 32, a as u32 >> 16, a as u16, b >> 48, b << 16 >> 16)
-}
-
-fn open_object(config: &Value, block_names: &[ArcStr]) -> Value {
-    let Some(entries) = config.as_entries() else { return config.clone() };
-    let is_argument = |name: &ArcStr| !block_names.contains(name);
-    let arguments = entries.iter().filter(|(name, value)| is_argument(name) && !value.is_null());
-    // An ephemeral value fits only a write-only argument, which does not read back.
-    let stored = arguments.filter(|(_, value)| !value.deep_flags().has(Flags::EPHEMERAL));
-    Value::object(stored.map(|(name, value)| (name.clone(), value.clone()))).flagged(Flags::OPEN)
 }
 
 fn with_computed_unknown(config: &Value, schema: &model::Schema) -> Value {

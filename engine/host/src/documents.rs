@@ -80,7 +80,7 @@ impl report::Listed for ResourceInstance {
             planned: &self.planned().0,
             sources: &self.provider().0.sources,
             span: self.0.span,
-            is_open: self.is_open(),
+            is_open: self.is_open() || self.planned().0.deep_flags().has(nigari_values::Flags::UNSETTLED),
             was_read: self.address().mode() == ResourceMode::Data && self.outcome() == Outcome::Resolved,
             has_failed: self.outcome() == Outcome::Failed,
         }

@@ -172,7 +172,7 @@ impl Request {
             schema,
             is_built_in,
         );
-        Response::new(Value(value)).put_off()
+        Response(ResponseRecord { value, is_put_off: true, diagnostics: Vec::new() })
     }
 }
 
@@ -197,8 +197,10 @@ pub struct ResponseRecord {
 impl Response {
     /// The instance's value: an object, which may hold unknowns unless the phase is apply.
     /// What is sensitive in the configuration or the schema is marked in it afterwards.
+    /// Its text is taken as exact, even where it is copied from [`Request::default_response`].
     pub fn new(value: Value) -> Response {
-        Response(ResponseRecord { value: value.0, is_put_off: false, diagnostics: Vec::new() })
+        let value = value.0.deep_unflagged(values::Flags::UNSETTLED - values::Flags::OPEN);
+        Response(ResponseRecord { value, is_put_off: false, diagnostics: Vec::new() })
     }
 
     /// Says that a data source was not read, or an ephemeral resource not opened, and will be in apply.

@@ -131,10 +131,10 @@ impl Value {
         self.0.has(Flags::EPHEMERAL)
     }
 
-    /// Whether it was written in a resource that has no schema, so that the provider may add to it
-    /// or convert it.
+    /// Whether it is, or is built from, what was written in a resource that no provider has planned, so that
+    /// the provider may still respell it, add to it or convert it.
     pub fn is_open(&self) -> bool {
-        self.0.has(Flags::OPEN)
+        self.0.has(Flags::UNSETTLED)
     }
 
     /// A known bool.
@@ -168,9 +168,7 @@ impl Value {
     pub fn get(&self, step: impl Into<PathStep>) -> Option<Value> {
         match self.0.part(&step.into()) {
             Some(part) => Some(self.read(part)),
-            None if !self.is_known() || self.0.is_open_collection() => {
-                Some(self.read(&values::Value::UNKNOWN))
-            }
+            None if !self.is_known() || self.0.may_grow() => Some(self.read(&values::Value::UNKNOWN)),
             None => None,
         }
     }

@@ -28,7 +28,7 @@ pub fn write_value(value: &Value, out: &mut dyn Write) -> io::Result<()> {
 }
 
 pub(crate) fn is_open(value: &Value) -> bool {
-    value.deep_flags().has(Flags::OPEN)
+    value.deep_flags().has(Flags::UNSETTLED)
 }
 
 /// In each of these, a part with one of the flags `hidden` counts as a known null.

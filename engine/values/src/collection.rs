@@ -39,6 +39,7 @@ pub(crate) struct Inside {
     pub has_provenance: bool,
     pub has_handle: bool,
     pub has_number: bool,
+    pub has_number_or_bool: bool,
     pub has_open_collection: bool,
 }
 
@@ -53,6 +54,7 @@ impl Collection {
             inside.has_provenance |= element.has_provenance();
             inside.has_handle |= element.has_handle();
             inside.has_number |= element.has_number();
+            inside.has_number_or_bool |= element.has_number_or_bool();
             inside.has_open_collection |= element.has_open_collection();
         }
         if let Shape::Map(keys) | Shape::Object(keys) = &shape {

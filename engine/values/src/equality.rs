@@ -25,7 +25,12 @@ impl Value {
             (true, false) => cannot_become(other, self).then_some(false),
             (false, true) => cannot_become(self, other).then_some(false),
             _ if self.is_null() || other.is_null() => Some(self.is_null() && other.is_null()),
-            _ if self.is_open_collection() || other.is_open_collection() => None,
+            _ if self.has(Flags::AS_WRITTEN) || self.may_grow() => {
+                differs_always(self, other).then_some(false)
+            }
+            _ if other.has(Flags::AS_WRITTEN) || other.may_grow() => {
+                differs_always(other, self).then_some(false)
+            }
             _ if self.as_collection().is_some() && other.as_collection().is_some() => {
                 collection_equality(self, other)
             }
@@ -98,13 +103,28 @@ fn is_less(small: &Value, large: &Value) -> Option<bool> {
     }
 }
 
+/// Whether no spelling of `marked` equals `other`, which is known and not null.
+fn differs_always(marked: &Value, other: &Value) -> bool {
+    let is_empty = other.as_str() == Some("") || other.elements().is_some_and(<[Value]>::is_empty);
+    let is_reworked = marked.has(Flags::REWORKED) || other.has(Flags::REWORKED);
+    match (marked.elements(), other.elements()) {
+        (Some(_), None) | (None, Some(_)) => true,
+        _ if is_empty => marked.is_surely_filled() && !other.has(Flags::UNSETTLED),
+        (None, None) if marked.ty() != other.ty() => {
+            let may_convert = marked.has(Flags::OPEN) || other.has(Flags::OPEN);
+            !may_convert || !is_reworked && loosest_form(marked) != loosest_form(other)
+        }
+        _ => false,
+    }
+}
+
 fn cannot_become(unknown: &Value, known: &Value) -> bool {
     let Some(refinement) = unknown.refinement() else { return false };
     if known.is_null() {
         return refinement.not_null;
     }
     if known.ty().conforms_to(&unknown.ty()) {
-        refinement.excludes(known)
+        !known.has(Flags::AS_WRITTEN) && refinement.excludes(known)
     } else {
         !known.deep_flags().has(Flags::OPEN)
     }
@@ -135,7 +155,8 @@ fn collection_equality(x: &Value, y: &Value) -> Option<bool> {
         return Some(false);
     }
     if let Type::Set(_) = x_type {
-        let are_known = xs.iter().chain(ys).all(Value::is_known);
+        let is_in_doubt = (x.deep_flags() | y.deep_flags()).has(Flags::UNSETTLED | Flags::UNSEEN);
+        let are_known = !is_in_doubt && xs.iter().chain(ys).all(Value::is_known);
         return are_known.then(|| x.is_wholly_known() && x.same(y));
     }
     if xs.len() != ys.len() || !have_same_keys(x, y) {

@@ -22,7 +22,7 @@ mod value_text;
 
 pub use arcstr::{ArcStr, literal};
 pub use collection::{Entries, VALUE_SIZE};
-pub use convert::{ConversionError, Defaults, can_convert, convert, unify};
+pub use convert::{ConversionError, Defaults, LooseType, can_convert, convert, unify};
 pub use equality::Comparison;
 pub use handle::{Handle, Referent};
 pub use keys::Keys;

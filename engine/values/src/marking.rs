@@ -33,24 +33,21 @@ impl Value {
 
     /// The marks of the value and of all its parts, for a result that mixes them.
     pub fn deep_marks(&self) -> Marks {
-        Marks { flags: self.deep_flags() - Flags::OPEN, provenance: self.deep_provenance() }
+        Marks { flags: self.deep_flags().passed_on(), provenance: self.deep_provenance() }
     }
 
     /// Adds the marks of something that this value was computed from. See [`Marks::add`].
     pub fn marked(mut self, marks: &Marks) -> Value {
         self.marks.add(marks);
+        if self.is_known() {
+            self.marks.flags -= Flags::UNSEEN;
+        }
         self
     }
 
     /// Adds the marks of the value that this one was read out of.
-    /// Inside an open value a null is unknown, since the provider may fill it in.
     pub fn read_from(self, parent: &Marks) -> Value {
-        let part = self.marked(parent);
-        match (parent.flags.has(Flags::OPEN), part.is_null()) {
-            (true, true) => Value::UNKNOWN.marked(&part.marks),
-            (true, false) if part.is_known() => part.flagged(Flags::OPEN),
-            _ => part,
-        }
+        self.inheriting(parent.flags & Flags::UNSETTLED).marked(parent)
     }
 
     pub fn flagged(mut self, flags: Flags) -> Value {
@@ -60,7 +57,7 @@ impl Value {
 
     /// Removes `flags` from the value itself.
     pub fn unflagged(mut self, flags: Flags) -> Value {
-        self.marks.flags = self.marks.flags - flags;
+        self.marks.flags -= flags;
         self
     }
 

@@ -1,64 +1,52 @@
 //! What travels with a value without being part of it.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
-
 use crate::Provenance;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Flags(u8);
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Flags: u16 {
+        const SENSITIVE = 1;
+        const EPHEMERAL = 1 << 1;
+        /// Derives from an error that has been reported, so its readers report no other.
+        const ERROR = 1 << 2;
+        /// Derives from a stand-in: a request is open, and the next pass decides.
+        const PENDING = 1 << 3;
+        /// On a known value: a provider may give it another type, and add to it if it is a collection.
+        const OPEN = 1 << 4;
+        /// On a known string or collection: it is what was written, which a provider may respell or add to.
+        /// It is not null or empty, and a string converts to the same number or bool in every spelling.
+        const AS_WRITTEN = 1 << 5;
+        /// Beside `AS_WRITTEN`: it was cut or gathered from such values, so all that is certain is that it is not null.
+        const REWORKED = 1 << 6;
+        /// Beside `AS_WRITTEN`: the text is as `base64gzip` gave it, and what it holds is exact.
+        const GZIP_OF_EXACT = 1 << 7;
+        /// On an unknown: with providers and all its inputs OpenTofu would know more of it, such as its type.
+        const UNSEEN = 1 << 8;
+        /// A name says that it is secret, so people are not shown it. No result or error depends on this.
+        const HIDDEN = 1 << 9;
+    }
+}
 
 impl Flags {
-    pub const NONE: Flags = Flags(0);
-    pub const SENSITIVE: Flags = Flags(1);
-    pub const EPHEMERAL: Flags = Flags(2);
-    /// Derives from an error that has been reported, so its readers report no other.
-    pub const ERROR: Flags = Flags(4);
-    /// Derives from a stand-in: a request is open, and the next pass decides.
-    pub const PENDING: Flags = Flags(8);
-    /// Written in a resource that has no schema, so the provider may add to it or convert it.
-    /// It passes to the parts that are read out of a value, never to what is computed from it.
-    pub const OPEN: Flags = Flags(16);
-
-    /// A name says that it is secret, so people are not shown it. No result or error depends on this.
-    pub const HIDDEN: Flags = Flags(128);
-
+    pub const NONE: Flags = Flags::empty();
     /// The marks for which the language refuses a value.
-    pub const DECLARED: Flags = Flags(1 | 2);
+    pub const DECLARED: Flags = Flags::SENSITIVE.union(Flags::EPHEMERAL);
     /// Those, and [`Flags::HIDDEN`]. They travel by OpenTofu's rules, even where those drop them.
-    pub const LANGUAGE: Flags = Flags(1 | 2 | 128);
+    pub const LANGUAGE: Flags = Flags::DECLARED.union(Flags::HIDDEN);
     /// Our own marks, which like provenance are never dropped.
-    pub const TRACKING: Flags = Flags(4 | 8);
+    pub const TRACKING: Flags = Flags::ERROR.union(Flags::PENDING);
+    /// What is in doubt about a known value. These pass to a result only where the code that makes it says so.
+    pub const UNSETTLED: Flags =
+        Flags::OPEN.union(Flags::AS_WRITTEN).union(Flags::REWORKED).union(Flags::GZIP_OF_EXACT);
 
     /// Whether any of `flags` is set.
     pub fn has(self, flags: Flags) -> bool {
-        self.0 & flags.0 != 0
+        self.intersects(flags)
     }
-}
 
-impl BitOr for Flags {
-    type Output = Flags;
-    fn bitor(self, other: Flags) -> Flags {
-        Flags(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Flags {
-    fn bitor_assign(&mut self, other: Flags) {
-        self.0 |= other.0;
-    }
-}
-
-impl BitAnd for Flags {
-    type Output = Flags;
-    fn bitand(self, other: Flags) -> Flags {
-        Flags(self.0 & other.0)
-    }
-}
-
-impl Sub for Flags {
-    type Output = Flags;
-    fn sub(self, other: Flags) -> Flags {
-        Flags(self.0 & !other.0)
+    /// What they give to a value that is computed from the one that has them.
+    pub(crate) fn passed_on(self) -> Flags {
+        if self.has(Flags::UNSETTLED) { (self - Flags::UNSETTLED) | Flags::UNSEEN } else { self }
     }
 }
 
@@ -71,15 +59,16 @@ pub struct Marks {
 impl Marks {
     pub const NONE: Marks = Marks { flags: Flags::NONE, provenance: Provenance::NONE };
 
-    /// Adds what `other` gives to a value that is computed from it: all but [`Flags::OPEN`].
+    /// Adds what `other` gives to a value that is computed from it. Its doubts become [`Flags::UNSEEN`].
     pub fn add(&mut self, other: &Marks) {
-        self.flags |= other.flags - Flags::OPEN;
+        self.flags |= other.flags.passed_on();
         self.provenance.add(&other.provenance);
     }
 
-    /// Provenance and the tracking flags alone.
+    /// Provenance, the tracking flags and [`Flags::UNSEEN`] alone.
     pub fn tracking(&self) -> Marks {
-        Marks { flags: self.flags & Flags::TRACKING, provenance: self.provenance.clone() }
+        let flags = self.flags.passed_on() & (Flags::TRACKING | Flags::UNSEEN);
+        Marks { flags, provenance: self.provenance.clone() }
     }
 
     pub fn is_empty(&self) -> bool {

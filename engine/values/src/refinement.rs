@@ -7,7 +7,7 @@ use arcstr::ArcStr;
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::value::Data;
-use crate::{Number, Type, Value, View};
+use crate::{Flags, Number, Type, Value, View};
 
 /// Limits on what a value can turn out to be. All but `not_null` apply only if it is not null.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -133,7 +133,7 @@ impl Value {
             None if after == *before => return self,
             None => Data::Unknown(Some(Arc::new((ty.clone(), after)))),
         };
-        Value { data, marks: self.marks }
+        Value::of(data).marked(&self.marks)
     }
 
     pub fn not_null(self) -> Value {
@@ -144,6 +144,7 @@ impl Value {
     pub fn range(&self) -> Refinement {
         let known = Refinement::NOT_NULL;
         match self.view() {
+            _ if self.has(Flags::AS_WRITTEN) || self.may_grow() => self.range_for_every_spelling(),
             View::Null | View::Unknown => self.refinement().cloned().unwrap_or_default(),
             View::String(text) => Refinement { prefix: Some(text.clone()), ..known },
             View::Number(number) => {
@@ -189,13 +190,11 @@ impl Value {
                 _ => None,
             };
         };
+        if self.may_grow() {
+            return Some((self.range_for_every_spelling().min_length, UNBOUNDED));
+        }
         let count = elements.len();
-        let may_shrink = match self.view() {
-            View::Map(_) | View::Object(_) if self.is_open_collection() => return Some((0, UNBOUNDED)),
-            _ if self.is_open_collection() => count > 1 && !self.has_distinct_elements(),
-            View::Set(_) => !self.is_wholly_known(),
-            _ => false,
-        };
+        let may_shrink = matches!(self.view(), View::Set(_)) && !self.is_wholly_known();
         Some((if may_shrink { count.min(1) } else { count }, count))
     }
 }

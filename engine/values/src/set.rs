@@ -8,12 +8,14 @@ use crate::{Flags, Marks, Members, Number, Type, Value, View, is_printable};
 
 impl Value {
     /// Drops repeats, puts the rest in OpenTofu's order, and moves the elements' marks to the set.
-    /// Several elements that hold open collections make an open set, since their order is not known.
+    /// If a provider could change which elements are repeats, or their order, the set is marked as written.
     pub fn set(element: Type, elements: Vec<Value>) -> Value {
+        let flags = elements.iter().fold(Flags::NONE, |flags, each| flags | each.deep_flags());
         let marks = Marks {
-            flags: elements.iter().fold(Flags::NONE, |flags, each| flags | each.deep_flags()) - Flags::OPEN,
+            flags: flags - Flags::UNSETTLED - Flags::UNSEEN,
             provenance: elements.iter().map(Value::deep_provenance).collect(),
         };
+        let is_in_doubt = elements.iter().any(Value::is_provisional) && !have_certain_order(&elements);
         let bare = |each: Value| {
             if marks.is_empty() { each } else { each.untracked().deep_unflagged(Flags::LANGUAGE) }
         };
@@ -23,10 +25,24 @@ impl Value {
         absent.dedup_by(|later, kept| later.is_null() && kept.is_null());
         let mut members = ordered(&element, present);
         members.append(&mut absent);
-        let is_open = members.len() > 1 && members.iter().any(Value::has_open_collection);
         let set = Value::collection(Shape::Set, Some(Type::set(element)), members).with_marks(marks);
-        if is_open { set.flagged(Flags::OPEN) } else { set }
+        if is_in_doubt { set.flagged(Flags::AS_WRITTEN) } else { set }
     }
+}
+
+/// Whether any two elements differ before the first part that a provider may change.
+fn have_certain_order(elements: &[Value]) -> bool {
+    let beginning = |element: &Value| {
+        let mut key = sort_key(&element.certain());
+        let is_whole = !element.is_provisional();
+        if !is_whole {
+            key.truncate(key.find('?').unwrap_or(key.len()));
+        }
+        (key, is_whole)
+    };
+    let mut keys: Vec<_> = elements.iter().map(beginning).collect();
+    keys.sort();
+    keys.is_sorted_by(|(earlier, is_whole), (later, _)| *is_whole || !later.starts_with(earlier.as_str()))
 }
 
 fn ordered(element: &Type, mut members: Vec<Value>) -> Vec<Value> {

@@ -54,6 +54,8 @@ impl Value {
     pub const NULL: Value = Value::of(Data::Null(None));
     /// An unknown of any type.
     pub const UNKNOWN: Value = Value::of(Data::Unknown(None));
+    /// The same, in place of what a provider, a missing module or an unset variable would give.
+    pub const UNSEEN: Value = Value::flagged_unknown(Flags::UNSEEN);
     /// The unknown that stands for an error that has been reported.
     pub const ERROR: Value = Value::flagged_unknown(Flags::ERROR);
     /// What a scope gives for a value that it has only just requested.
@@ -201,6 +203,11 @@ impl Value {
     pub fn has_number(&self) -> bool {
         self.as_number().is_some()
             || self.as_collection().is_some_and(|collection| collection.inside.has_number)
+    }
+
+    pub(crate) fn has_number_or_bool(&self) -> bool {
+        matches!(self.data, Data::Bool(_) | Data::Number(_))
+            || self.as_collection().is_some_and(|collection| collection.inside.has_number_or_bool)
     }
 
     pub fn as_bool(&self) -> Option<bool> {

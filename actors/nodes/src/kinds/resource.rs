@@ -34,7 +34,7 @@ pub fn column(name: &str, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
     let mut is_complete = true;
     let column = whole.map_elements(|_, instance| {
         let attribute = instance.as_entries().and_then(|entries| entries.get(name));
-        is_complete &= attribute.is_some() || !instance.is_known() || instance.is_open_collection();
+        is_complete &= attribute.is_some() || !instance.is_known() || instance.may_grow();
         attribute.map_or(Value::UNKNOWN, Value::clone).read_from(instance.marks())
     });
     Ok(if is_complete { Answer::Value(column) } else { Answer::Nothing })

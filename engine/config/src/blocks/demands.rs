@@ -76,7 +76,7 @@ pub(crate) fn public_primitive(name: &str, ty: &Type, expr: &Expr, evaluator: &m
 
 /// A string, a whole number that is not negative, or an unknown: what can choose an instance or an element.
 pub(crate) fn key(name: &str, expr: &Expr, evaluator: &mut Evaluator<'_>) -> Value {
-    let value = evaluator.evaluate(expr);
+    let value = evaluator.evaluate(expr).certain_top();
     let value = public(name, value, expr, evaluator);
     if crate::syntax::instance_key(&value).is_some() {
         return value;

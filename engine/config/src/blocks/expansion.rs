@@ -93,7 +93,7 @@ fn decided(keys: InstanceKeys, by: &Value) -> Instances {
 
 fn undecided(by: &Value) -> Instances {
     let may_be_empty = by.has(Flags::TRACKING) || !by.is_surely_some();
-    Instances { keys: InstanceKeys::Unknown(Value::UNKNOWN), marks: by.deep_marks().tracking(), may_be_empty }
+    Instances { keys: InstanceKeys::Unknown(Value::UNSEEN), marks: by.deep_marks().tracking(), may_be_empty }
 }
 
 fn count(expr: &Expr, evaluator: &mut Evaluator<'_>) -> Instances {
@@ -153,7 +153,7 @@ pub(crate) fn refuse_for_each(
 
 fn for_each(expr: &Expr, evaluator: &mut Evaluator<'_>) -> Instances {
     let value = collection(expr, evaluator);
-    if value.is_open_collection() {
+    if value.may_grow() {
         return undecided(&value);
     }
     let advice = match value.view() {
@@ -164,21 +164,27 @@ fn for_each(expr: &Expr, evaluator: &mut Evaluator<'_>) -> Instances {
         View::List(_) | View::Tuple(_) => {
             "Convert it with `toset(...)`, or make a map of it with a `for` expression."
         }
+        // The provider may make strings of its elements.
+        View::Set(elements) if elements.iter().any(Value::may_be_converted) => {
+            return placeholder(Value::unknown(Type::String), &value, evaluator);
+        }
         _ => match value.ty() {
             Type::Set(element) if !matches!(*element, Type::String | Type::Dynamic) => {
                 "Convert its elements to strings, or make a map of it with a `for` expression."
             }
-            Type::Set(_) => match value.elements().filter(|_| value.is_wholly_known()) {
-                None => return placeholder(Value::unknown(Type::String), &value, evaluator),
-                Some(elements) if elements.iter().any(Value::is_null) => "It holds null: leave that out.",
-                Some(elements) => {
-                    let named = elements
-                        .iter()
-                        .filter_map(|element| Some((element.as_string()?.clone(), element.clone())));
-                    let (keys, values) = Keys::sort(named);
-                    return decided(InstanceKeys::Each(keys, values), &value);
+            Type::Set(_) => {
+                match value.elements().filter(|_| value.is_wholly_known() && !value.is_provisional()) {
+                    None => return placeholder(Value::unknown(Type::String), &value, evaluator),
+                    Some(elements) if elements.iter().any(Value::is_null) => "It holds null: leave that out.",
+                    Some(elements) => {
+                        let named = elements
+                            .iter()
+                            .filter_map(|element| Some((element.as_string()?.clone(), element.clone())));
+                        let (keys, values) = Keys::sort(named);
+                        return decided(InstanceKeys::Each(keys, values), &value);
+                    }
                 }
-            },
+            }
             Type::Map(element) => {
                 return placeholder(Value::unknown(Type::clone(&element)), &value, evaluator);
             }
@@ -194,6 +200,7 @@ fn for_each(expr: &Expr, evaluator: &mut Evaluator<'_>) -> Instances {
 
 /// Code that has no instances is not held to the type of elements that it never gets.
 fn placeholder(element: Value, by: &Value, evaluator: &mut Evaluator<'_>) -> Instances {
-    let element = if evaluator.scope().is_hypothetical() { Value::UNKNOWN } else { element };
+    let element =
+        if evaluator.scope().is_hypothetical() { Value::UNKNOWN } else { element.flagged(Flags::UNSEEN) };
     Instances { keys: InstanceKeys::Unknown(element), ..undecided(by) }
 }

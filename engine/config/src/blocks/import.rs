@@ -158,7 +158,7 @@ impl ImportBlock {
         let value = collection(expr, evaluator);
         let value = evaluator.force(value, expr.span());
         let is_undecided =
-            value.is_open_collection() || matches!(value.view(), View::Set(_)) && !value.is_wholly_known();
+            value.may_grow() || matches!(value.view(), View::Set(_)) && !value.is_wholly_known();
         let keys: Vec<Value> = match value.view() {
             _ if value.has(Flags::ERROR) => return Vec::new(),
             _ if is_undecided || !value.is_known() && !value.ty().is_primitive() => {

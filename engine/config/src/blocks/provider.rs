@@ -25,7 +25,7 @@ pub(crate) struct ProviderKey(Expr);
 
 impl ProviderKey {
     pub fn evaluate(&self, evaluator: &mut Evaluator<'_>) -> Value {
-        public_primitive("key of a provider instance", &Type::String, &self.0, evaluator)
+        public_primitive("key of a provider instance", &Type::String, &self.0, evaluator).certain_top()
     }
 }
 

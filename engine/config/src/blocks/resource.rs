@@ -122,7 +122,7 @@ impl Resource {
             let body = subject.evaluating(scope, |mut evaluator| self.body(decoding, &mut evaluator));
             return ResourceConfig { body, lifecycle: None, other_reads: Marks::NONE };
         };
-        let this = decoding.schema.map_or(Value::UNKNOWN, |schema| Value::unknown(schema.ty().clone()));
+        let this = decoding.schema.map_or(Value::UNSEEN, |schema| Value::unknown(schema.ty().clone()));
         let (mut config, is_refused) = subject.evaluating(scope, |evaluator| {
             let mut evaluator = evaluator.with_self(this.clone());
             let mut verdict = rules::Verdict::default();

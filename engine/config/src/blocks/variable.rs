@@ -1,6 +1,6 @@
 //! `variable` blocks.
 
-use nigari_model::{Given, Owner, Problem, Scope, Span, Symbol, outline};
+use nigari_model::{Given, Owner, Phase, Problem, Scope, Span, Symbol, outline};
 use nigari_values::{Flags, Value};
 
 use super::demands::{Constraint, failed, misfit};
@@ -151,7 +151,11 @@ impl Variable {
         let value = match given {
             _ if self.is_broken => Value::ERROR,
             Given::Nothing => self.default.clone().unwrap_or(Value::ERROR),
-            Given::Anything => Value::unknown(entry.ty.clone()),
+            // OpenTofu too validates with an unknown here, but it plans with a value.
+            Given::Anything if scope.is_hypothetical() || scope.environment().phase == Phase::Validate => {
+                Value::unknown(entry.ty.clone())
+            }
+            Given::Anything => Value::unknown(entry.ty.clone()).flagged(Flags::UNSEEN),
             Given::Value(value, source) => {
                 self.accept(entry, value, source.unwrap_or(entry.span), scope).unwrap_or_else(|problem| {
                     if !value.has(Flags::ERROR) {

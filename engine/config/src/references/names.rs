@@ -97,7 +97,7 @@ impl Names {
             return Some(Value::ERROR);
         }
         let is_in_unknown_block = self.unknown_kinds.contains(root) || self.unknown_names.contains(name);
-        is_in_unknown_block.then_some(if self.is_lenient { Value::UNKNOWN } else { Value::ERROR })
+        is_in_unknown_block.then_some(if self.is_lenient { Value::UNSEEN } else { Value::ERROR })
     }
 }
 

@@ -59,7 +59,7 @@ impl Evaluator<'_> {
                 Some(for_each) => {
                     let start = self.failures.checkpoint();
                     self.looping(for_each, |it, collection| {
-                        let mut collection = collection.clone();
+                        let mut collection = collection.certain_top();
                         if context.is_imagined && !it.knows_all_that_opentofu_does() {
                             collection = it.excused(start, ONCE_BLOCK_IS_MADE, collection);
                         }
@@ -95,7 +95,7 @@ impl Evaluator<'_> {
             let (arm, element) = match collection.marks().flags {
                 flags if flags.has(Flags::PENDING) => (Arm::Pending, Value::STAND_IN),
                 flags if flags.has(Flags::ERROR) => return,
-                _ => (Arm::Taken, Value::UNKNOWN),
+                flags => (Arm::Taken, Value::UNKNOWN.flagged(flags & Flags::UNSEEN)),
             };
             self.variables.push(iterator(element.clone(), element));
             // With a schema, OpenTofu plans even a block that is sure to be made without looking into it.
@@ -124,6 +124,7 @@ impl Evaluator<'_> {
                     "A label is shown in plans, so it cannot come from a sensitive or ephemeral value.";
                 label = self.fail(expr.span, label.marks(), || Problem::error(need.0, detail));
             }
+            let label = label.certain_top();
             expansion.marks.add(&label.marks().tracking());
             expansion.is_unknown |= !label.is_known();
             labels.push(label.as_string().cloned().unwrap_or_default());

@@ -43,7 +43,7 @@ impl Evaluator<'_> {
         let value = self.whole(argument);
         let ty = value.written_type();
         if !value.is_null() && matches!(ty, Type::Dynamic | Type::List(_) | Type::Set(_) | Type::Tuple(_)) {
-            return value.settled_top();
+            return value.certain_top();
         }
         self.fail(argument.span, value.marks(), || {
             let found = if value.is_null() { "null".to_owned() } else { format!("of type {}", ty.kind()) };
@@ -76,7 +76,7 @@ impl Evaluator<'_> {
         );
         let mut marks = Marks::NONE;
         call.arguments.iter().for_each(|argument| marks.add(&self.whole(argument).deep_marks()));
-        Value::UNKNOWN.marked(&marks)
+        Value::UNSEEN.marked(&marks)
     }
 
     fn ordinary_call(
@@ -199,8 +199,10 @@ impl Evaluator<'_> {
         if let Err(problem) = arguments.iter().try_for_each(|argument| check_digits(argument, &self.limits)) {
             return self.halt(problem, call.name_span);
         }
-        let plain =
-            arguments.iter().map(|it| it.settled().untracked().deep_unflagged(Flags::LANGUAGE)).collect();
+        let plain = arguments
+            .iter()
+            .map(|it| it.certain().untracked().deep_unflagged(Flags::LANGUAGE | Flags::OPEN | Flags::UNSEEN))
+            .collect();
         self.may_hold_long_number = true;
         match self.scope.call_provider(provider, name, plain) {
             Ok(result) => {

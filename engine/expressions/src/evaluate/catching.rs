@@ -4,7 +4,7 @@ use nigari_model::Problem;
 use nigari_values::{Flags, Marks, Provenance, Value};
 
 use super::{Arm, tracking};
-use crate::expr::{Call, Callee};
+use crate::expr::{Call, Callee, Kind, StepKind};
 use crate::{Evaluator, Expr};
 
 enum Attempt {
@@ -76,7 +76,11 @@ impl Evaluator<'_> {
         match attempt {
             Attempt::Pending => Value::STAND_IN,
             Attempt::Failure => Value::bool(false),
-            Attempt::Success(value) if value.is_wholly_known() => {
+            // To read marked text cannot fail, but to make something of it may.
+            Attempt::Success(value)
+                if value.is_wholly_known()
+                    && (!value.deep_flags().has(Flags::AS_WRITTEN) || written.iter().all(is_path)) =>
+            {
                 Value::bool(true).marked(&value.marks().tracking())
             }
             Attempt::Success(value) => Value::unknown(nigari_values::Type::Bool).marked(&tracking(&value)),
@@ -126,5 +130,15 @@ impl Evaluator<'_> {
             }
         }
         self.fail(call.name_span, &Marks::NONE, || Problem::error("No argument of try succeeded", detail))
+    }
+}
+
+/// Whether it only names a value, or a part of one.
+fn is_path(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Traversal(source, steps) => {
+            is_path(source) && !steps.iter().any(|step| matches!(step.kind, StepKind::Splat(_)))
+        }
+        kind => matches!(kind, Kind::Constant(_) | Kind::Reference(_) | Kind::Variable(_)),
     }
 }

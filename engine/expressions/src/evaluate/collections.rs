@@ -34,7 +34,7 @@ impl Evaluator<'_> {
         for [key_expr, value] in items {
             let key = self.whole(key_expr);
             let (Ok(key) | Err(key)) = self.required(key, &Type::String, key_expr.span, INVALID_KEY);
-            let value = self.lazy(value);
+            let (key, value) = (key.certain_top(), self.lazy(value));
             size = size.saturating_add(key.size()).saturating_add(value.size());
             if !self.admits_part(size, &value, span) {
                 return Value::ERROR;

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use nigari_model::{Problem, Span};
-use nigari_values::{Bound, Flags, Marks, Refinement, Type, Value, convert, unify};
+use nigari_values::{Bound, Flags, LooseType, Marks, Refinement, Type, Value, convert, unify};
 
 use super::{Arm, is_untyped, tracking, typed};
 use crate::{Evaluator, Expr};
@@ -16,6 +16,10 @@ impl Evaluator<'_> {
             self.unused(otherwise, Arm::Pending);
             return Value::STAND_IN;
         }
+        let choice = match choice.has(Flags::UNSETTLED) {
+            true => convert(&choice, &Type::Bool).unwrap_or(choice),
+            false => choice,
+        };
         let truth = choice.as_bool().or_else(|| convert(&choice, &Type::Bool).ok()?.as_bool());
         let (first, second) = match truth {
             Some(true) => (self.whole(then), self.unused(otherwise, Arm::Untaken)),
@@ -37,9 +41,13 @@ impl Evaluator<'_> {
             marks.add(&tracking(&second));
             marks
         };
+        let is_unified = !is_plain_null(&first) && !is_plain_null(&second);
+        let loose = if is_unified { LooseType::of([&first, &second]) } else { None };
         let ty = match result_type(&first, &second) {
             Some(ty) => ty,
-            None if inside.has(Flags::OPEN) => Type::Dynamic,
+            None if loose.is_some() => {
+                return Value::UNSEEN.marked(&with_arms(marks)).flagged(inside & Flags::LANGUAGE);
+            }
             None => {
                 return self.mismatch(
                     [&first, &second],
@@ -49,43 +57,50 @@ impl Evaluator<'_> {
             }
         };
         match truth {
-            Some(true) => self.chosen(first, &second, &ty, then.span).marked(&marks),
-            Some(false) => self.chosen(second, &first, &ty, otherwise.span).marked(&marks),
+            Some(true) => self.chosen(first, &second, &ty, loose, then.span).marked(&marks),
+            Some(false) => self.chosen(second, &first, &ty, loose, otherwise.span).marked(&marks),
             None if choice.is_known() => {
                 let need = ("Invalid condition", &"A condition must be true or false" as _);
                 let (Ok(failure) | Err(failure)) = self.required(choice, &Type::Bool, condition.span, need);
                 typed(&failure.marked(&with_arms(marks)), ty)
             }
             // What a provider may still convert says nothing certain about the type.
-            None if inside.has(Flags::OPEN) => Value::UNKNOWN.marked(&with_arms(marks)),
+            None if loose.map_or(inside.has(Flags::OPEN), |loose| !loose.is_exact()) => {
+                Value::UNSEEN.marked(&with_arms(marks))
+            }
             None if choice.has(Flags::ERROR) => Value::unknown(ty).marked(&with_arms(marks)),
             None => either(&first, &second, ty).marked(&with_arms(marks)),
         }
     }
 
     /// The taken arm as a value of the type that both arms share.
-    fn chosen(&mut self, taken: Value, untaken: &Value, ty: &Type, span: Span) -> Value {
-        let untaken_reads = Marks::from(untaken.deep_provenance());
-        if ty.is_dynamic() || taken.has_open_collection() || taken.ty() == *ty {
-            return taken.marked(&untaken_reads);
-        }
-        let has_open_part = (taken.deep_flags() | untaken.deep_flags()).has(Flags::OPEN);
+    fn chosen(
+        &mut self,
+        taken: Value,
+        untaken: &Value,
+        ty: &Type,
+        loose: Option<LooseType>,
+        span: Span,
+    ) -> Value {
         let need = ("Mismatched results", &"This result must fit the type of the other one" as _);
-        let converted = if has_open_part {
-            let (converted, _) = self.discarding(|it| it.converted(taken.clone(), ty, span, need));
-            let converted = converted.unwrap_or(taken);
-            // The conversion rests on a type that the provider may change.
-            let is_scalar = converted.is_known() && !converted.is_null() && ty.is_primitive();
-            if is_scalar { converted.flagged(Flags::OPEN) } else { converted }
-        } else {
-            self.converted(taken, ty, span, need).unwrap_or_else(|failure| typed(&failure, ty.clone()))
+        let is_ready = ty.is_dynamic() || taken.has_open_collection() || taken.ty() == *ty;
+        let result = match loose {
+            None if is_ready => taken,
+            None => {
+                self.converted(taken, ty, span, need).unwrap_or_else(|failure| typed(&failure, ty.clone()))
+            }
+            Some(loose) if is_ready => loose.loosen(taken),
+            Some(loose) => match self.discarding(|it| it.converted(taken.clone(), ty, span, need)).0 {
+                Ok(converted) => loose.loosen(converted),
+                Err(_) => Value::UNSEEN.marked(&taken.deep_marks()),
+            },
         };
-        converted.marked(&untaken_reads)
+        result.marked(&untaken.deep_provenance().into())
     }
 
     fn mismatch(&mut self, arms: [&Value; 2], span: Span, mut cause: Marks) -> Value {
         // An error in the condition does not explain this one.
-        cause.flags = cause.flags - Flags::ERROR;
+        cause.flags -= Flags::ERROR;
         arms.iter().for_each(|arm| cause.add(&arm.deep_marks()));
         let is_secret = self.is_secret(&cause);
         self.fail(span, &cause, || {
@@ -102,8 +117,11 @@ impl Evaluator<'_> {
     }
 }
 
+fn is_plain_null(value: &Value) -> bool {
+    value.is_null() && is_untyped(value) && !value.has(Flags::DECLARED)
+}
+
 fn result_type(first: &Value, second: &Value) -> Option<Type> {
-    let is_plain_null = |value: &Value| value.is_null() && is_untyped(value) && !value.has(Flags::DECLARED);
     let (first_type, second_type) = (first.ty(), second.ty());
     if is_plain_null(first) {
         Some(second_type)

@@ -249,7 +249,7 @@ impl Evaluator<'_> {
         };
         let (ty, need) =
             if keys.is_some() { (Type::String, NEEDS_NAME) } else { (Type::Number, NEEDS_POSITION) };
-        let key = match self.converted(key, &ty, span, need) {
+        let key = match self.converted(key, &ty, span, need).map(|key| key.certain_top()) {
             Ok(key) if key.is_known() => key,
             Ok(key) => return self.any_part(handle, marks, &key, span, rest),
             Err(failure) => return failure.marked(&marks.tracking()),

@@ -16,7 +16,7 @@ impl Evaluator<'_> {
         call: &Call,
         arguments: &[Value],
     ) -> Option<Value> {
-        let (collection, others) = arguments.split_first()?;
+        let (collection, others) = arguments.split_first().filter(|(first, _)| !first.may_grow())?;
         if arguments.iter().any(|argument| argument.has(Flags::PENDING)) {
             return Some(Value::STAND_IN);
         }
@@ -50,7 +50,7 @@ impl Evaluator<'_> {
                 );
             }
             (LazyFunction::Lookup, Some(keys), [key, default @ ..]) if default.len() < 2 => {
-                let key = convert_within(key, &Type::String, &self.limits).ok()?;
+                let key = convert_within(key, &Type::String, &self.limits).ok()?.certain_top();
                 if !key.is_known() {
                     let default = default.first().map(tracking).unwrap_or_default();
                     return Some(self.unknown_choice(call, collection, &key, span).marked(&default));

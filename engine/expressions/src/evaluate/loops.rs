@@ -24,7 +24,7 @@ struct Harvest {
 }
 
 impl Evaluator<'_> {
-    /// Gives `work` the collection to go over: a known one, or else an unknown.
+    /// Gives `work` the collection to go over: a known one, which may grow, or else an unknown.
     pub(crate) fn looping<T>(&mut self, source: &Expr, work: impl FnOnce(&mut Self, &Value) -> T) -> T {
         let mut collection = self.lazy(source);
         let (variables, returning, secret_loops) =
@@ -33,8 +33,8 @@ impl Evaluator<'_> {
             self.note_returning_blocks(source);
             collection = self.opened(collection, source.span);
         }
-        if collection.is_open_collection() {
-            collection = collection.settled_top();
+        if collection.is_opaque() {
+            collection = collection.certain_top();
         }
         if collection.elements().is_none() {
             collection = self.unknown_collection(collection, source);
@@ -68,7 +68,8 @@ impl Evaluator<'_> {
     pub(super) fn for_expression(&mut self, it: &For, span: Span) -> Value {
         self.looping(&it.collection, |this, collection| match collection.elements() {
             Some(elements) if !collection.has(Flags::PENDING) => {
-                this.for_each(it, collection, elements, span)
+                let result = this.for_each(it, collection, elements, span);
+                if collection.may_grow() { result.reworked() } else { result }
             }
             _ => this.for_unknown(it, collection),
         })
@@ -83,7 +84,7 @@ impl Evaluator<'_> {
         let (arm, element) = match collection.marks().flags {
             flags if flags.has(Flags::PENDING) => (Arm::Pending, Value::STAND_IN),
             flags if flags.has(Flags::ERROR) => (Arm::Untaken, Value::UNKNOWN),
-            _ => (Arm::Taken, Value::UNKNOWN),
+            flags => (Arm::Taken, Value::UNKNOWN.flagged(flags & Flags::UNSEEN)),
         };
         self.bind_unknowns(it, &element);
         let is_checked = arm == Arm::Taken && !is_untyped(collection);
@@ -128,7 +129,7 @@ impl Evaluator<'_> {
             if it.binds_key {
                 self.variables.push(element_key(collection, at));
             }
-            self.variables.push(element.clone());
+            self.variables.push(collection.opened(element));
             self.turn(it, &mut harvest);
             if !self.admits_turns(1, span) || !self.admits(harvest.size, span) {
                 return Value::ERROR;
@@ -163,6 +164,7 @@ impl Evaluator<'_> {
             } else {
                 self.required(key, &Type::String, key_expr.span, INVALID_KEY)
             };
+            let key = key.certain_top();
             harvest.marks.add(key.marks());
             if let Some(name) = key.as_string()
                 && !it.groups
@@ -215,8 +217,13 @@ impl Evaluator<'_> {
 /// What a loop's key variable holds for the element at a position.
 pub(crate) fn element_key(collection: &Value, at: usize) -> Value {
     match collection.view() {
-        View::Map(entries) | View::Object(entries) => Value::string(entries.keys[at].clone()),
-        View::Set(elements) => elements[at].clone(),
+        View::Map(entries) | View::Object(entries) => {
+            collection.opened(&Value::string(entries.keys[at].clone()))
+        }
+        // The provider decides whether it is a set, whose keys are its elements.
+        _ if collection.is_open_collection() => Value::UNSEEN,
+        View::Set(elements) => collection.opened(&elements[at]),
+        _ if collection.may_grow() => Value::unknown(Type::Number).not_null().flagged(Flags::UNSEEN),
         _ => Value::number(at),
     }
 }

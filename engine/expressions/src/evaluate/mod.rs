@@ -228,7 +228,7 @@ impl<'a> Evaluator<'a> {
 
 /// The tracking marks of a value and of all its parts.
 pub(crate) fn tracking(value: &Value) -> Marks {
-    Marks { flags: value.deep_flags() & Flags::TRACKING, provenance: value.deep_provenance() }
+    value.deep_marks().tracking()
 }
 
 /// Whether it is an unknown, or a null, of no particular type.

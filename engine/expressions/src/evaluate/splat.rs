@@ -23,7 +23,10 @@ impl Evaluator<'_> {
             }
             Some(Handle { attribute: Some(_), .. }) => self.resolved(source, span),
             Some(_) => return self.splat_of_one(source, each, span),
-            None if source.as_sequence().is_some() && source.has(Flags::OPEN) => source.settled_top(),
+            None if source.as_sequence().is_some() && source.may_grow() => {
+                let is_copy = each.is_empty() && !matches!(source.view(), View::Set(_));
+                return if is_copy { source } else { self.splat(source.unpacked(), each, span).reworked() };
+            }
             None => source,
         };
         let is_sequence = source.as_sequence().is_some()

@@ -12,6 +12,8 @@ const LONGEST_PREFIX: usize = 128;
 impl Evaluator<'_> {
     pub(super) fn template(&mut self, parts: &[Expr], span: Span) -> Value {
         let (mut text, mut marks, mut is_known) = (String::new(), Marks::NONE, true);
+        // The flags of the parts, and how much of the text stands before the first that may be respelled.
+        let (mut sources, mut exact_length) = (Flags::NONE, 0);
         for part in parts {
             let computed;
             let value = match part.as_constant() {
@@ -22,6 +24,7 @@ impl Evaluator<'_> {
                 }
             };
             marks.add(value.marks());
+            sources |= value.marks().flags;
             match value.as_str() {
                 Some(_) if !is_known => {}
                 Some(piece) if self.admits(VALUE_SIZE + (text.len() + piece.len()) as u64, span) => {
@@ -29,17 +32,20 @@ impl Evaluator<'_> {
                 }
                 _ => is_known = false,
             }
+            if !sources.has(Flags::AS_WRITTEN) {
+                exact_length = text.len();
+            }
         }
         if marks.flags.has(Flags::PENDING) {
             return Value::STAND_IN;
         }
         if is_known {
-            return Value::string(text).marked(&marks);
+            return Value::string(text).built_from(sources).marked(&marks);
         }
         if marks.flags.has(Flags::ERROR) || self.is_halted() {
             return Value::unknown(Type::String).not_null().marked(&marks);
         }
-        let beginning = normalize(&text[..text.floor_char_boundary(LONGEST_PREFIX)]);
+        let beginning = normalize(&text[..text.floor_char_boundary(LONGEST_PREFIX.min(exact_length))]);
         let prefix = Some(safe_prefix(&beginning).into());
         Value::unknown(Type::String).refined(Refinement { prefix, ..Refinement::NOT_NULL }).marked(&marks)
     }
@@ -62,7 +68,9 @@ impl Evaluator<'_> {
         let pieces =
             strings.as_sequence().map(|pieces| pieces.iter().map(Value::as_str).collect::<Option<String>>());
         match pieces {
-            Some(Some(text)) => Value::string(text).marked(&strings.deep_marks()),
+            Some(Some(text)) => {
+                Value::string(text).built_from(strings.deep_flags()).marked(&strings.deep_marks())
+            }
             Some(None) => Value::unknown(Type::String).marked(strings.marks()).marked(&tracking(&strings)),
             None => Value::unknown(Type::String).marked(&tracking(&strings)),
         }

@@ -53,7 +53,9 @@ impl Evaluator<'_> {
                     };
                     match key {
                         key if key.has(Flags::PENDING) => Value::STAND_IN,
-                        key if key.is_known() || !value.has_handle() => read(self, key),
+                        key if key.is_known() && !key.has(Flags::AS_WRITTEN) || !value.has_handle() => {
+                            read(self, key)
+                        }
                         key => self.watching_returns(source, |it| read(it, key)),
                     }
                 }
@@ -68,7 +70,7 @@ impl Evaluator<'_> {
         if let Some(entries) = value.as_entries() {
             return match entries.get(name) {
                 Some(part) => part.clone().read_from(marks),
-                None if value.has(Flags::OPEN) => Value::UNKNOWN.marked(marks),
+                None if value.may_grow() => Value::unknown(element_type(value)).marked(marks),
                 None => self.missing_name(name, entries.keys, &value.written_type(), marks, span),
             };
         }
@@ -144,7 +146,7 @@ impl Evaluator<'_> {
                 .map(|key| self.by_position(collection, &key, span))
         } else if is_keyed {
             self.converted(key, &Type::String, span, NEEDS_NAME)
-                .map(|key| self.by_name(collection, &key, span))
+                .map(|key| self.by_name(collection, &key.certain_top(), span))
         } else {
             Err(self.fail(span, collection.marks(), || not_indexable(&collection.written_type())))
         };
@@ -159,12 +161,12 @@ impl Evaluator<'_> {
     }
 
     fn by_position(&mut self, sequence: &Value, key: &Value, span: Span) -> Value {
-        let is_unordered =
-            sequence.is_open_collection() && sequence.elements().is_some_and(|all| all.len() > 1);
-        let position = key.as_number().filter(|_| !is_unordered);
+        // The provider may make a set of an open sequence, which has no positions.
+        let position = key.as_number().filter(|_| !sequence.is_open_collection());
         if let (Some(position), Some(elements)) = (position, sequence.as_sequence()) {
             return match position.to_usize().and_then(|at| elements.get(at)) {
                 Some(element) => element.clone().read_from(sequence.marks()).marked(key.marks()),
+                None if sequence.may_grow() => self.any_element(sequence, element_type(sequence), key, span),
                 None => self.out_of_range(
                     position,
                     elements.len(),
@@ -209,15 +211,14 @@ impl Evaluator<'_> {
 
     fn by_name(&mut self, collection: &Value, key: &Value, span: Span) -> Value {
         let Some((name, entries)) = key.as_string().zip(collection.as_entries()) else {
-            let element = collection.ty().element().cloned().unwrap_or(Type::Dynamic);
-            return self.any_element(collection, element, key, span);
+            return self.any_element(collection, element_type(collection), key, span);
         };
         match (entries.get(name), collection.view()) {
             (Some(part), View::Map(_)) => part.clone().read_from(collection.marks()).marked(key.marks()),
             // As in OpenTofu, an object's attribute does not take on the sensitivity of its key.
             (Some(part), _) => part.clone().read_from(collection.marks()).marked(&key.marks().tracking()),
-            (None, _) if collection.has(Flags::OPEN) => {
-                Value::UNKNOWN.marked(collection.marks()).marked(key.marks())
+            (None, _) if collection.may_grow() => {
+                Value::unknown(element_type(collection)).marked(collection.marks()).marked(key.marks())
             }
             (None, _) => {
                 let cause = key.clone().marked(collection.marks());
@@ -225,6 +226,10 @@ impl Evaluator<'_> {
             }
         }
     }
+}
+
+fn element_type(collection: &Value) -> Type {
+    collection.ty().element().cloned().unwrap_or(Type::Dynamic)
 }
 
 fn not_indexable(ty: &Type) -> Problem {

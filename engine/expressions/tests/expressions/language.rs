@@ -184,25 +184,6 @@ fn marks_of_the_language_go_where_opentofu_puts_them() {
 
 /// These have no counterpart in OpenTofu, which always has a schema.
 #[test]
-fn what_a_provider_may_change_is_unknown() {
-    check(&[
-        (r#"[open.x.tags["a"], open.x.tags.b, open.x["other"], open.x.none]"#, "[open('x'), ?, ?, ?]"),
-        ("[open.x.one[0], open.x.two[0], open.x.two[5]]", "[open(1), ?, ?]"),
-        (
-            "[[for v in open.x.one : v], [for v in open.x.two : v], [for v in open.x.tags : v]]",
-            "[[open(1)], ?, ?]",
-        ),
-        ("[open.x[*].n, open.x.two[*], max(open.x.two...)]", "[[open('1')], ?, ?]"),
-        (r#"[open.x.n + 1, "${open.x.n}!"]"#, "[2, '1!']"),
-        ("true ? open.x.tags : []", "open({a: 'x'})"),
-        ("true ? [open.x.tags] : []", "[open({a: 'x'})]"),
-        ("(false ? open.x.n : 5) == 5", "? bool"),
-        (r#"local.u.bool ? open.x.n : "x""#, "?"),
-        (r#"try(open.x.arn, "fallback")"#, "?"),
-    ]);
-}
-
-#[test]
 fn the_host_adds_functions_and_its_panics_are_errors() {
     let halve = |arguments: &[Value]| match arguments[0].as_number().and_then(|number| number.to_i64()) {
         Some(0) => panic!("a bug"),

@@ -1,5 +1,6 @@
 //! Expressions and bodies, evaluated in the small module of `world`.
 
+mod as_written;
 mod bodies;
 mod diagnostics;
 mod instances;
@@ -81,6 +82,7 @@ fn show(value: &Value) -> String {
         (Flags::EPHEMERAL, "ephemeral"),
         (Flags::ERROR, "failed"),
         (Flags::OPEN, "open"),
+        (Flags::AS_WRITTEN, if value.has(Flags::REWORKED) { "reworked" } else { "written" }),
     ];
     flags.iter().filter(|(flag, _)| value.has(*flag)).fold(data, |text, (_, name)| format!("{name}({text})"))
 }

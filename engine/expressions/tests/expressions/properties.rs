@@ -153,11 +153,29 @@ fn evaluate(input: &str, locals: &[(String, Value)]) -> Option<Value> {
 fn could_become(vague: &Value, exact: &Value) -> bool {
     match (vague.elements(), exact.elements()) {
         _ if !vague.is_known() => vague.equality(exact) != Some(false),
+        _ if vague.has(Flags::AS_WRITTEN) => {
+            !exact.is_null() && (!vague.is_surely_filled() || exact.is_surely_filled())
+        }
         (Some(vague), Some(exact)) => {
             vague.len() == exact.len()
                 && vague.iter().zip(exact).all(|(vague, exact)| could_become(vague, exact))
         }
         _ => vague.same(exact),
+    }
+}
+
+/// What a provider might make of a value: another spelling of text, and a collection with one more element.
+fn respelled(value: &Value) -> Value {
+    let parts = || value.elements().unwrap().iter().map(respelled);
+    match (value.as_str(), value.as_entries(), value.as_sequence()) {
+        (Some("7"), ..) => Value::string("07"),
+        (Some(text), ..) => Value::string(text.to_uppercase() + "."),
+        (_, Some(entries), _) => {
+            let added = ("b-1".into(), Value::string("a"));
+            Value::map(Type::String, entries.keys.iter().cloned().zip(parts()).chain([added]))
+        }
+        (.., Some(_)) => Value::list(Type::String, parts().chain([Value::string("7")]).collect()),
+        _ => value.clone(),
     }
 }
 
@@ -175,6 +193,31 @@ proptest! {
         for ((_, value), _) in locals.iter_mut().zip(hidden).filter(|(_, is_hidden)| *is_hidden) {
             *value = Value::unknown(value.ty());
         }
+        let vague = evaluate(&input, &locals);
+        prop_assert!(
+            vague.as_ref().is_some_and(|vague| could_become(vague, &exact)),
+            "{input} is {}, but {:?} with {locals:?}", show(&exact), vague.as_ref().map(show),
+        );
+    }
+
+    #[test]
+    fn no_answer_rests_on_how_a_value_is_written(choices in prop::collection::vec(0..720usize, 120)) {
+        let mut choices = Choices(choices.iter());
+        let mut locals = choices.inputs();
+        let mut planned = locals.clone();
+        for ((name, written), (_, real)) in locals.iter_mut().zip(&mut planned) {
+            let config = Value::object([(name.as_str().into(), written.clone())]);
+            let resource = match choices.pick(&[0, 0, 1, 2]) {
+                0 => continue,
+                1 => config.read_back_with_schema(),
+                _ => config.read_back_without_schema(&[]),
+            };
+            *written = resource.elements().unwrap()[0].clone();
+            *real = respelled(real);
+        }
+        let sort = choices.pick(&SORTS).0;
+        let input = choices.expression(sort, 3);
+        let Some(exact) = evaluate(&input, &planned) else { return Ok(()) };
         let vague = evaluate(&input, &locals);
         prop_assert!(
             vague.as_ref().is_some_and(|vague| could_become(vague, &exact)),

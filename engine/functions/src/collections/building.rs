@@ -65,10 +65,10 @@ pub(super) fn flatten(call: &Call) -> Outcome {
             Ok(undecided(call, Type::Dynamic))
         };
     }
-    let mut flat = Flattened { leaves: Vec::new(), marks: Marks::NONE, is_known: true };
+    let mut flat = Flattened { leaves: Vec::new(), marks: Marks::NONE, is_known: true, may_grow: false };
     flat.add_sequence(&call[0]);
     let result = if flat.is_known { Value::tuple(flat.leaves) } else { undecided(call, Type::Dynamic) };
-    Ok(result.marked(&flat.marks))
+    Ok(if flat.may_grow { result.reworked() } else { result }.marked(&flat.marks))
 }
 
 struct Flattened {
@@ -76,11 +76,13 @@ struct Flattened {
     /// Those of the sequences, which decide where each leaf lands.
     marks: Marks,
     is_known: bool,
+    may_grow: bool,
 }
 
 impl Flattened {
     fn add_sequence(&mut self, sequence: &Value) {
-        let sequence = sequence.settled_top();
+        self.may_grow |= sequence.may_grow();
+        let sequence = sequence.unpacked();
         self.marks.add(sequence.marks());
         let elements = match sequence.view() {
             View::List(elements) | View::Tuple(elements) => elements,

@@ -50,9 +50,12 @@ pub(super) fn values(call: &Call) -> Outcome {
 
 /// The default as a missing key would give it. For a map it must convert even if it is not needed.
 fn lookup_default(call: &Call) -> Result<Option<Value>, CallError> {
+    // The default would take a type that is itself in doubt.
+    let is_in_doubt = call[0].elements().and_then(<[Value]>::first).is_some_and(Value::may_be_converted);
+    let element = map_element(&call[0]).filter(|_| !is_in_doubt && !call[0].is_open_collection());
     match &call.arguments[2..] {
         [] => Ok(None),
-        [default] => converted(2, default, &map_element(&call[0]).unwrap_or(Type::Dynamic)).map(Some),
+        [default] => converted(2, default, &element.unwrap_or(Type::Dynamic)).map(Some),
         _ => Err(CallError::general("it takes two or three arguments")),
     }
 }
@@ -64,7 +67,7 @@ fn missing_key(call: &Call) -> CallError {
 pub(super) fn lookup_type(call: &Call) -> Typed {
     let default = lookup_default(call)?;
     match (call[0].written_type(), call[1].as_str()) {
-        (Type::Map(_) | Type::Object(_), _) if call[0].has(Flags::OPEN) => Ok(Type::Dynamic),
+        (Type::Map(_) | Type::Object(_), _) if call[0].is_open_collection() => Ok(Type::Dynamic),
         (Type::Map(element), _) => Ok(Type::clone(&element)),
         (Type::Object(_), None) => Ok(Type::Dynamic),
         (Type::Object(object), Some(key)) => {
@@ -80,9 +83,8 @@ pub(super) fn lookup(call: &Call) -> Outcome {
     let default = lookup_default(call)?;
     let found = match entries.get(call.string(1)) {
         Some(found) => map.opened(found),
-        None if map.has(Flags::OPEN) => {
-            Value::UNKNOWN.marked(&default.map_or(Marks::NONE, |default| default.deep_marks().tracking()))
-        }
+        None if map.may_grow() => Value::unknown(lookup_type(call)?)
+            .marked(&default.map_or(Marks::NONE, |default| default.deep_marks().tracking())),
         None => default.ok_or_else(|| missing_key(call))?,
     };
     Ok(found.marked(map.marks()).marked(call[1].marks()))

@@ -14,7 +14,7 @@ pub(super) fn setproduct(call: &Call) -> Outcome {
         return Err(CallError::general("it needs at least two collections"));
     }
     let is_set = call.arguments.iter().any(|each| matches!(each.written_type(), Type::Set(_)));
-    let factors = call.arguments.iter().enumerate().map(|(position, each)| factor(position, each, is_set));
+    let factors = call.arguments.iter().enumerate().map(|(position, each)| factor(position, each));
     let factors = factors.collect::<Result<Vec<_>, _>>()?;
     let row = Type::tuple(factors.iter().map(element_type).collect::<Result<Vec<_>, _>>()?);
     let has_rows = |factor: &Value| factor.is_known() && factor.length().is_known();
@@ -27,20 +27,16 @@ pub(super) fn setproduct(call: &Call) -> Outcome {
     Ok(result.marked(&outer_marks(call)))
 }
 
-/// An argument with elements of one type, and as much of their order as the result needs.
-fn factor(position: usize, argument: &Value, is_for_set: bool) -> Outcome {
+/// An argument with elements of one type.
+fn factor(position: usize, argument: &Value) -> Outcome {
     let ty = argument.written_type();
     if !matches!(ty, Type::List(_) | Type::Set(_) | Type::Tuple(_)) {
         return Err(not_a_sequence(position));
     }
-    let collection = match (argument.has(Flags::OPEN) && is_for_set, ty) {
-        (true, _) => converted(position, argument, &Type::set(Type::Dynamic))?,
-        (false, Type::Tuple(_)) if argument.is_known() => {
-            converted(position, argument, &Type::list(Type::Dynamic))?
-        }
-        _ => argument.clone(),
-    };
-    Ok(collection.settled_top())
+    match ty {
+        Type::Tuple(_) if argument.is_known() => converted(position, argument, &Type::list(Type::Dynamic)),
+        _ => Ok(argument.clone()),
+    }
 }
 
 fn element_type(factor: &Value) -> Typed {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use nigari_values::Refinement;
 
-use super::shared::{Typed, not_a_sequence, not_ordered, opened_elements, outer_marks, undecided};
+use super::shared::{Typed, not_a_sequence, not_ordered, outer_marks};
 use crate::prelude::*;
 
 /// A tuple if `original` is one, and otherwise a list of the same type of element.
@@ -75,24 +75,15 @@ pub(super) fn chunklist_type(call: &Call) -> Typed {
 pub(super) fn chunklist(call: &Call) -> Outcome {
     let size =
         usize::try_from(call.integer(1)?).map_err(|_| CallError::argument(1, "must not be negative"))?;
-    let list = call[0].settled_top();
-    let result = match list.elements() {
-        Some(elements) => {
-            let chunks = elements.chunks(if size == 0 { usize::MAX } else { size });
-            Value::list(list.ty(), chunks.map(|chunk| rebuilt(&list, chunk.to_vec())).collect())
-        }
-        None => undecided(call, Type::list(Type::list(Type::Dynamic))),
-    };
+    let chunks = call.elements(0).chunks(if size == 0 { usize::MAX } else { size });
+    let result = Value::list(call[0].ty(), chunks.map(|chunk| rebuilt(&call[0], chunk.to_vec())).collect());
     Ok(result.marked(&outer_marks(call)))
 }
 
 pub(super) fn sort(call: &Call) -> Outcome {
     let list = &call[0];
     let unknown = Value::unknown(Type::list(Type::String));
-    if list.has(Flags::OPEN) && !list.has_distinct_elements() {
-        return Ok(unknown);
-    }
-    let mut elements: Vec<Value> = opened_elements(list).collect();
+    let mut elements = call.elements(0).to_vec();
     if !list.is_known() || !elements.iter().all(Value::is_known) {
         let Refinement { min_length, max_length, .. } = list.range();
         return Ok(unknown.refined(Refinement { min_length, max_length, ..Refinement::NOT_NULL }));
@@ -101,5 +92,5 @@ pub(super) fn sort(call: &Call) -> Outcome {
         return Err(CallError::argument(0, "must not hold a null"));
     }
     elements.sort_by(|x, y| x.as_str().cmp(&y.as_str()));
-    Ok(Value::list(Type::String, elements.into_iter().map(|each| each.unflagged(Flags::OPEN)).collect()))
+    Ok(Value::list(Type::String, elements))
 }

@@ -2,7 +2,7 @@
 
 use nigari_values::{Members, unify};
 
-use super::shared::{Typed, converted, no_shared_type, not_a_sequence, not_ordered, opened_elements};
+use super::shared::{Typed, converted, no_shared_type, not_a_sequence, not_ordered};
 use crate::prelude::*;
 
 fn verdict(answer: Option<bool>) -> Outcome {
@@ -22,7 +22,10 @@ fn any_true(answers: impl Iterator<Item = Option<bool>>) -> Option<bool> {
 }
 
 fn truths(list: &Value) -> impl Iterator<Item = Option<bool>> {
-    opened_elements(list).map(|each| each.is_known().then(|| each.as_bool() == Some(true)))
+    list.elements()
+        .unwrap_or_default()
+        .iter()
+        .map(|each| each.is_known().then(|| each.as_bool() == Some(true)))
 }
 
 pub(super) fn alltrue(call: &Call) -> Outcome {
@@ -36,11 +39,9 @@ pub(super) fn anytrue(call: &Call) -> Outcome {
 pub(super) fn contains(call: &Call) -> Outcome {
     let (list, wanted) = (&call[0], &call[1]);
     let elements = list.as_sequence().ok_or_else(|| not_a_sequence(0))?;
-    if list.has(Flags::OPEN) {
-        return verdict(any_true(opened_elements(list).map(|each| each.equality(wanted))));
-    }
     if let (View::Set(_), Some(text)) = (list.view(), wanted.as_str())
         && list.is_wholly_known()
+        && !wanted.has(Flags::OPEN)
         && list.ty().element() == Some(&Type::String)
     {
         let position = elements.partition_point(|each| each.as_str().is_some_and(|each| each < text));
@@ -64,12 +65,8 @@ pub(super) fn compact(call: &Call) -> Outcome {
         return Ok(Value::unknown(call[0].ty()));
     }
     let kept = call.elements(0).iter().filter(|each| each.as_str().is_some_and(|text| !text.is_empty()));
-    Ok(Value::list(Type::String, kept.cloned().collect()))
-}
-
-/// The list, if no unknown and no provider can change which of its elements are equal, or their order.
-fn comparable(list: &Value) -> Option<Value> {
-    Some(list.settled_top()).filter(|list| list.is_wholly_known() && !list.has_open_collection())
+    let list = Value::list(Type::String, kept.cloned().collect());
+    Ok(if call[0].deep_flags().has(Flags::REWORKED) { list.reworked() } else { list })
 }
 
 fn element_type(list: &Value) -> Type {
@@ -77,14 +74,16 @@ fn element_type(list: &Value) -> Type {
 }
 
 pub(super) fn distinct(call: &Call) -> Outcome {
-    let list = call[0].settled_top();
-    if list.is_wholly_known() && list.has_open_collection() && list.has_distinct_elements() {
-        return Ok(list);
+    let list = &call[0];
+    if list.is_wholly_known() && list.is_provisional() && list.has_distinct_elements() {
+        return Ok(list.clone());
     }
-    let Some(list) = comparable(&list) else { return Ok(Value::unknown(Type::list(element_type(&list)))) };
+    if !list.is_wholly_known() || list.is_provisional() {
+        return Ok(Value::unknown(Type::list(element_type(list))));
+    }
     let mut seen = Members::default();
     let kept = list.elements().unwrap_or_default().iter().filter(|each| seen.insert(each));
-    Ok(Value::list(element_type(&list), kept.cloned().collect()))
+    Ok(Value::list(element_type(list), kept.cloned().collect()))
 }
 
 fn key_type(call: &Call) -> Typed {
@@ -97,25 +96,19 @@ pub(super) fn matchkeys_type(call: &Call) -> Typed {
 
 pub(super) fn matchkeys(call: &Call) -> Outcome {
     let ty = key_type(call)?;
-    if call.elements(0).len() != call.elements(1).len()
-        && !call[0].has(Flags::OPEN)
-        && !call[1].has(Flags::OPEN)
-    {
+    if call.elements(0).len() != call.elements(1).len() {
         return Err(CallError::argument(1, "must have one key for each value"));
     }
     let result = |values| Ok(Value::list(element_type(&call[0]), values));
     if call.elements(2).is_empty() {
         return result(Vec::new());
     }
-    let values = Some(call[0].settled_top()).filter(Value::is_wholly_known);
-    let (Some(values), Some(keys)) = (values, comparable(&call[1])) else {
-        return matchkeys_type(call).map(Value::unknown);
-    };
-    let search = converted(2, &Value::tuple(opened_elements(&call[2]).collect()), &ty)?;
-    let keys = converted(1, &keys, &ty)?;
-    if search.has_open_collection() || (call[2].deep_flags().has(Flags::OPEN) && !search.is_wholly_known()) {
+    // OpenTofu may know what is unseen, so its answer to an unknown does not apply.
+    if !call[0].is_wholly_known() || !call[1].is_wholly_known() || call[2].deep_flags().has(Flags::UNSEEN) {
         return matchkeys_type(call).map(Value::unknown);
     }
+    let search = converted(2, &Value::tuple(call.elements(2).to_vec()), &ty)?;
+    let (values, keys) = (&call[0], converted(1, &call[1], &ty)?);
     let search = search.elements().unwrap_or_default();
     let (known, rest) = search.split_at(search.iter().take_while(|each| each.is_wholly_known()).count());
     let known = Members::from_iter(known);

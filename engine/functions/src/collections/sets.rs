@@ -6,13 +6,7 @@ use super::shared::{Typed, converted, list_of, no_shared_type, reserve_all_eleme
 use crate::prelude::*;
 
 pub(super) fn result_type(call: &Call) -> Typed {
-    element_type(&closed_sets(call)?).map(Type::set)
-}
-
-/// The arguments, with the openness of a set passed down to its elements.
-fn closed_sets(call: &Call) -> Result<Vec<Value>, CallError> {
-    let any_set = Type::set(Type::Dynamic);
-    call.arguments.iter().enumerate().map(|(position, set)| converted(position, set, &any_set)).collect()
+    element_type(call.arguments).map(Type::set)
 }
 
 /// An empty set of no particular type has no say in it.
@@ -28,11 +22,13 @@ fn element_type(sets: &[Value]) -> Typed {
 /// The arguments as sets of one type, and the type of their elements.
 fn operands(call: &Call) -> Result<(Type, Vec<Value>), CallError> {
     reserve_all_elements(call)?;
-    let sets = closed_sets(call)?;
-    let element = element_type(&sets)?;
+    let element = element_type(call.arguments)?;
     let ty = Type::set(element.clone());
-    let sets = sets.iter().enumerate().map(|(position, set)| converted(position, set, &ty));
-    let sets = sets.collect::<Result<Vec<_>, _>>()?;
+    let sets = call.arguments.iter().enumerate().map(|(position, set)| converted(position, set, &ty));
+    let is_in_doubt = call.arguments.iter().any(Value::has_type_in_doubt);
+    let sets = sets
+        .collect::<Result<Vec<_>, _>>()
+        .map_err(|error| if is_in_doubt { no_shared_type() } else { error })?;
     let is_open = sets.iter().any(Value::has_open_collection);
     if !is_open && sets.iter().any(|set| set.ty() != sets[0].ty()) {
         return Err(no_shared_type());
@@ -51,6 +47,9 @@ fn set_of(element: &Type, members: Vec<Value>) -> Outcome {
 
 pub(super) fn union(call: &Call) -> Outcome {
     let (element, sets) = operands(call)?;
+    if !sets.iter().all(Value::is_known) {
+        return Ok(Value::unknown(Type::set(element)));
+    }
     set_of(&element, sets.iter().flat_map(members).cloned().collect())
 }
 
@@ -65,7 +64,7 @@ pub(super) fn difference(call: &Call) -> Outcome {
 /// Keeps those members of the first set that are in each of the others, or those that are in none.
 fn narrow(call: &Call, keeps_shared: bool) -> Outcome {
     let (element, sets) = operands(call)?;
-    if sets.iter().any(|set| !set.is_wholly_known() || set.has_open_collection()) {
+    if sets.iter().any(|set| !set.is_wholly_known()) {
         return Ok(Value::unknown(Type::set(element)));
     }
     let mut kept: Vec<&Value> = members(&sets[0]).iter().collect();

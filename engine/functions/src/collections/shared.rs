@@ -26,11 +26,6 @@ pub(super) fn undecided(call: &Call, ty: Type) -> Value {
         .fold(Value::unknown(ty), |result, argument| result.marked(&argument.deep_marks().tracking()))
 }
 
-/// The elements as a reader finds them: open, if the collection is.
-pub(super) fn opened_elements(collection: &Value) -> impl Iterator<Item = Value> {
-    collection.elements().unwrap_or_default().iter().map(|element| collection.opened(element))
-}
-
 pub(super) fn converted(position: usize, value: &Value, ty: &Type) -> Outcome {
     convert(value, ty).map_err(|error| CallError::conversion(position, error))
 }
@@ -56,7 +51,7 @@ pub(super) fn list_of(element: &Type, elements: Vec<Value>) -> Outcome {
 }
 
 pub(super) fn no_shared_type() -> CallError {
-    CallError::general("the values have no type in common")
+    CallError::no_shared_type()
 }
 
 pub(super) fn not_ordered(position: usize) -> CallError {

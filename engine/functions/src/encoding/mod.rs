@@ -11,20 +11,23 @@ use base64::engine::general_purpose::{GeneralPurpose, PAD};
 use flate2::Compression;
 use flate2::read::MultiGzDecoder;
 use flate2::write::GzEncoder;
-use nigari_model::Limit;
+use nigari_model::{Limit, Phase};
 
 use self::charset::Charset;
 use crate::prelude::*;
 
 pub(crate) static FUNCTIONS: &[Function] = &[
-    Function::text("base64encode", &[string("str")], |call| base64_value(call, call.string(0).as_bytes())),
-    Function::text("base64decode", &[string("str").marked()], base64decode),
-    Function::text("base64gzip", &[string("str")], base64gzip),
-    Function::text("base64gunzip", &[string("str").marked()], base64gunzip),
-    Function::text("textencodebase64", &[string("string"), string("encoding")], textencodebase64),
-    Function::text("textdecodebase64", &[string("source"), string("encoding")], textdecodebase64),
-    Function::text("urlencode", &[string("str")], urlencode),
-    Function::text("urldecode", &[string("str")], urldecode),
+    Function::text("base64encode", &[string("str")], |call| base64_value(call, call.string(0).as_bytes()))
+        .that(Use::Builds),
+    Function::text("base64decode", &[string("str").marked()], base64decode).that(Use::Cuts),
+    Function::text("base64gzip", &[string("str")], base64gzip).that(Use::Knows),
+    Function::text("base64gunzip", &[string("str").marked()], base64gunzip).that(Use::Knows),
+    Function::text("textencodebase64", &[string("string"), string("encoding")], textencodebase64)
+        .that(Use::Builds),
+    Function::text("textdecodebase64", &[string("source"), string("encoding")], textdecodebase64)
+        .that(Use::Cuts),
+    Function::text("urlencode", &[string("str")], urlencode).that(Use::Builds),
+    Function::text("urldecode", &[string("str")], urldecode).that(Use::Builds),
 ];
 
 const BASE64: GeneralPurpose =
@@ -60,13 +63,32 @@ fn base64decode(call: &Call) -> Outcome {
     Ok(Value::string(text).marked(call[0].marks()))
 }
 
+/// Other compressors give other bytes for the same content, so until it is applied the text decides nothing.
 fn base64gzip(call: &Call) -> Outcome {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
     let compressed = encoder.write_all(call.string(0).as_bytes()).and_then(|()| encoder.finish());
-    base64_value(call, &compressed.map_err(|error| CallError::general("compression failed").detail(error))?)
+    let text = base64_value(
+        call,
+        &compressed.map_err(|error| CallError::general("compression failed").detail(error))?,
+    )?;
+    Ok(match call.environment.phase {
+        _ if call[0].has(Flags::AS_WRITTEN) => text.flagged(Flags::AS_WRITTEN),
+        Phase::Apply => text,
+        _ => text.flagged(Flags::AS_WRITTEN | Flags::GZIP_OF_EXACT),
+    })
 }
 
 fn base64gunzip(call: &Call) -> Outcome {
+    if !call[0].has(Flags::AS_WRITTEN) || call[0].has(Flags::GZIP_OF_EXACT) {
+        return gunzip(call);
+    }
+    match gunzip(call) {
+        Err(error) if !error.is_limit() => Ok(Value::unknown(Type::String).marked(call[0].marks())),
+        outcome => outcome.map(Value::reworked),
+    }
+}
+
+fn gunzip(call: &Call) -> Outcome {
     let (compressed, mut bytes) = (base64_argument(call, 0)?, Vec::new());
     let mut decoder = MultiGzDecoder::new(&*compressed).take(call.limits().get(Limit::ValueSize));
     decoder

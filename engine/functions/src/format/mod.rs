@@ -13,10 +13,11 @@ use crate::prelude::*;
 const OPERANDS: Parameter = any("args").nullable().unknown().dynamic();
 
 pub(crate) static FUNCTIONS: &[Function] = &[
-    Function::text("format", &[string("format")], format).variadic(OPERANDS),
+    Function::text("format", &[string("format")], format).variadic(OPERANDS).that(Use::Builds),
     Function::new("formatlist", &[string("format")], Returns::Fixed(Ty::List(&Ty::String)), formatlist)
         .variadic(OPERANDS)
-        .not_null(),
+        .not_null()
+        .that(Use::Builds),
 ];
 
 fn format(call: &Call) -> Outcome {

@@ -10,11 +10,7 @@ pub use self::write::encode;
 use crate::prelude::*;
 
 pub(crate) static FUNCTIONS: &[Function] = &[
-    Function::text(
-        "jsonencode",
-        &[any("val").nullable().unknown().dynamic().open(Open::SettledWithTypes)],
-        jsonencode,
-    ),
+    Function::text("jsonencode", &[any("val").nullable().unknown().dynamic()], jsonencode).that(Use::Encodes),
     Function::new("jsondecode", &[string("str")], Returns::Computed(type_from_prefix), |call| {
         decode(call.string(0), call.limits())
     }),

@@ -6,12 +6,14 @@ use self::prefix::{Prefix, low_bits};
 use crate::prelude::*;
 
 pub(crate) static FUNCTIONS: &[Function] = &[
-    Function::text("cidrhost", &[string("prefix"), number("hostnum")], cidrhost),
-    Function::text("cidrnetmask", &[string("prefix")], cidrnetmask),
-    Function::text("cidrsubnet", &[string("prefix"), number("newbits"), number("netnum")], cidrsubnet),
+    Function::text("cidrhost", &[string("prefix"), number("hostnum")], cidrhost).that(Use::Builds),
+    Function::text("cidrnetmask", &[string("prefix")], cidrnetmask).that(Use::Builds),
+    Function::text("cidrsubnet", &[string("prefix"), number("newbits"), number("netnum")], cidrsubnet)
+        .that(Use::Builds),
     Function::new("cidrsubnets", &[string("prefix")], Returns::Fixed(Ty::List(&Ty::String)), cidrsubnets)
         .variadic(number("newbits"))
-        .not_null(),
+        .not_null()
+        .that(Use::Builds),
     Function::new(
         "cidrcontains",
         &[string("containing_prefix"), string("contained_ip_or_prefix")],

@@ -75,6 +75,20 @@ fn only_what_is_certain_of_an_open_value_is_used() {
 }
 
 #[test]
+fn no_function_gives_exact_text_for_text_as_written() {
+    let samples = [r#""1""#, r#""YQ==""#, r#""10.0.0.0/8""#, r#""2020-01-01T00:00:00Z""#, r#"["a", "b"]"#];
+    for (name, sample) in crate::names().flat_map(|name| samples.map(|sample| (name, sample))) {
+        let marked = evaluate(sample).unwrap().flagged(Flags::AS_WRITTEN);
+        for count in 1..=3 {
+            let Ok(result) = call(name, &vec![marked.clone(); count]) else { continue };
+            let is_exact = |value: &Value| value.as_str().is_some() && !value.has(Flags::AS_WRITTEN);
+            let parts = result.elements().unwrap_or_default().iter().map(|part| result.opened(part));
+            assert!(!parts.chain([result.clone()]).any(|it| is_exact(&it)), "{name}({sample}) is {result}");
+        }
+    }
+}
+
+#[test]
 fn an_error_names_its_argument() {
     let error = evaluate(r#"cidrhost("10.0.0.0/24", 300)"#).unwrap_err();
     assert_eq!(error.place(), Place::Argument(1));

@@ -13,16 +13,18 @@ use crate::prelude::*;
 pub(crate) static FUNCTIONS: &[Function] = &[
     Function::new(
         "provider::terraform::encode_expr",
-        &[any("value").open(Open::SettledWithTypes)],
+        &[any("value")],
         Returns::Fixed(Ty::String),
         encode_expr,
-    ),
+    )
+    .that(Use::Encodes),
     Function::new(
         "provider::terraform::encode_tfvars",
-        &[any("value").open(Open::SettledWithTypes)],
+        &[any("value")],
         Returns::Fixed(Ty::String),
         encode_tfvars,
-    ),
+    )
+    .that(Use::Encodes),
     Function::new(
         "provider::terraform::decode_tfvars",
         &[string("src")],

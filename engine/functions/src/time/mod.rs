@@ -12,8 +12,9 @@ use crate::prelude::*;
 pub(crate) static FUNCTIONS: &[Function] = &[
     Function::text("timestamp", &[], now).impure(),
     Function::text("plantimestamp", &[], now),
-    Function::text("formatdate", &[string("format"), string("time")], formatdate),
-    Function::new("timeadd", &[string("timestamp"), string("duration")], Returns::Fixed(Ty::String), timeadd),
+    Function::text("formatdate", &[string("format"), string("time")], formatdate).that(Use::Cuts),
+    Function::new("timeadd", &[string("timestamp"), string("duration")], Returns::Fixed(Ty::String), timeadd)
+        .that(Use::Builds),
     Function::new(
         "timecmp",
         &[string("timestamp_a"), string("timestamp_b")],

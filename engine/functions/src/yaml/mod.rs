@@ -15,12 +15,8 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     Function::new("yamldecode", &[string("src")], Returns::Fixed(Ty::Any), |call| {
         read::decode(call.string(0), call.limits())
     }),
-    Function::new(
-        "yamlencode",
-        &[any("value").nullable().dynamic().open(Open::SettledWithTypes)],
-        Returns::Fixed(Ty::String),
-        yamlencode,
-    ),
+    Function::new("yamlencode", &[any("value").nullable().dynamic()], Returns::Fixed(Ty::String), yamlencode)
+        .that(Use::Encodes),
 ];
 
 fn yamlencode(call: &Call) -> Outcome {

@@ -2,7 +2,7 @@
 
 use super::absent::fill_dynamic;
 use super::unify::Leniency;
-use super::{ConversionError, Converted, can_convert, convert};
+use super::{ConversionError, Converted, LooseType, can_convert, convert, undecided};
 use crate::{Flags, Type, Value, View};
 
 /// `value` is a known collection of a kind that can become `wanted`, whose elements are `element`.
@@ -18,19 +18,27 @@ pub(super) fn to_collection(value: &Value, wanted: &Type, element: &Type) -> Con
         return Err(ConversionError::mismatch(&given, wanted));
     }
     if has_no_order {
-        return Ok(Value::unknown(fill_dynamic(&value.ty(), wanted)));
+        return Ok(Value::unknown(fill_dynamic(&value.ty(), wanted)).marked(&value.deep_marks().tracking()));
     }
     let (element, parts) = if parts.is_empty() {
         (given.element().filter(|_| element.is_dynamic()).unwrap_or(element).without_optional(), parts)
     } else if element.has_dynamic() {
-        convert_inferring(value, parts, wanted, element)?
+        let parts = convert_each(value, &parts, element, convert)?;
+        let loose = LooseType::of(&parts);
+        match (convert_inferring(value, parts, wanted, element), loose) {
+            (Ok((element, parts)), Some(loose)) => loose.loosen_parts(element, parts),
+            (Err(_), Some(_)) => return Ok(undecided(value, wanted)),
+            (outcome, None) => outcome?,
+        }
     } else {
         (element.without_optional(), convert_each(value, &parts, element, convert)?)
     };
-    let openness = value.marks().flags & Flags::OPEN;
+    let openness = value.marks().flags & Flags::UNSETTLED;
     Ok(match (wanted, value.as_entries()) {
         (_, Some(entries)) => Value::map_of(element, entries.keys.clone(), parts).flagged(openness),
-        (Type::Set(_), _) => Value::set(element, parts),
+        // A set has an order of its own, so nothing is left of the kind that the provider chose.
+        (Type::Set(_), _) if value.is_opaque() => Value::set(element, parts).flagged(Flags::OPEN),
+        (Type::Set(_), _) => Value::set(element, parts).flagged(openness - Flags::OPEN),
         _ => Value::list(element, parts).flagged(openness),
     })
 }
@@ -50,14 +58,13 @@ fn convert_leaving_open(part: &Value, inferred: &Type) -> Converted {
     if part.ty() == *inferred { Ok(part.clone()) } else { convert(part, inferred) }
 }
 
-/// Where `element` leaves some of the type to be found from the parts.
+/// Where `element`, to which the parts are converted already, leaves some of the type to be found from them.
 fn convert_inferring(
     whole: &Value,
     parts: Vec<Value>,
     wanted: &Type,
     element: &Type,
 ) -> Result<(Type, Vec<Value>), ConversionError> {
-    let parts = convert_each(whole, &parts, element, convert)?;
     let types = types_of(&parts);
     if types.iter().any(|ty| *ty != types[0]) && parts.iter().any(Value::has_open_collection) {
         return open_all(parts).map(|parts| (Type::Dynamic, parts)).ok_or_else(no_shared_type);

@@ -3,7 +3,7 @@
 use arcstr::ArcStr;
 
 use super::{convert, unify};
-use crate::{Flags, Keys, Type, Value, View};
+use crate::{Keys, Type, Value, View};
 
 /// The defaults that a type constraint gives, at every depth.
 #[derive(Clone, Debug, Default)]
@@ -29,8 +29,8 @@ impl Defaults {
             Some(entries) => {
                 let given = entries.iter().map(|(key, part)| (key.clone(), in_part(key, part)));
                 let (keys, parts) = Keys::sort(given);
-                // What an open object leaves out is unknown, not missing.
-                if value.has(Flags::OPEN) { (keys, parts) } else { self.fill(&keys, parts) }
+                // What an object that may grow leaves out is unknown, not missing.
+                if value.may_grow() { (keys, parts) } else { self.fill(&keys, parts) }
             }
             None => {
                 let parts = elements.iter().enumerate().map(|(at, part)| in_part(&at.to_string(), part));

@@ -3,11 +3,13 @@
 mod absent;
 mod collection;
 mod defaults;
+mod doubt;
 mod unify;
 
 use std::fmt;
 
 pub use defaults::Defaults;
+pub use doubt::LooseType;
 pub use unify::{can_convert, unify};
 
 use crate::{Flags, Number, ObjectType, PathStep, Type, Value, View, quote};
@@ -69,9 +71,26 @@ pub fn convert(value: &Value, wanted: &Type) -> Result<Value, ConversionError> {
     }
     match convert_data(value, wanted) {
         Ok(converted) => Ok(converted.marked(value.marks())),
+        Err(error) if error.path.is_empty() && may_yet_fit(value, wanted) => Ok(undecided(value, wanted)),
         Err(error) if value.has(Flags::LANGUAGE) => Err(error.without_keys()),
         Err(error) => Err(error),
     }
+}
+
+/// Whether a value that does not convert as a whole could, once a provider has had its say.
+fn may_yet_fit(value: &Value, wanted: &Type) -> bool {
+    match (value.view(), wanted) {
+        (View::String(_), Type::Number | Type::Bool) => value.has(Flags::AS_WRITTEN),
+        (View::Number(_), Type::Bool) => value.has(Flags::OPEN),
+        (View::List(_) | View::Set(_) | View::Tuple(_), Type::Tuple(_)) => value.has(Flags::OPEN),
+        _ => false,
+    }
+}
+
+/// The result of a conversion that cannot be made yet.
+fn undecided(value: &Value, wanted: &Type) -> Value {
+    let unknown = Value::unknown(wanted.clone()).marked(&value.deep_marks()).flagged(Flags::UNSEEN);
+    if value.is_known() { unknown.not_null() } else { unknown }
 }
 
 fn is_ready(value: &Value, wanted: &Type) -> bool {
@@ -91,8 +110,14 @@ fn convert_data(value: &Value, wanted: &Type) -> Converted {
         (View::Null | View::Unknown, _) if can_convert(&value.ty(), wanted) => {
             Ok(absent::convert_absent(value, wanted))
         }
+        (View::Unknown, _) if value.has(Flags::UNSEEN) && doubt::could_convert(&value.ty(), wanted) => {
+            Ok(undecided(value, wanted))
+        }
         (View::Bool(_), Type::Bool) | (View::Number(_), Type::Number) | (View::String(_), Type::String) => {
-            Ok(Value::of(value.data.clone()))
+            Ok(Value::of(value.data.clone()).flagged(value.marks().flags & (Flags::UNSETTLED - Flags::OPEN)))
+        }
+        (View::String(_), Type::Number | Type::Bool) if value.has(Flags::REWORKED) => {
+            Ok(undecided(value, wanted))
         }
         (View::Bool(truth), Type::String) => {
             Ok(Value::string(if truth { arcstr::literal!("true") } else { arcstr::literal!("false") }))
@@ -129,7 +154,9 @@ fn to_tuple(value: &Value, elements: &[Value], types: &[Type]) -> Converted {
     let parts = elements.iter().zip(types).enumerate().map(|(at, (element, wanted))| {
         convert(&value.opened(element), wanted).map_err(|error| error.within(at.into()))
     });
-    Ok(Value::tuple(parts.collect::<Result<_, _>>()?).flagged(value.marks().flags & Flags::OPEN))
+    // A provider may have put them in another order.
+    let tuple = Value::tuple(parts.collect::<Result<_, _>>()?);
+    Ok(if value.may_grow() { tuple.reworked() } else { tuple })
 }
 
 fn to_object(value: &Value, object: &ObjectType) -> Converted {
@@ -138,7 +165,7 @@ fn to_object(value: &Value, object: &ObjectType) -> Converted {
             Some(given) => {
                 convert(&value.opened(given), wanted).map_err(|error| error.within(name.as_str().into()))
             }
-            None if value.has(Flags::OPEN) => Ok(Value::unknown(wanted.clone())),
+            None if value.may_grow() => Ok(Value::unknown(wanted.clone()).flagged(Flags::UNSEEN)),
             None if object.is_optional(at) => Ok(Value::null(wanted.clone())),
             None => Err(ConversionError::new(format!("the attribute {} is missing", quote(name)))),
         }

@@ -16,12 +16,16 @@ fn what_was_not_written_converts_to_an_unknown() {
 }
 
 #[test]
-fn maps_and_lists_stay_open_and_sets_close() {
-    let stays_open = |given, wanted| convert(&open(given), &wanted).unwrap().deep_flags().has(Flags::OPEN);
-    assert!(stays_open(r#"{"a": "x"}"#, Type::map(Type::String)));
-    assert!(stays_open(r#"["b", "a"]"#, Type::list(Type::String)));
-    assert!(!stays_open(r#"["b", "a"]"#, Type::set(Type::String)));
-    assert!(!stays_open(r#""a""#, Type::String));
+fn conversion_settles_the_type_of_text_and_of_a_set_but_not_their_content() {
+    let flags = |given, wanted| {
+        convert(&open(given).flagged(Flags::AS_WRITTEN), &wanted).unwrap().marks().flags - Flags::AS_WRITTEN
+    };
+    assert_eq!(flags(r#"{"a": "x"}"#, Type::map(Type::String)), Flags::OPEN);
+    assert_eq!(flags(r#"["b", "a"]"#, Type::list(Type::String)), Flags::OPEN);
+    assert_eq!(flags(r#"["b", "a"]"#, Type::set(Type::String)), Flags::NONE);
+    assert_eq!(flags(r#""a""#, Type::String), Flags::NONE);
+    let set = convert(&open(r#"["a"]"#).flagged(Flags::AS_WRITTEN), &Type::set(Type::String)).unwrap();
+    assert!(set.may_grow());
 }
 
 #[test]
@@ -47,14 +51,19 @@ fn equality_is_unknown_where_a_provider_could_change_it() {
 }
 
 #[test]
-fn a_length_is_known_if_no_elements_could_merge() {
-    let lengths = [r#"["a", "b"]"#, r#"[1, "1"]"#, r#"[{"n": 1}, {"n": 2}]"#, r#"["a", "?"]"#, r#"{"a": 1}"#];
-    assert_eq!(lengths.map(|json| open(json).length().is_known()), [true, false, true, false, false]);
+fn of_the_length_of_an_open_collection_only_a_lower_bound_is_known() {
+    let bounds = |json| open(json).length().range().lower.map(|bound| bound.number.to_string());
+    assert_eq!(
+        [r#"["a", "b"]"#, r#"{"a": 1}"#, "[]"].map(bounds),
+        ["1", "1", "0"].map(|it| Some(it.to_owned()))
+    );
+    assert!(!open(r#"["a"]"#).length().is_known());
 }
 
 #[test]
-fn settling_keeps_only_what_is_certain() {
-    let all = Value::tuple(vec![open("[1, 2]"), open("[[1]]"), open("[{}]"), open("3")]).settled();
-    assert_eq!(all.to_string(), "[(unknown), [[1]], [(unknown)], 3]");
-    assert!(!all.deep_flags().has(Flags::OPEN));
+fn a_plugin_gets_marked_text_but_no_open_collection() {
+    let text = value(r#""a""#).flagged(Flags::AS_WRITTEN);
+    let all = Value::tuple(vec![open("[1]"), text, open("3")]);
+    assert_eq!(all.settled().to_string(), r#"[(unknown), "a", 3]"#);
+    assert_eq!(all.certain().to_string(), "[(unknown), (unknown), 3]");
 }

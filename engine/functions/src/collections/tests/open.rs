@@ -29,18 +29,10 @@ fn the_keys_of_an_open_object_are_unknown() {
 }
 
 #[test]
-fn order_free_functions_see_through_an_open_sequence() {
-    let list = || open("[3, 1]");
-    assert_eq!(
-        ["length", "sum", "sort", "toset"].map(|name| shown(name, &[list()])),
-        ["2", "4", r#"["1", "3"]"#, "[1, 3]"]
-    );
-    assert_eq!(
-        ["1", "2", r#""1""#].map(|each| shown("contains", &[list(), closed(each)])),
-        ["true", "false", "(unknown)"]
-    );
-    assert_eq!(shown("setsubtract", &[list(), closed("[1]")]), "[3]");
-    assert_eq!(shown("setproduct", &[list(), closed("toset([0])")]), "[[1, 0], [3, 0]]");
+fn membership_in_an_open_sequence_is_unknown() {
+    for name in ["contains", "setsubtract", "setintersection", "setproduct"] {
+        assert_eq!(shown(name, &[open("[[3], [1]]"), closed("[[1]]")]), "(unknown)", "{name}");
+    }
 }
 
 #[test]
@@ -58,17 +50,7 @@ fn order_and_repeats_in_an_open_sequence_are_unknown() {
 #[test]
 fn open_objects_that_pass_through_stay_open() {
     let resources = Value::tuple(vec![open(r#"{ name = "a" }"#), open(r#"{ name = "b" }"#)]);
-    for name in [
-        "reverse",
-        "flatten",
-        "concat",
-        "coalescelist",
-        "coalesce",
-        "tolist",
-        "toset",
-        "distinct",
-        "setunion",
-    ] {
+    for name in ["reverse", "flatten", "concat", "coalescelist", "coalesce", "tolist", "distinct"] {
         let result = call(name, std::slice::from_ref(&resources)).unwrap();
         assert!(
             matches!(result.elements(), Some([x, y]) if x.is_open_collection() && y.is_open_collection()),
@@ -77,5 +59,8 @@ fn open_objects_that_pass_through_stay_open() {
     }
     let merged = call("merge", &[Value::object([("a".into(), open("{}"))]), closed("{ b = 1 }")]).unwrap();
     assert!(call("lookup", &[merged, closed(r#""a""#)]).unwrap().is_open_collection());
-    assert!(call("one", &[open("[{}]")]).unwrap().is_open_collection());
+    for name in ["toset", "setunion"] {
+        let set = call(name, std::slice::from_ref(&resources)).unwrap();
+        assert!(set.may_grow() && set.elements().unwrap().iter().all(Value::is_opaque), "{name}");
+    }
 }
