@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use nigari_changes::shown;
 use nigari_expressions::{Compiler, Evaluator, Resolver, Target};
 use nigari_hcl_parser::Step;
 use nigari_host::internal::evaluated;
 use nigari_model::{self as model, Decoding, Environment, Problem, ProviderSource, Span, Symbol};
-use nigari_nodes::marked_by_schema;
 use nigari_values::{self as values, ArcStr};
 
 use super::source::{NESTING_DEPTH, Source};
@@ -77,9 +77,7 @@ impl Scope {
         let (schema, header) =
             (Arc::<model::Schema>::from(schema.clone()), body.source.id().span(body.header));
         let decoding = Decoding { schema: Some(&schema), wants_places: false };
-        self.run_body(body, |it, code| {
-            marked_by_schema(&it.decode(code, decoding, header).value, &schema, false)
-        })
+        self.run_body(body, |it, code| shown(&it.decode(code, decoding, header).value, Some(&schema)))
     }
 
     /// A body as an object of its arguments, whatever their names. A block in it is an error.

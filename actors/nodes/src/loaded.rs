@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use nigari_changes::Reads;
 use nigari_host::Provider;
 use nigari_host::internal::{ProviderRecord, provider};
 use nigari_model::{
@@ -30,6 +31,8 @@ pub struct Loaded {
     pub implied: Vec<Arc<ProviderRecord>>,
     /// False if loading lost anything, so that what is left may not be what the author meant.
     pub(crate) is_whole: bool,
+    /// Made when a host is first asked to read something.
+    pub(crate) reads: OnceLock<Reads>,
     providers: FxHashMap<ProviderSource, KnownProvider>,
 }
 
@@ -126,6 +129,7 @@ impl Loaded {
             modules,
             implied: Vec::new(),
             is_whole: !has_errors && missing_at.is_none(),
+            reads: OnceLock::new(),
             providers: mentions.into_iter().map(known).collect(),
         };
         let implied = &configuration.implied_providers;

@@ -2,10 +2,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+use nigari_changes::default_result;
 use nigari_model::{self as model, InstanceKey, Phase, Places, ResourceAddress, Sources, Span};
 use nigari_values::{self as values, ArcStr, PathStep, Provenance};
 
-use crate::built_in::default_result;
 use crate::location::locate;
 use crate::{Diagnostic, Evaluation, HostError, Lifecycle, Location, ProviderInstance, Schema, Value};
 
@@ -75,6 +75,7 @@ pub struct RequestRecord {
     pub named: Vec<ResourceAddress>,
     pub lifecycle: Lifecycle,
     pub has_conditions: bool,
+    pub waits_for_apply: bool,
     pub is_in_check: bool,
     pub span: Span,
     pub places: Places,
@@ -135,6 +136,12 @@ impl Request {
     /// Whether the block has a precondition or a postcondition.
     pub fn has_conditions(&self) -> bool {
         self.0.has_conditions
+    }
+
+    /// In plan, whether OpenTofu would leave this data source unread, or this ephemeral resource unopened, until
+    /// apply, given that every managed instance has a change pending. Answer such a one with [`Response::put_off`].
+    pub fn waits_for_apply(&self) -> bool {
+        self.0.waits_for_apply
     }
 
     /// Whether it is a data source inside a `check` block. The errors of one become warnings.

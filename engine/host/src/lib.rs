@@ -16,7 +16,6 @@ macro_rules! wraps {
 }
 
 mod backend;
-mod built_in;
 mod diagnostic;
 mod diagnostic_serde;
 mod documents;
@@ -65,7 +64,6 @@ pub use value::{Kind, Value};
 /// For nigari's other packages, which fill in the records behind the public types.
 pub mod internal {
     pub use crate::backend::Backend;
-    pub use crate::built_in::{built_in_schema, default_result};
     pub use crate::diagnostic::{DiagnosticRecord, EdgeRecord};
     pub use crate::explanation::{ReasonRecord, explanation};
     pub use crate::glue::{DynGlue, RequestRecord, ResponseRecord, request};

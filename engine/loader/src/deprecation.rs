@@ -29,7 +29,7 @@ pub(crate) fn check_outputs(tree: &Tree, report: &mut Report) {
     callers.dedup();
     callers.retain(|caller| !ignores_deprecations(tree, *caller));
     for node in callers.into_iter().map(|caller| &tree.nodes[caller]) {
-        let references = node.owners().flat_map(|owner| node.directory.module.references(owner));
+        let references = node.outline().owners().flat_map(|owner| node.directory.module.references(owner));
         report.extend(references.filter(|reference| !reference.is_depends_on).filter_map(|reference| {
             let Symbol::Call(call) = reference.symbol else { return None };
             let (child, name) =

@@ -27,7 +27,7 @@ mod variable_file;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use nigari_model::{Configuration, Environment, Given, Limit, Module, Phase};
+use nigari_model::{BlockGraph, Configuration, Environment, Given, Limit, Module, Phase};
 use nigari_values::{ArcStr, Value};
 
 pub use cache::ModuleCache;
@@ -106,12 +106,12 @@ impl Loader<'_> {
         constants::check(&tree, environment.strict, &mut report);
         moves::check(&tree, &mut StaticValues::new(environment, &inputs), &mut report);
         deprecation::check_outputs(&tree, &mut report);
-        if environment.strict {
+        let root = tree.finish(routes.by_node);
+        if let Some(root) = root.as_ref().filter(|_| environment.strict) {
             report.extend(tree.nodes.iter().flat_map(|node| node.outline().extensions.iter().cloned()));
-            block_cycles::check(&tree, &routes.by_node, &mut report);
+            block_cycles::check(&tree, BlockGraph::new(root), &mut report);
         }
         let Report { sources, problems, .. } = report;
-        let root = tree.finish(routes.by_node);
         Configuration { root, inputs, implied_providers: routes.implied, sources, problems }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nigari_model::outline::{Call, Resource};
 use nigari_model::{
-    BoundCall, ModuleAddress, ModuleTree, Outline, Owner, ProviderRoute, Reference, ResourceAddress, Span,
+    BoundCall, ModuleAddress, ModuleTree, Outline, ProviderRoute, Reference, ResourceAddress, Span,
 };
 use nigari_values::ArcStr;
 
@@ -49,21 +49,6 @@ impl Node {
     pub fn child(&self, call: usize) -> Option<usize> {
         if let Link::Child(child) = self.calls[call] { Some(child) } else { None }
     }
-
-    /// Every declaration that may hold references.
-    pub fn owners(&self) -> impl Iterator<Item = Owner> {
-        let outline = self.outline();
-        let each = |count: usize, owner: fn(u32) -> Owner| (0..count as u32).map(owner);
-        each(outline.variables.len(), Owner::Variable)
-            .chain(each(outline.locals.len(), Owner::Local))
-            .chain(each(outline.outputs.len(), Owner::Output))
-            .chain(each(outline.resources.len(), Owner::Resource))
-            .chain(each(outline.calls.len(), Owner::Call))
-            .chain(each(outline.providers.len(), Owner::Provider))
-            .chain(each(outline.checks.len(), Owner::Check))
-            .chain(each(outline.imports.len(), Owner::Import))
-            .chain(each(outline.removals.len(), Owner::Removed))
-    }
 }
 
 impl Tree {
@@ -94,20 +79,20 @@ impl Tree {
     }
 
     /// `routes` is parallel to the nodes.
-    pub fn finish(self, routes: Vec<Vec<ProviderRoute>>) -> Option<Arc<ModuleTree>> {
+    pub fn finish(&self, routes: Vec<Vec<ProviderRoute>>) -> Option<Arc<ModuleTree>> {
         let mut finished: Vec<_> = self.nodes.iter().map(|_| None).collect();
-        for (id, (node, routes)) in self.nodes.into_iter().zip(routes).enumerate().rev() {
+        for (id, (node, routes)) in self.nodes.iter().zip(routes).enumerate().rev() {
             let bind = |link| match link {
                 Link::Child(child) => finished[child].take().unwrap_or(BoundCall::Missing { is_error: true }),
                 Link::Missing { is_error } => BoundCall::Missing { is_error },
             };
-            let calls = node.calls.into_iter().map(bind).collect();
+            let calls = node.calls.iter().copied().map(bind).collect();
             let (module, directory) = (node.directory.module.clone(), node.directory.path.clone());
             let child = Arc::new(ModuleTree { id, module, directory, calls, routes });
             if node.caller.is_none() {
                 return Some(child);
             }
-            finished[id] = Some(BoundCall::Loaded { child, arguments: node.arguments });
+            finished[id] = Some(BoundCall::Loaded { child, arguments: node.arguments.clone() });
         }
         None
     }

@@ -1,6 +1,7 @@
 //! Addresses, problems, schemas and the interface of a compiled module.
 
 mod address;
+mod block_graph;
 mod components;
 mod environment;
 mod files;
@@ -24,6 +25,7 @@ pub mod version;
 pub use address::{
     AddressError, Endpoint, InstanceKey, ModuleAddress, ResourceAddress, ResourceMode, parse_steps,
 };
+pub use block_graph::{Block, BlockGraph, Vertex, WrittenEdge};
 pub use components::components;
 pub use environment::{Environment, HostFunction, Phase, ReadError, Touched, clean_path};
 pub use files::{Confined, FileKind, Files};
@@ -36,7 +38,7 @@ pub use outline::{Outline, Owner, Reference, Repeat, Symbol};
 pub use problem::{BLOCK_CYCLE, Problem, Severity, beyond_opentofu, suggestion};
 pub use provider_source::{DEFAULT_HOST, OTHER_DEFAULT_HOST, ProviderSource, without_default_host};
 pub use requirements::without_loops;
-pub use schema::{AttributeSchema, BlockSchema, Nesting, Schema, bodies};
+pub use schema::{AttributeSchema, BlockSchema, Nesting, Schema};
 pub use scope::{CheckStatus, Repetition, Scope, Shared};
 pub use secrets::{Masks, Secrets, hidden, names_secret, with_named_parts_hidden, with_payload_hidden};
 pub use source::{Place, SourceFile, Sources};

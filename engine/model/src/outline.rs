@@ -258,6 +258,20 @@ pub struct Removal {
 }
 
 impl Outline {
+    /// Every declaration that may hold references.
+    pub fn owners(&self) -> impl Iterator<Item = Owner> {
+        let each = |count: usize, owner: fn(u32) -> Owner| (0..count as u32).map(owner);
+        each(self.variables.len(), Owner::Variable)
+            .chain(each(self.locals.len(), Owner::Local))
+            .chain(each(self.outputs.len(), Owner::Output))
+            .chain(each(self.resources.len(), Owner::Resource))
+            .chain(each(self.calls.len(), Owner::Call))
+            .chain(each(self.providers.len(), Owner::Provider))
+            .chain(each(self.checks.len(), Owner::Check))
+            .chain(each(self.imports.len(), Owner::Import))
+            .chain(each(self.removals.len(), Owner::Removed))
+    }
+
     /// The provider that a local name stands for in this module.
     pub fn provider_source(&self, local_name: &str) -> ProviderSource {
         let required = self.required_providers.iter().find(|required| required.local_name == local_name);

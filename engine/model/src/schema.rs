@@ -138,14 +138,6 @@ impl BlockSchema {
     }
 }
 
-/// The objects in the value of a block or nested attribute. Each may be null or unknown.
-pub fn bodies(nesting: Nesting, value: &Value) -> &[Value] {
-    match nesting {
-        Nesting::Single | Nesting::Group => std::slice::from_ref(value),
-        _ => value.elements().unwrap_or_default(),
-    }
-}
-
 fn gathered(nesting: Nesting, object: Type) -> Type {
     match nesting {
         Nesting::Single | Nesting::Group => object,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
+use nigari_changes::{first_breach, secrets_of};
 use nigari_host::{Diagnostic, FunctionCall, HostError};
 use nigari_model::version::LANGUAGE_VERSION;
 use nigari_model::{ResourceMode, Schema, Secrets};
@@ -10,12 +11,12 @@ use nigari_values::{Flags, Type, Value};
 use prost::Message;
 
 use crate::ephemeral::Leases;
+use crate::msgpack;
 use crate::process::{Failure, Process};
 use crate::protocol::{self, ClientCapabilities, ConfigRequest, Encoded, Method};
 use crate::report::{self, failed, unusable};
 use crate::schema::BlockKind;
 use crate::signature::{Parameter, Signature};
-use crate::{contract, msgpack};
 
 /// A provider that is offered deferral plans differently even where it does not defer.
 const CAPABILITIES: Option<ClientCapabilities> =
@@ -44,7 +45,7 @@ impl From<Diagnostic> for Answer {
 
 impl Body {
     pub fn new(config: Value, schema: Arc<Schema>, provider_secrets: &Secrets) -> Body {
-        let mut secrets = Secrets::of(&config, &schema);
+        let mut secrets = secrets_of(&config, &schema);
         secrets.add_all(provider_secrets);
         Body { config, schema, secrets }
     }
@@ -144,7 +145,7 @@ pub async fn plan(process: &Process, type_name: &str, body: &Body) -> Result<Ans
         return Ok(answer);
     }
     Ok(answer.unless(|planned| {
-        let path = contract::first_breach(&body.config, planned, &body.schema)?;
+        let path = first_breach(&body.config, planned, &body.schema)?;
         let name = path.first().map(ToString::to_string).unwrap_or_default();
         Some(unusable(&format!("it does not keep {type_name}{name} as it is configured")).at(path))
     }))
@@ -170,7 +171,7 @@ pub async fn open(
     let answer = body.answer(response.result, is_deferred, response.diagnostics).wholly_known();
     if !is_refused && !is_deferred {
         let mut secrets = body.secrets.clone();
-        secrets.add_all(&Secrets::of(answer.value.as_ref().unwrap_or(&body.config), &body.schema));
+        secrets.add_all(&secrets_of(answer.value.as_ref().unwrap_or(&body.config), &body.schema));
         process.entrust(&secrets);
         let lease = protocol::LeaseRequest { type_name: type_name.into(), private: response.private };
         leases.hold(process, lease, response.renew_at, secrets);
@@ -186,7 +187,7 @@ pub async fn call_function(
 ) -> Result<Value, HostError> {
     // Their marks have been taken off, so any of them may be a secret.
     let all = Value::tuple(arguments.iter().map(|(_, value)| value.clone()).collect());
-    process.entrust(&Secrets::of(&all.flagged(Flags::SENSITIVE), &Schema::default()));
+    process.entrust(&secrets_of(&all.flagged(Flags::SENSITIVE), &Schema::default()));
     let encoded =
         arguments.iter().map(|(to, value)| encode(value, &to.ty).map_err(|error| to.refuses(error)));
     let request =

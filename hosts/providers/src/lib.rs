@@ -7,7 +7,6 @@
 
 mod cache;
 mod calls;
-mod contract;
 mod ephemeral;
 mod install;
 #[doc(hidden)]
@@ -17,7 +16,6 @@ mod process;
 #[doc(hidden)]
 pub mod protocol;
 mod provider;
-mod put_off;
 mod report;
 mod saved;
 mod schema;

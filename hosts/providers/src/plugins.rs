@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use nigari_changes::unread_value;
 use nigari_host::{
     Diagnostic, FunctionCall, Glue, HostError, Provider, Providers, Request, Response, Schema, SchemaRequest,
     ValidationRequest, Value,
@@ -19,7 +20,6 @@ use crate::ephemeral::Leases;
 use crate::install::{Finder, Origin};
 use crate::process::Launcher;
 use crate::provider::Plugin;
-use crate::put_off::{Upstream, unread_value};
 use crate::{lock, report};
 
 /// Plans with real provider plugins, from an empty state. Nothing is ever applied.
@@ -44,7 +44,6 @@ struct Shared {
     options: Options,
     launcher: Arc<Launcher>,
     plugins: Mutex<HashMap<Provider, Arc<OnceCell<Loaded>>>>,
-    upstream: Upstream,
     leases: Leases,
 }
 
@@ -129,7 +128,6 @@ impl Plugins {
             options,
             launcher: Arc::new(launcher),
             plugins: Mutex::default(),
-            upstream: Upstream::default(),
             leases: Leases::default(),
         }))
     }
@@ -182,7 +180,6 @@ impl Glue for Plugins {
         }
         let (address, instance) = (request.address(), request.provider());
         let is_managed = address.mode() == ResourceMode::Managed;
-        let is_held_back = !is_managed && self.0.upstream.holds_back(&request);
         let can_ask =
             request.phase() == Phase::Plan && !address.is_placeholder() && !instance.provider().is_built_in();
         let (true, Some(schema), Some(provider_config)) = (can_ask, request.schema(), instance.config())
@@ -190,7 +187,7 @@ impl Glue for Plugins {
             return Ok(request.default_response());
         };
         let schema = Arc::<model::Schema>::from(schema);
-        let Answer { value, diagnostics } = match is_held_back {
+        let Answer { value, diagnostics } = match request.waits_for_apply() {
             true => Answer { value: None, diagnostics: Vec::new() },
             false => self.ask(&request, schema.clone(), provider_config).await,
         };

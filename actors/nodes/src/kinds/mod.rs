@@ -12,9 +12,9 @@ mod module_instance;
 mod output;
 mod provider;
 mod provider_instance;
+mod reading;
 mod resource;
 mod resource_instance;
-mod resource_result;
 pub mod schema;
 mod variable;
 
@@ -27,7 +27,6 @@ pub use self::done::{Done, whole_module};
 pub use self::hypothetical::{check_for_any_input, frame as hypothetical_frame};
 pub use self::provider_instance::implied as implied_provider;
 pub use self::resource_instance::body;
-pub use self::resource_result::marked_by_schema;
 pub use self::variable::given;
 use crate::{Answer, Frame, Node, Pass, Question};
 

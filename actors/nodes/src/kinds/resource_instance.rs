@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use nigari_changes::{accepted, after_failure, built_in_schema, default_result, shown, stored};
 use nigari_host::internal::{
-    InstanceRecord, LifecycleRecord, ProviderRecord, RequestRecord, TriggerRecord, built_in_schema,
-    default_result, schema_request, validation_request,
+    InstanceRecord, LifecycleRecord, ProviderRecord, RequestRecord, TriggerRecord, schema_request,
+    validation_request,
 };
 use nigari_host::{Lifecycle, Outcome, ResourceInstance};
 use nigari_model::{
@@ -16,7 +17,7 @@ use nigari_values::{Flags, Marks, Provenance, Referent, Value};
 
 use super::host_reply::Whereabouts;
 use super::schema::{self, Lookup};
-use super::{dependencies, provider, resource_result};
+use super::{dependencies, provider, reading};
 use crate::family::instance_key;
 use crate::{Answer, Finding, HostCall, HostReply, Loaded, Member, Pass, Resolution};
 
@@ -69,15 +70,14 @@ pub fn answer(member: Member<'_>, pass: &mut Pass<'_>) -> Result<Answer, Waiting
     }
     let is_start_unannounced = can_resolve && !needs_host(&ready, pass);
     let is_value_shown = outcome != Outcome::Failed && (!is_open || !value.is_open_collection());
-    let value = if upstream_failed { resource_result::after_failure(&value) } else { value };
+    let value = if upstream_failed { after_failure(&value) } else { value };
     let mut waits_for = frame.waits_for.clone();
     if family.is_unknown() {
         waits_for.add(&family.marks.provenance);
     }
     let instance = ResourceInstance::from(InstanceRecord {
         value: value.marked(&origin.into()).into(),
-        written: (!is_value_shown)
-            .then(|| resource_result::shown(&ready.body.value, ready.lookup.schema()).into()),
+        written: (!is_value_shown).then(|| shown(&ready.body.value, ready.lookup.schema()).into()),
         address: ready.address,
         is_open,
         outcome,
@@ -149,8 +149,11 @@ fn resolve(ready: &Ready<'_>, pass: &mut Pass<'_>) -> Result<Option<(Value, Outc
     let mut response = None;
     if needs_host(ready, pass) {
         let (reads, loaded) = (direct_reads(ready, pass)?, pass.loaded);
-        let Some(reply) = pass.host("resolve", || call(ready, reads, loaded))? else { return Ok(None) };
-        let config = resource_result::shown(&body.value, schema);
+        let waits = reading::waits_for_apply(ready.member, &body.value, &ready.requires.provenance, pass)?;
+        let Some(reply) = pass.host("resolve", || call(ready, reads, waits, loaded))? else {
+            return Ok(None);
+        };
+        let config = shown(&body.value, schema);
         let at = Whereabouts {
             span: Some(declared.span),
             places: &body.places,
@@ -175,7 +178,7 @@ fn resolve(ready: &Ready<'_>, pass: &mut Pass<'_>) -> Result<Option<(Value, Outc
         return Ok(None);
     }
     let (value, is_put_off) = match response {
-        Some((value, is_put_off)) => match resource_result::accepted(&value, &body.value, schema) {
+        Some((value, is_put_off)) => match accepted(&value, &body.value, schema) {
             Ok(value) => (value, is_put_off),
             Err(reason) => {
                 pass.report(Problem::error("Invalid result from the host", reason).at(declared.span));
@@ -188,7 +191,7 @@ fn resolve(ready: &Ready<'_>, pass: &mut Pass<'_>) -> Result<Option<(Value, Outc
         }
     };
     let value = match schema {
-        Some(schema) if !is_built_in => resource_result::marked_by_schema(&value, schema, true),
+        Some(schema) if !is_built_in => stored(&value, schema),
         _ => value,
     };
     Ok(Some(match address.mode() {
@@ -221,10 +224,15 @@ fn direct_reads(
     pass.ready().map(|()| (named, reads))
 }
 
-fn call(ready: &Ready<'_>, (named, reads): (Vec<ResourceAddress>, Provenance), loaded: &Loaded) -> HostCall {
+fn call(
+    ready: &Ready<'_>,
+    (named, reads): (Vec<ResourceAddress>, Provenance),
+    waits_for_apply: bool,
+    loaded: &Loaded,
+) -> HostCall {
     let address = &ready.address;
     let declared = &ready.member.frame.outline().resources[ready.member.index as usize];
-    let config = nigari_host::Value::from(resource_result::shown(&ready.body.value, ready.lookup.schema()));
+    let config = nigari_host::Value::from(shown(&ready.body.value, ready.lookup.schema()));
     let block = schema_request(ready.provider.provider.clone(), Some((address.mode(), address.type_name())));
     let validation = loaded.hosts.knows(block.provider()).then(|| validation_request(block, config.clone()));
     let request = RequestRecord {
@@ -244,6 +252,7 @@ fn call(ready: &Ready<'_>, (named, reads): (Vec<ResourceAddress>, Provenance), l
         named,
         lifecycle: ready.lifecycle.clone(),
         has_conditions: declared.has_conditions,
+        waits_for_apply,
         is_in_check: declared.check.is_some(),
         span: declared.span,
         places: ready.body.places.clone(),

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use nigari_changes::built_in_schema;
 use nigari_host::SchemaRequest;
-use nigari_host::internal::{built_in_schema, schema_request};
+use nigari_host::internal::schema_request;
 use nigari_model::{ModuleTree, Problem, ProviderSource, ResourceMode, Schema, Span};
 use nigari_runtime::Waiting;
 

@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 
 use nigari_values::{Flags, Value, View};
 
-use crate::{Schema, bodies};
-
 const HIDDEN: &str = "(sensitive)";
 /// A shorter text is hidden only as a word of its own, or it would be found all through the message.
 const DISTINCTIVE_LENGTH: usize = 4;
@@ -15,14 +13,6 @@ const DISTINCTIVE_LENGTH: usize = 4;
 pub struct Secrets(BTreeSet<String>);
 
 impl Secrets {
-    /// Those that the configuration marks, and those in arguments that the schema protects.
-    pub fn of(config: &Value, schema: &Schema) -> Secrets {
-        let mut secrets = Secrets::default();
-        secrets.add_marked(config);
-        secrets.add_protected(config, schema);
-        secrets
-    }
-
     pub fn add_all(&mut self, other: &Secrets) {
         self.0.extend(other.0.iter().cloned());
     }
@@ -58,17 +48,8 @@ impl Secrets {
         }
     }
 
-    fn add_protected(&mut self, body: &Value, schema: &Schema) {
-        for (name, value) in body.as_entries().into_iter().flat_map(|entries| entries.iter()) {
-            if schema.attributes.get(name).is_some_and(|it| it.sensitive || it.write_only) {
-                self.add(value);
-            } else if let Some((nesting, inside)) = schema.nested(name) {
-                bodies(nesting, value).iter().for_each(|body| self.add_protected(body, inside));
-            }
-        }
-    }
-
-    fn add(&mut self, value: &Value) {
+    /// Takes all of a value for a secret.
+    pub fn add(&mut self, value: &Value) {
         match value.view() {
             View::String(text) => self.add_text(text),
             View::Number(number) => self.add_text(&number.to_string()),
@@ -92,7 +73,9 @@ mod tests {
     use super::*;
 
     fn hidden(secret: &str, text: &str) -> String {
-        Secrets::of(&Value::string(secret).flagged(Flags::SENSITIVE), &Schema::default()).hide_in(text)
+        let mut secrets = Secrets::default();
+        secrets.add_marked(&Value::string(secret).flagged(Flags::SENSITIVE));
+        secrets.hide_in(text)
     }
 
     #[test]

@@ -1,27 +1,29 @@
-//! Results that need no provider.
+//! The provider of `terraform_data`, which needs no plugin.
 
 use std::hash::BuildHasher;
 use std::sync::{Arc, LazyLock};
 
-use nigari_model::{self as model, Nesting, Phase, ResourceAddress, ResourceMode};
-use nigari_values::{ArcStr, Decimal, Number, Rounding, Type, Value};
-
-use crate::Schema;
+use nigari_model::{AttributeSchema, Phase, ResourceAddress, ResourceMode, Schema};
+use nigari_values::{Decimal, Number, Rounding, Type, Value};
 
 /// The schema of a resource type of the built-in provider.
-pub fn built_in_schema(mode: ResourceMode, type_name: &str) -> Option<&'static Arc<model::Schema>> {
-    use crate::Type;
-    static DATA: LazyLock<Arc<model::Schema>> = LazyLock::new(|| {
-        let arguments = Schema::new().optional("input", Type::ANY).optional("triggers_replace", Type::ANY);
-        arguments.computed("id", Type::STRING).computed("output", Type::ANY).into()
+pub fn built_in_schema(mode: ResourceMode, type_name: &str) -> Option<&'static Arc<Schema>> {
+    static DATA: LazyLock<Arc<Schema>> = LazyLock::new(|| {
+        schema([
+            ("id", computed(Type::String)),
+            ("input", optional(Type::Dynamic)),
+            ("output", computed(Type::Dynamic)),
+            ("triggers_replace", optional(Type::Dynamic)),
+        ])
     });
-    static REMOTE_STATE: LazyLock<Arc<model::Schema>> = LazyLock::new(|| {
-        let arguments = Schema::new().required("backend", Type::STRING).optional("workspace", Type::STRING);
-        arguments
-            .optional("config", Type::ANY)
-            .optional("defaults", Type::ANY)
-            .computed("outputs", Type::ANY)
-            .into()
+    static REMOTE_STATE: LazyLock<Arc<Schema>> = LazyLock::new(|| {
+        schema([
+            ("backend", AttributeSchema { required: true, ..AttributeSchema::new(Type::String) }),
+            ("config", optional(Type::Dynamic)),
+            ("defaults", optional(Type::Dynamic)),
+            ("outputs", computed(Type::Dynamic)),
+            ("workspace", optional(Type::String)),
+        ])
     });
     match (mode, type_name) {
         (ResourceMode::Managed, "terraform_data") => Some(&DATA),
@@ -30,26 +32,7 @@ pub fn built_in_schema(mode: ResourceMode, type_name: &str) -> Option<&'static A
     }
 }
 
-/// What is certain about a resource instance from its configuration alone.
-pub fn default_result(
-    address: &ResourceAddress,
-    phase: Phase,
-    config: &Value,
-    block_names: &[ArcStr],
-    schema: Option<&model::Schema>,
-    is_built_in: bool,
-) -> Value {
-    match schema {
-        Some(_) if is_built_in && address.mode() == ResourceMode::Managed => {
-            terraform_data(address, phase, config)
-        }
-        Some(schema) if is_built_in => with_computed_unknown(config, schema),
-        Some(_) => config.read_back_with_schema(),
-        None => config.read_back_without_schema(block_names),
-    }
-}
-
-fn terraform_data(address: &ResourceAddress, phase: Phase, config: &Value) -> Value {
+pub(crate) fn terraform_data(address: &ResourceAddress, phase: Phase, config: &Value) -> Value {
     thread_local!(static UNKNOWN_ID: Value = Value::unknown(Type::String).not_null());
     let Some(entries) = config.as_entries() else { return config.clone() };
     let input = entries.get("input").unwrap_or(const { &Value::NULL });
@@ -86,19 +69,18 @@ fn identifier(address: &ResourceAddress) -> String {
     format!("{:08x}-{:04x}-{:04x}-{:04x}-{:012x}", a >> 32, a as u32 >> 16, a as u16, b >> 48, b << 16 >> 16)
 }
 
-fn with_computed_unknown(config: &Value, schema: &model::Schema) -> Value {
-    let Some(entries) = config.as_entries() else { return config.clone() };
-    config.map_elements(|at, written| {
-        let name = &entries.keys[at];
-        if let Some(attribute) = schema.attributes.get(name).filter(|it| it.computed && written.is_null()) {
-            return Value::unknown(attribute.ty.clone());
-        }
-        match schema.nested(name) {
-            Some((Nesting::Single | Nesting::Group, body)) => with_computed_unknown(written, body),
-            Some((_, body)) => written.map_elements(|_, object| with_computed_unknown(object, body)),
-            None => written.clone(),
-        }
-    })
+fn schema<const N: usize>(attributes: [(&str, AttributeSchema); N]) -> Arc<Schema> {
+    let mut schema = Schema::default();
+    schema.attributes = attributes.map(|(name, attribute)| (name.into(), attribute)).into();
+    Arc::new(schema)
+}
+
+fn optional(ty: Type) -> AttributeSchema {
+    AttributeSchema { optional: true, ..AttributeSchema::new(ty) }
+}
+
+fn computed(ty: Type) -> AttributeSchema {
+    AttributeSchema { computed: true, ..AttributeSchema::new(ty) }
 }
 
 #[cfg(test)]

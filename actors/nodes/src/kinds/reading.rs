@@ -1,0 +1,51 @@
+//! Whether a data source or an ephemeral resource has to wait for apply.
+
+use nigari_changes::{Awaited, Reads};
+use nigari_model::{Owner, Phase, ResourceAddress, ResourceMode, Span};
+use nigari_runtime::Waiting;
+use nigari_values::{Provenance, Value};
+
+use crate::{Frame, Member, Pass};
+
+/// In a plan from nothing every instance has a change pending, so it is enough that an awaited block has one.
+/// Only the blocks' keys are asked for, and no more of them than it takes.
+pub fn waits_for_apply(
+    member: Member<'_>,
+    config: &Value,
+    requires: &Provenance,
+    pass: &mut Pass<'_>,
+) -> Result<bool, Waiting> {
+    let (frame, loaded) = (member.frame, pass.loaded);
+    let declared = &frame.outline().resources[member.index as usize];
+    if declared.mode == ResourceMode::Managed
+        || pass.environment().phase != Phase::Plan
+        || !loaded.hosts.has_glue
+    {
+        return Ok(false);
+    }
+    if !config.is_wholly_known() {
+        return Ok(true);
+    }
+    let reads = loaded.reads.get_or_init(|| Reads::new(&loaded.root.tree));
+    let waits = reads.awaited(frame.tree.id, member.index).any(|awaited| match awaited {
+        Awaited::Beside(resource) => may_exist(frame, &[], resource, declared.span, pass),
+        Awaited::Elsewhere { calls, resource } => {
+            may_exist(&loaded.root, &calls, resource, declared.span, pass)
+        }
+        Awaited::Unseen => true,
+        Awaited::InCycle => {
+            requires.origins::<ResourceAddress>().any(|it| it.mode() == ResourceMode::Managed)
+        }
+    });
+    pass.ready().map(|()| waits)
+}
+
+/// Whether a resource may have an instance, in any of the module instances to which `calls` lead from `frame`.
+fn may_exist(frame: &Frame, calls: &[u32], resource: u32, span: Span, pass: &mut Pass<'_>) -> bool {
+    let block = calls.first().map_or(Owner::Resource(resource), |call| Owner::Call(*call));
+    let Ok(family) = pass.instances(frame, block, span) else { return false };
+    match family.frames() {
+        [] => family.is_unknown() || !family.nodes.is_empty(),
+        children => children.iter().any(|child| may_exist(child, &calls[1..], resource, span, pass)),
+    }
+}

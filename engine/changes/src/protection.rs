@@ -1,0 +1,97 @@
+//! What is sensitive, write-only or ephemeral in a body.
+
+use nigari_model::{Schema, Secrets, hidden};
+use nigari_values::{ArcStr, Flags, Value, View};
+
+use crate::walk::{Holds, Place};
+
+/// A configuration, with what its schema calls sensitive marked so, and what it calls write-only hidden.
+pub fn shown(config: &Value, schema: Option<&Schema>) -> Value {
+    schema.map_or_else(|| config.clone(), |schema| marked(Place::root(schema), config, false))
+}
+
+/// A result as a plan keeps it: marked by its schema, and with null for what is write-only.
+pub fn stored(result: &Value, schema: &Schema) -> Value {
+    marked(Place::root(schema), result, true)
+}
+
+fn marked(place: Place<'_>, value: &Value, is_result: bool) -> Value {
+    let value = match place.attribute {
+        Some(attribute) if attribute.write_only && is_result => {
+            Value::null(attribute.ty.clone()).flagged(value.marks().flags & Flags::SENSITIVE)
+        }
+        _ if place.is_set() => with_marks_lifted(place.map(value, |at, it| marked(at, it, is_result))),
+        _ => place.map(value, |at, it| marked(at, it, is_result)),
+    };
+    match place.attribute {
+        Some(attribute) if attribute.sensitive => value.flagged(Flags::SENSITIVE),
+        Some(attribute) if attribute.write_only && !is_result => hidden(value),
+        _ => value,
+    }
+}
+
+/// The members of a set have no place to be named by, so their marks belong to the set.
+fn with_marks_lifted(set: Value) -> Value {
+    let flags = set.deep_flags() & Flags::LANGUAGE;
+    set.deep_unflagged(flags).flagged(flags)
+}
+
+/// Marks in a result what is sensitive in the configuration.
+pub(crate) fn with_sensitive_paths(result: &Value, config: &Value) -> Value {
+    if !config.deep_flags().has(Flags::SENSITIVE) {
+        return result.clone();
+    }
+    // A secret that cannot be followed to its own place makes the nearest whole sensitive.
+    let is_traceable = matches!(
+        (result.view(), config.view()),
+        (View::Unknown | View::Null, _)
+            | (View::List(_) | View::Tuple(_), View::List(_) | View::Tuple(_))
+            | (View::Map(_) | View::Object(_), View::Map(_) | View::Object(_))
+    );
+    if config.has(Flags::SENSITIVE) || !is_traceable {
+        return result.clone().flagged(Flags::SENSITIVE);
+    }
+    result.map_elements(|position, part| match config.part(&result.step_to(position)) {
+        Some(written) => with_sensitive_paths(part, written),
+        None => part.clone(),
+    })
+}
+
+/// The secrets that a body marks, and those in the arguments that its schema protects.
+pub fn secrets_of(body: &Value, schema: &Schema) -> Secrets {
+    let mut secrets = Secrets::default();
+    secrets.add_marked(body);
+    add_protected(Place::root(schema), body, &mut secrets);
+    secrets
+}
+
+fn add_protected(place: Place<'_>, value: &Value, secrets: &mut Secrets) {
+    if place.is(|it| it.sensitive || it.write_only) {
+        return secrets.add(value);
+    }
+    place.parts(value).for_each(|(place, part)| add_protected(place, part, secrets));
+}
+
+/// Where a configuration has an ephemeral value outside a write-only attribute: for each such place, the
+/// names of the blocks and attributes that lead to it.
+pub fn stored_ephemerals(config: &Value, schema: &Schema) -> Vec<Vec<ArcStr>> {
+    let mut found = Vec::new();
+    find_ephemerals(Place::root(schema), config, &mut Vec::new(), &mut found);
+    found
+}
+
+fn find_ephemerals(place: Place<'_>, value: &Value, names: &mut Vec<ArcStr>, found: &mut Vec<Vec<ArcStr>>) {
+    if !value.deep_flags().has(Flags::EPHEMERAL) || place.is(|it| it.write_only) {
+        return;
+    }
+    if place.is_leaf() || value.has(Flags::EPHEMERAL) {
+        return found.push(names.clone());
+    }
+    let (depth, entries) =
+        (names.len(), value.as_entries().filter(|_| matches!(place.holds, Holds::Body(_))));
+    for (at, (place, part)) in place.parts(value).enumerate() {
+        names.extend(entries.map(|entries| entries.keys[at].clone()));
+        find_ephemerals(place, part, names, found);
+        names.truncate(depth);
+    }
+}
