@@ -1,12 +1,17 @@
 //! The kinds of program that can be a host.
 
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::thread;
+use std::time::Duration;
 
 use nigari::language::{Body, Expression, Scope};
 use nigari::{
-    Diagnostic, Engine, Evaluation, ModuleInstance, Options, Plan, Request, ResourceInstance, Schema, Value,
+    Diagnostic, Engine, Evaluation, HostError, ModuleInstance, ModuleSources, Options, Plan, Request,
+    ResourceInstance, Schema, SourceRequest, Value,
 };
 use tokio::runtime::{Builder, Handle};
+use tokio::sync::Barrier;
 
 use crate::support::*;
 
@@ -68,5 +73,27 @@ async fn evaluations_on_one_engine_keep_their_own_inputs() {
     let evaluations: Vec<_> = (0..50).map(|n| start(root(main).variable("n", n))).collect();
     for (n, evaluation) in (0..).zip(&evaluations) {
         assert_eq!(evaluation.outputs().await.unwrap()["twice"], (n * 2).into());
+    }
+}
+
+#[test]
+fn evaluations_that_load_at_once_leave_the_blocking_pool_to_the_host() {
+    const EVALUATIONS: usize = 32;
+    /// Uses the pool only once every evaluation is waiting for it.
+    struct Crowded(Arc<Barrier>);
+    impl ModuleSources for Crowded {
+        async fn find(&self, _: SourceRequest) -> Result<Option<PathBuf>, HostError> {
+            self.0.wait().await;
+            let found = tokio::task::spawn_blocking(|| Some("package".into()));
+            // The deadline only turns a hang into a failure.
+            Ok(tokio::time::timeout(Duration::from_secs(120), found).await??)
+        }
+    }
+    let main = ("main.tf", r#"module "m" { source = "git::https://example.com/m" }"#);
+    let (engine, barrier) = (Engine::with_threads(2).unwrap(), Arc::new(Barrier::new(EVALUATIONS)));
+    let options = tree(&[main, ("package/main.tf", "")]).module_sources(Crowded(barrier));
+    let evaluations: Vec<_> = (0..EVALUATIONS).map(|_| engine.evaluate(options.clone())).collect();
+    for evaluation in &evaluations {
+        assert_eq!(evaluation.plan().wait().unwrap().diagnostics(), []);
     }
 }
