@@ -22,7 +22,9 @@ pub struct Options {
     phase: Phase,
     partial: bool,
     strict: bool,
-    workspace: String,
+    workspace: Option<String>,
+    data_directory: Option<PathBuf>,
+    allows_empty_root: bool,
     working_directory: Option<PathBuf>,
     home_directory: Option<PathBuf>,
     clock: Option<SystemTime>,
@@ -46,7 +48,9 @@ impl Options {
             phase: Phase::Plan,
             partial: false,
             strict: false,
-            workspace: "default".into(),
+            workspace: None,
+            data_directory: None,
+            allows_empty_root: false,
             working_directory: None,
             home_directory: None,
             clock: None,
@@ -100,9 +104,20 @@ impl Options {
         self.input(Input::File(path.into()))
     }
 
-    /// Sets `terraform.workspace`, which is otherwise `default`.
+    /// Sets `terraform.workspace`, which is otherwise the one that is selected in the data directory, or `default`.
     pub fn workspace(self, name: impl Into<String>) -> Options {
-        Options { workspace: name.into(), ..self }
+        Options { workspace: Some(name.into()), ..self }
+    }
+
+    /// Sets where the installed modules and the selected workspace are, as `TF_DATA_DIR` does: by a path that
+    /// is absolute or relative to the root module. The default is `.terraform`.
+    pub fn data_directory(self, path: impl Into<PathBuf>) -> Options {
+        Options { data_directory: Some(path.into()), ..self }
+    }
+
+    /// Makes it no error that the root module has no configuration file. Questions are answered either way.
+    pub fn allow_empty(self, allows_empty_root: bool) -> Options {
+        Options { allows_empty_root, ..self }
     }
 
     /// Sets `path.cwd`, which a relative root module directory starts from. Without it `path.cwd` is
@@ -198,7 +213,13 @@ impl Options {
         environment.phase = self.phase;
         environment.partial = self.partial;
         environment.strict = self.strict;
-        environment.workspace = self.workspace.as_str().into();
+        environment.allows_empty_root = self.allows_empty_root;
+        if let Some(name) = &self.workspace {
+            environment.set_workspace(name);
+        }
+        if let Some(path) = &self.data_directory {
+            environment.data_directory.clone_from(path);
+        }
         environment.working_directory.clone_from(&self.working_directory);
         environment.home_directory.clone_from(&self.home_directory);
         environment.clock = self.clock;

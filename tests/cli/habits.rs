@@ -47,8 +47,9 @@ fn what_cannot_be_read_or_written_exits_with_1_and_is_named() {
 }
 
 #[test]
-fn every_command_says_that_there_is_no_configuration() {
-    for arguments in COMMANDS {
+fn only_a_question_does_without_a_configuration() {
+    assert_eq!(Folder::empty().run(&["eval", "1 + 1"]).clean(), "2\n");
+    for arguments in COMMANDS.iter().filter(|arguments| !["eval", "console"].contains(&arguments[0])) {
         let ran = Folder::empty().run(arguments);
         assert_eq!(
             (ran.status, ran.stderr.matches("Error:").count()),

@@ -165,3 +165,70 @@ fn serde_keeps_every_64_bit_integer_and_refuses_what_is_no_number() {
     let infinite = nigari::language::Expression::parse("e", "1 / 0").unwrap();
     assert!(nigari::language::Scope::new().evaluate(&infinite).value.to_serde::<Option<f64>>().is_err());
 }
+
+#[tokio::test]
+async fn the_workspace_is_the_one_that_is_named_or_else_selected() {
+    let main = ("main.tf", r#"output "name" { value = try(terraform.workspace, "caught") }"#);
+    let options = tree(&[
+        main,
+        (".terraform/environment", "prod\r\n"),
+        ("data/environment", "test"),
+        ("bad/environment", "a b"),
+    ]);
+    for (options, name) in [
+        (options.clone(), "prod"),
+        (options.clone().workspace("blue"), "blue"),
+        (options.clone().data_directory("data"), "test"),
+        (options.clone().data_directory("absent"), "default"),
+    ] {
+        assert_eq!(clean_plan(options).await.outputs()["name"].as_str(), Some(name));
+    }
+    let broken = plan(options.data_directory("bad")).await;
+    assert_eq!(only(broken.diagnostics()).summary(), "Unreadable workspace");
+    assert_eq!(broken.outputs()["name"].as_str(), None);
+}
+
+#[tokio::test]
+async fn installed_modules_are_in_the_data_directory() {
+    let manifest = r#"{"Modules": [{"Key": "m", "Source": "o/n/s", "Dir": "data/modules/m/inner"}]}"#;
+    let options = tree(&[
+        ("main.tf", r#"module "m" { source = "o/n/s" }"#),
+        ("data/modules/modules.json", manifest),
+        ("data/modules/m/inner/main.tf", r#"module "n" { source = "../other" }"#),
+        ("data/modules/m/other/main.tf", r#"resource "t_x" "a" {}"#),
+    ]);
+    assert_eq!(clean_plan(options.data_directory("data")).await.instance_count(), 1);
+}
+
+#[tokio::test]
+async fn a_folder_with_no_configuration_can_be_questioned() {
+    let options = tree(&[("notes.txt", "Hello")]);
+    let evaluation = start(options.clone());
+    let answer = evaluation.root().evaluate(r#"file("notes.txt")"#).await;
+    assert_eq!(answer.unwrap().value.as_str(), Some("Hello"));
+    assert_eq!(only(plan(options.clone()).await.diagnostics()).summary(), "No configuration files");
+    clean_plan(options.allow_empty(true)).await;
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn links_in_a_checkout_neither_break_it_nor_read_outside_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let checkout = folder.path().join("checkout");
+    std::fs::create_dir_all(checkout.join(".terraform")).unwrap();
+    std::fs::write(
+        checkout.join("main.tf"),
+        "variable \"v\" { default = 1 }\noutput \"v\" { value = var.v }",
+    )
+    .unwrap();
+    std::os::unix::fs::symlink("absent", checkout.join("terraform.tfvars")).unwrap();
+    let passed_over = plan(nigari::Options::new(&checkout)).await;
+    assert!(!only(passed_over.diagnostics()).is_error());
+    assert_eq!(passed_over.outputs()["v"].to_string(), "1");
+
+    std::fs::write(folder.path().join("token"), "outside").unwrap();
+    std::fs::write(checkout.join("main.tf"), "output \"v\" { value = terraform.workspace }").unwrap();
+    std::os::unix::fs::symlink("../../token", checkout.join(".terraform/environment")).unwrap();
+    let refused = plan(nigari::Options::new(&checkout)).await;
+    assert!(refused.has_errors() && refused.outputs()["v"].as_str().is_none());
+}

@@ -6,6 +6,7 @@ mod inputs;
 mod language;
 mod leaving;
 mod maybe;
+mod moves;
 mod observing;
 mod ordering;
 mod provider_instances;

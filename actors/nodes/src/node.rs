@@ -107,7 +107,9 @@ impl Group {
         let (leaf, branch) = (Some(Check::Leaf(Question::Value)), Some(Check::Branch(Question::Instances)));
         let Group::Modules(family) = self else { return leaf };
         match family.slot(id) {
-            (frame, Slot::Itself) => branch.filter(|_| matches!(frame.origin, Origin::Root)),
+            (frame, Slot::Itself) => {
+                branch.filter(|_| matches!(frame.origin, Origin::Root) || !frame.tree.clashes.is_empty())
+            }
             (frame, Slot::Single(index)) => leaf.filter(|_| frame.is_single(index)),
             (frame, Slot::Declared(Owner::Resource(index))) => branch.filter(|_| !frame.is_single(index)),
             (_, Slot::Declared(Owner::Call(_) | Owner::Provider(_))) => branch,

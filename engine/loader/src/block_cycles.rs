@@ -38,10 +38,11 @@ pub(crate) fn check(tree: &Tree, mut graph: BlockGraph, report: &mut Report) {
 fn add_imports(graph: &mut BlockGraph, tree: &Tree) {
     let (root, mut blocks) = (&tree.nodes[0], Blocks::new(tree));
     for (import, at) in root.outline().imports.iter().zip(0..) {
-        let Some(stop) = import.resource.as_ref().and_then(|to| blocks.follow(0, &steps(to))?.pop()) else {
+        let Some((node, block)) = import.resource.as_ref().and_then(|to| blocks.follow(0, &steps(to))?.pop())
+        else {
             continue;
         };
-        let resource = (stop.node, Block::Declaration(stop.block));
+        let resource = (node, Block::Declaration(block));
         for reference in root.directory.module.references(Owner::Import(at)) {
             let is_in_for_each = import.for_each.is_some_and(|span| is_in(reference, span));
             if !is_in_for_each || graph.target(0, reference) != Some(resource) {

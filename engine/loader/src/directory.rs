@@ -19,7 +19,8 @@ pub(crate) struct Directory {
     /// `path.module`.
     pub path: ArcStr,
     pub module: Arc<dyn Module>,
-    has_unreadable_file: bool,
+    /// An error says that a file, or all of them, could not be had.
+    lacks_files: bool,
     variables: FxHashMap<ArcStr, usize>,
 }
 
@@ -34,15 +35,18 @@ impl Directory {
     pub fn load_root(loader: &Loader<'_>, report: &mut Report) -> Option<Directory> {
         let shown = loader.environment.root.display();
         let problem = match read_all(loader, &[ROOT]).pop()? {
-            Ok(reading) if !reading.is_empty => {
-                return Some(reading.accept(ROOT, loader.environment, report));
+            Ok(reading) => {
+                let is_refused = reading.is_empty && !loader.environment.allows_empty_root;
+                let mut root = reading.accept(ROOT, loader.environment, report);
+                if is_refused {
+                    let detail = format!(
+                        "The directory {shown} holds no .tf or .tofu file. Name the directory of a root module."
+                    );
+                    report.add(Problem::error("No configuration files", detail));
+                    root.lacks_files = true;
+                }
+                return Some(root);
             }
-            Ok(_) => Problem::error(
-                "No configuration files",
-                format!(
-                    "The directory {shown} holds no .tf or .tofu file. Name the directory of a root module."
-                ),
-            ),
             Err(error) => Problem::error(
                 "Unreadable directory",
                 format!(
@@ -65,12 +69,12 @@ impl Directory {
 
     /// Whether all of its text was read and understood.
     pub fn is_whole(&self) -> bool {
-        !self.has_unreadable_file && self.outline().skipped.is_empty()
+        !self.lacks_files && self.outline().skipped.is_empty()
     }
 
     /// Whether an error that is already reported may have hidden a declaration of `name`.
     pub fn may_hide(&self, name: &str) -> bool {
-        self.has_unreadable_file || self.outline().may_have_skipped(name)
+        self.lacks_files || self.outline().may_have_skipped(name)
     }
 
     /// The fewest nodes that an evaluation makes for each path of calls that reaches it.
@@ -167,7 +171,7 @@ impl Reading {
         let module = self.compiled.module.clone();
         let variables =
             module.outline().variables.iter().zip(0..).map(|(it, at)| (it.name.clone(), at)).collect();
-        Directory { path, module, has_unreadable_file, variables }
+        Directory { path, module, lacks_files: has_unreadable_file, variables }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The values of the root module's variables.
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use nigari_expressions::constant;
@@ -61,9 +62,17 @@ impl<'a> Inputs<'a> {
         let defaults = names.iter().filter(|name| DEFAULT_FILES.contains(&name.as_str()));
         let automatic =
             names.iter().filter(|name| name.ends_with(".auto.tfvars") || name.ends_with(".auto.tfvars.json"));
-        for name in defaults.chain(automatic) {
-            self.add_file(Path::new(name));
+        for name in defaults {
+            match self.environment.kind(Path::new(name)) {
+                Err(error) if error.kind() == ErrorKind::NotFound => {
+                    let detail =
+                        format!("The file {name} is a link that leads nowhere, so it sets no variable.");
+                    self.report.add(Problem::warning("Variable file passed over", detail));
+                }
+                _ => self.add_file(Path::new(name)),
+            }
         }
+        automatic.for_each(|name| self.add_file(Path::new(name)));
         for input in inputs {
             match input {
                 Input::Value { name, value } => {

@@ -36,7 +36,6 @@ pub use nigari_config::Workers;
 use directory::Directory;
 use expansion::TooLarge;
 use report::Report;
-use static_values::StaticValues;
 
 /// A source of values for root variables. A later one wins.
 #[derive(Clone)]
@@ -104,9 +103,9 @@ impl Loader<'_> {
         let routes = routes::resolve(&tree, environment, &mut report);
         provider_instances::check(&tree, &mut report);
         constants::check(&tree, environment.strict, &mut report);
-        moves::check(&tree, &mut StaticValues::new(environment, &inputs), &mut report);
+        let clashes = moves::check(&tree, &mut report);
         deprecation::check_outputs(&tree, &mut report);
-        let root = tree.finish(routes.by_node);
+        let root = tree.finish(routes.by_node, clashes);
         if let Some(root) = root.as_ref().filter(|_| environment.strict) {
             report.extend(tree.nodes.iter().flat_map(|node| node.outline().extensions.iter().cloned()));
             block_cycles::check(&tree, BlockGraph::new(root), &mut report);

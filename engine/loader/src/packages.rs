@@ -16,8 +16,9 @@ use crate::text::read_text;
 use crate::tree::{Node, Site, Tree};
 use crate::{Loader, SourceRequest};
 
-const INSTALLED: &str = ".terraform/modules";
-const MANIFEST: &str = ".terraform/modules/modules.json";
+/// In the data directory.
+const INSTALLED: &str = "modules";
+const MANIFEST: &str = "modules/modules.json";
 
 pub(crate) struct Packages<'a> {
     loader: &'a Loader<'a>,
@@ -138,8 +139,12 @@ impl<'a> Packages<'a> {
             _ => {}
         }
         let directory = relative_name(self.loader.environment, Path::new(&record.directory));
+        let environment = self.loader.environment;
+        let installed = environment.data_directory.join(INSTALLED);
+        environment.admit_package(&installed);
+        let package = relative_name(environment, &installed.join(key));
         // A registry may itself answer with a subdirectory, which only the installed path shows.
-        let inside = directory.strip_prefix(&format!("{INSTALLED}/{key}/")).unwrap_or(&remote.subdirectory);
+        let inside = directory.strip_prefix(&format!("{package}/")).unwrap_or(&remote.subdirectory);
         Ok(Location { in_package: Some(inside.into()), directory, is_local: false, is_from_manifest: true })
     }
 }
@@ -169,19 +174,20 @@ impl Location {
 
 /// The records by the names of their calls, with dots between them; or why the file cannot be used.
 fn read_manifest(environment: &Environment) -> Result<Records, String> {
-    let text = match read_text(environment, Path::new(MANIFEST)) {
+    let path = environment.data_directory.join(MANIFEST);
+    let name = relative_name(environment, &path);
+    let text = match read_text(environment, &path) {
         Ok(file) => file.text,
         Err(error) if error.is(io::ErrorKind::NotFound) => return Ok(Records::default()),
-        Err(error) => return Err(error.describe(MANIFEST)),
+        Err(error) => return Err(error.describe(&name)),
     };
     let document: serde_json::Value =
-        serde_json::from_str(&text).map_err(|error| format!("The file {MANIFEST} is not JSON: {error}."))?;
+        serde_json::from_str(&text).map_err(|error| format!("The file {name} is not JSON: {error}."))?;
     let record = |entry: &serde_json::Value| {
         let field = |name: &str| entry[name].as_str().map(String::from);
         let version = entry["Version"].as_str().and_then(Version::parse);
         Some((field("Key")?, Record { source: field("Source")?, version, directory: field("Dir")? }))
     };
-    let entries =
-        document["Modules"].as_array().ok_or(format!("The file {MANIFEST} has no list of modules."))?;
+    let entries = document["Modules"].as_array().ok_or(format!("The file {name} has no list of modules."))?;
     Ok(entries.iter().filter_map(record).collect())
 }

@@ -1,6 +1,6 @@
 //! Addresses as paths of steps, and the blocks of the tree that they lead through.
 
-use nigari_model::{Endpoint, InstanceKey, Outline, Owner, Repeat, ResourceMode};
+use nigari_model::{Endpoint, InstanceKey, Outline, Owner, ResourceMode};
 use rustc_hash::FxHashMap;
 
 use crate::tree::Tree;
@@ -25,18 +25,10 @@ pub(crate) fn steps(endpoint: &Endpoint) -> Vec<Step<'_>> {
     module.steps().map(|(name, key)| (Name::Call(name), key.clone())).chain(resource).collect()
 }
 
-/// The block that a step names.
-#[derive(Clone, Copy)]
-pub(crate) struct Stop {
-    pub node: usize,
-    pub block: Owner,
-    pub repeat: Repeat,
-}
-
 /// Finds blocks by name, through an index for each directory that is made when first needed.
 pub(crate) struct Blocks<'a> {
     tree: &'a Tree,
-    by_directory: FxHashMap<&'a str, FxHashMap<Name<'a>, (Owner, Repeat)>>,
+    by_directory: FxHashMap<&'a str, FxHashMap<Name<'a>, Owner>>,
 }
 
 impl<'a> Blocks<'a> {
@@ -44,30 +36,30 @@ impl<'a> Blocks<'a> {
         Blocks { tree, by_directory: FxHashMap::default() }
     }
 
-    /// The block of each step from `node` down, if all are declared.
-    pub fn follow(&mut self, node: usize, steps: &[Step<'a>]) -> Option<Vec<Stop>> {
+    /// The node and the block of each step from `node` down, if all are declared.
+    pub fn follow(&mut self, node: usize, steps: &[Step<'a>]) -> Option<Vec<(usize, Owner)>> {
         let mut inside = Some(node);
         let stop = |(name, _): &Step<'a>| {
             let node = inside.take()?;
             let directory = &self.tree.nodes[node].directory;
             let names =
                 self.by_directory.entry(&directory.path).or_insert_with(|| index(directory.outline()));
-            let (block, repeat) = *names.get(name)?;
+            let block = *names.get(name)?;
             if let Owner::Call(call) = block {
                 inside = self.tree.nodes[node].child(call as usize);
             }
-            Some(Stop { node, block, repeat })
+            Some((node, block))
         };
         steps.iter().map(stop).collect()
     }
 }
 
-fn index(outline: &Outline) -> FxHashMap<Name<'_>, (Owner, Repeat)> {
-    let calls =
-        outline.calls.iter().zip(0..).map(|(it, at)| (Name::Call(&it.name), (Owner::Call(at), it.repeat)));
-    let resources =
-        outline.resources.iter().zip(0..).map(|(it, at)| {
-            (Name::Resource(it.mode, &it.type_name, &it.name), (Owner::Resource(at), it.repeat))
-        });
+fn index(outline: &Outline) -> FxHashMap<Name<'_>, Owner> {
+    let calls = outline.calls.iter().zip(0..).map(|(it, at)| (Name::Call(&it.name), Owner::Call(at)));
+    let resources = outline
+        .resources
+        .iter()
+        .zip(0..)
+        .map(|(it, at)| (Name::Resource(it.mode, &it.type_name, &it.name), Owner::Resource(at)));
     calls.chain(resources).collect()
 }

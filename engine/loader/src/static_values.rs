@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use nigari_expressions::convert_within;
 use nigari_model::{
-    Environment, Given, InstanceKeys, Module, Owner, Problem, ProviderSource, Reference, Repetition, Scope,
-    Span, Symbol,
+    Environment, Given, Module, Owner, Problem, ProviderSource, Reference, Repetition, Scope, Span, Symbol,
 };
 use nigari_values::{ArcStr, Flags, Handle, Type, Value};
 use rustc_hash::FxHashMap;
@@ -84,13 +83,6 @@ impl<'a> StaticValues<'a> {
             version: (!version.is_null()).then(|| text("version", &version, version_span)).transpose()?,
             reads_variable: basis.reads_variable,
         })
-    }
-
-    /// The instances of a repeated block, which are unknown unless variables and locals alone decide them.
-    pub fn instances(&mut self, tree: &Tree, node: usize, block: Owner) -> InstanceKeys {
-        // A mistake in the expression is for the block's own actor to report.
-        let unheard = &mut Report::default();
-        self.evaluate(tree, node, unheard, |module, pass| module.instances(block, pass)).0.keys
     }
 
     fn evaluate<T>(

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nigari_model::outline::{Call, Resource};
 use nigari_model::{
-    BoundCall, ModuleAddress, ModuleTree, Outline, ProviderRoute, Reference, ResourceAddress, Span,
+    BoundCall, Clash, ModuleAddress, ModuleTree, Outline, ProviderRoute, Reference, ResourceAddress, Span,
 };
 use nigari_values::ArcStr;
 
@@ -78,17 +78,21 @@ impl Tree {
         self.call_names(node).iter().flat_map(|name| ["module.", name, "."]).collect()
     }
 
-    /// `routes` is parallel to the nodes.
-    pub fn finish(&self, routes: Vec<Vec<ProviderRoute>>) -> Option<Arc<ModuleTree>> {
+    /// `routes` and `clashes` are parallel to the nodes.
+    pub fn finish(
+        &self,
+        routes: Vec<Vec<ProviderRoute>>,
+        clashes: Vec<Vec<Clash>>,
+    ) -> Option<Arc<ModuleTree>> {
         let mut finished: Vec<_> = self.nodes.iter().map(|_| None).collect();
-        for (id, (node, routes)) in self.nodes.iter().zip(routes).enumerate().rev() {
+        for (id, ((node, routes), clashes)) in self.nodes.iter().zip(routes).zip(clashes).enumerate().rev() {
             let bind = |link| match link {
                 Link::Child(child) => finished[child].take().unwrap_or(BoundCall::Missing { is_error: true }),
                 Link::Missing { is_error } => BoundCall::Missing { is_error },
             };
             let calls = node.calls.iter().copied().map(bind).collect();
             let (module, directory) = (node.directory.module.clone(), node.directory.path.clone());
-            let child = Arc::new(ModuleTree { id, module, directory, calls, routes });
+            let child = Arc::new(ModuleTree { id, module, directory, calls, routes, clashes });
             if node.caller.is_none() {
                 return Some(child);
             }

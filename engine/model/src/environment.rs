@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::SystemTime;
 
 use nigari_values::{ArcStr, Type, Value};
@@ -44,7 +44,12 @@ pub struct Environment {
     pub partial: bool,
     /// What OpenTofu would refuse is an error.
     pub strict: bool,
-    pub workspace: ArcStr,
+    /// Set by the host, or else when it is first asked for. The error is a sentence.
+    pub(crate) workspace: OnceLock<Result<ArcStr, String>>,
+    /// Where `tofu init` and `tofu workspace` keep what they know.
+    pub data_directory: PathBuf,
+    /// A root module with no files is no error.
+    pub allows_empty_root: bool,
     /// The root module's directory, which relative paths start from. `abspath` is unknown unless it is absolute.
     pub root: PathBuf,
     /// `path.cwd`. What needs this, the home directory or the clock is unknown without it.
@@ -79,7 +84,9 @@ impl Environment {
             phase: Phase::Plan,
             partial: false,
             strict: false,
-            workspace: "default".into(),
+            workspace: OnceLock::new(),
+            data_directory: ".terraform".into(),
+            allows_empty_root: false,
             root,
             working_directory: None,
             home_directory: None,

@@ -21,6 +21,7 @@ mod span;
 mod spellings;
 mod tree;
 pub mod version;
+mod workspace;
 
 pub use address::{
     AddressError, Endpoint, InstanceKey, ModuleAddress, ResourceAddress, ResourceMode, parse_steps,
@@ -44,4 +45,4 @@ pub use secrets::{Masks, Secrets, hidden, names_secret, with_named_parts_hidden,
 pub use source::{Place, SourceFile, Sources};
 pub use span::{FileId, Layout, Series, Span};
 pub use spellings::Spellings;
-pub use tree::{BoundCall, Configuration, KeyChoice, ModuleTree, ProviderRoute, RouteTarget};
+pub use tree::{BoundCall, Clash, Configuration, KeyChoice, ModuleTree, ProviderRoute, RouteTarget};

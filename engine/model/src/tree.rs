@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nigari_values::ArcStr;
 
-use crate::{Given, Module, Problem, ProviderSource, Sources};
+use crate::{Given, InstanceKey, Module, Owner, Problem, ProviderSource, Sources};
 
 pub struct Configuration {
     /// `None` if the root module could not be read, or the tree is too large.
@@ -28,6 +28,15 @@ pub struct ModuleTree {
     pub calls: Vec<BoundCall>,
     /// Parallel to the outline's resources.
     pub routes: Vec<ProviderRoute>,
+    pub clashes: Vec<Clash>,
+}
+
+/// A mistake in a `moved` block, which is one only where a certain instance is in the configuration.
+pub struct Clash {
+    /// The calls that lead to that instance from this module, and its own block. An unknown key at the end
+    /// means that the block's being declared is enough.
+    pub path: Vec<(Owner, InstanceKey)>,
+    pub problem: Problem,
 }
 
 pub enum BoundCall {

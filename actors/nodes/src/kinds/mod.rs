@@ -9,6 +9,7 @@ mod hypothetical;
 mod import;
 mod module_call;
 mod module_instance;
+mod moves;
 mod output;
 mod provider;
 mod provider_instance;

@@ -6,7 +6,7 @@ use nigari_model::Owner;
 use nigari_runtime::Waiting;
 use nigari_values::Value;
 
-use super::{checker, done};
+use super::{checker, done, moves};
 use crate::{Answer, Frame, Origin, Pass, Question};
 
 pub fn answer(frame: &Frame, question: &Question, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
@@ -21,10 +21,12 @@ pub fn answer(frame: &Frame, question: &Question, pass: &mut Pass<'_>) -> Result
             let mut scope = pass.scope(caller, Owner::Call(*call)).of_instance(keys, *position);
             Answer::Value(caller.module().provider_key(Owner::Call(*call), *entry, &mut scope))
         }
-        (_, Origin::Root) => {
-            checker::check_every_module(pass);
+        (_, origin) => {
+            if let Origin::Root = origin {
+                checker::check_every_module(pass);
+            }
+            moves::check(frame, pass);
             Answer::Nothing
         }
-        _ => Answer::Nothing,
     })
 }

@@ -25,7 +25,14 @@ impl Evaluator<'_> {
                 Some(path) => Value::string(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")),
                 None => Value::unknown(Type::String).not_null(),
             },
-            Target::Workspace => Value::string(self.scope.environment().workspace.clone()),
+            Target::Workspace => match self.scope.environment().workspace() {
+                Ok(name) => Value::string(name),
+                Err(detail) => {
+                    // It is no mistake in the expression, so `try` must not choose another value for it.
+                    self.scope.report(Problem::error("Unreadable workspace", detail).at(span));
+                    Value::ERROR
+                }
+            },
             Target::Applying => match self.scope.environment().phase {
                 Phase::Validate => Value::unknown(Type::Bool).not_null(),
                 phase => Value::bool(phase == Phase::Apply),

@@ -3,25 +3,26 @@
 mod index;
 
 use nigari_model::outline::Move;
-use nigari_model::{InstanceKey, InstanceKeys, Owner, Problem, Repeat, components};
+use nigari_model::{Clash, Problem, components};
 use rustc_hash::FxHashMap;
 
 use crate::paths::{Blocks, Step, steps};
 use crate::report::Report;
-use crate::static_values::StaticValues;
 use crate::tree::Tree;
 use index::{End, Index, Statement};
 
-struct Checker<'a, 'b> {
+struct Checker<'a> {
     tree: &'a Tree,
     blocks: Blocks<'a>,
     index: Index<'a>,
-    values: &'a mut StaticValues<'b>,
+    clashes: Vec<Vec<Clash>>,
     report: &'a mut Report,
 }
 
-pub(crate) fn check(tree: &Tree, values: &mut StaticValues<'_>, report: &mut Report) {
-    let mut checker = Checker { tree, blocks: Blocks::new(tree), index: Index::new(), values, report };
+/// Gives, for each node, the mistakes that only its instances can confirm.
+pub(crate) fn check(tree: &Tree, report: &mut Report) -> Vec<Vec<Clash>> {
+    let clashes = tree.nodes.iter().map(|_| Vec::new()).collect();
+    let mut checker = Checker { tree, blocks: Blocks::new(tree), index: Index::new(), clashes, report };
     for (id, node) in tree.nodes.iter().enumerate() {
         for removal in &node.outline().removals {
             // The compiler has checked the module's own blocks.
@@ -33,9 +34,10 @@ pub(crate) fn check(tree: &Tree, values: &mut StaticValues<'_>, report: &mut Rep
         node.outline().moves.iter().for_each(|block| checker.add(Statement::new(tree, id, block)));
     }
     checker.check_loops();
+    checker.clashes
 }
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     /// Statements come in the order of the tree, so a rival is of the same module or of one above it.
     fn add(&mut self, statement: Statement<'a>) {
         let Move { from, to, span } = statement.block;
@@ -64,30 +66,11 @@ impl<'a> Checker<'a, '_> {
         self.index.insert(statement);
     }
 
-    /// Reports a problem if the instance that `path` names from `node` is in the configuration.
+    /// Has a problem reported if the instance that `path` names from `node` is in the configuration.
     fn report_if_exists(&mut self, node: usize, path: &[Step<'a>], problem: impl FnOnce() -> Problem) {
         let Some(stops) = self.blocks.follow(node, path) else { return };
-        let tree = self.tree;
-        let mut keys = |node, block, repeat| match repeat {
-            Repeat::Once => InstanceKeys::One,
-            _ => self.values.instances(tree, node, block),
-        };
-        let exists = stops.iter().zip(path).all(|(stop, (_, key))| {
-            match (keys(stop.node, stop.block, stop.repeat), key) {
-                (_, InstanceKey::Unknown) | (InstanceKeys::One, InstanceKey::None) => true,
-                (InstanceKeys::Count(count), InstanceKey::Index(index)) => *index < count,
-                (InstanceKeys::Each(keys, _), InstanceKey::Name(name)) => keys.position(name).is_some(),
-                _ => false,
-            }
-        }) && tree.callers(node).all(|site| {
-            match keys(site.node, Owner::Call(site.call as u32), tree.call(site).repeat) {
-                InstanceKeys::One => true,
-                InstanceKeys::Count(count) => count > 0,
-                InstanceKeys::Each(keys, _) => !keys.is_empty(),
-                InstanceKeys::Disabled | InstanceKeys::Unknown(_) => false,
-            }
-        });
-        self.report.extend(exists.then(problem));
+        let path = stops.iter().zip(path).map(|((_, block), (_, key))| (*block, key.clone())).collect();
+        self.clashes[node].push(Clash { path, problem: problem() });
     }
 
     /// For each statement, those that must be carried out before it.

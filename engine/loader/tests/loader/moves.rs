@@ -23,36 +23,10 @@ fn what_is_removed_may_not_be_declared_below() {
 }
 
 #[test]
-fn what_is_moved_may_not_exist_below() {
-    for (arguments, from, to, exists) in [
-        ("", "module.m.a_b.c", "a_b.d", true),
-        ("", "module.m.a_b.c", "module.m.a_b.c[0]", true),
-        ("", "module.m.module.n", "module.n", true),
-        ("count = 1", "module.m.a_b.c", "a_b.d", false),
-        ("count = 1", "module.m[0].a_b.c", "a_b.d", true),
-        ("count = 1", "module.m[1].a_b.c", "a_b.d", false),
-        ("count = 1", "module.m", "module.m[0]", false),
-        ("for_each = { k = 1 }", "module.m[\"k\"]", "module.n", true),
-    ] {
-        let errors = Vec::from_iter(exists.then_some("error main.tf:5 Moved object still exists"));
-        check(&calling(arguments, &moved(from, to), CHILD), &errors);
-    }
-}
-
-#[test]
-fn a_move_in_a_module_without_instances_moves_nothing() {
-    let child = moved("a_b.c[0]", "a_b.d") + "resource \"a_b\" \"c\" { count = 1 }";
-    check(&calling("count = 0", "", &child), &[]);
-    check(&calling("count = 2", "", &child), &["error m/main.tf:1 Moved object still exists"]);
-}
-
-#[test]
-fn moves_in_two_modules_must_agree() {
+fn moves_in_two_modules_can_form_a_loop() {
     let beside = |from, to| calling("", &moved(from, to), &moved("a_b.old", "a_b.new"));
     check(&beside("a_b.x", "module.m.a_b.old"), &[]);
     check(&beside("module.m.a_b.old", "module.m.a_b.new"), &[]);
-    check(&beside("module.m.a_b.old", "a_b.x"), &["error m/main.tf:1 Ambiguous move"]);
-    check(&beside("a_b.x", "module.m.a_b.new"), &["error m/main.tf:1 Ambiguous move"]);
     check(&beside("module.m.a_b.new", "module.m.a_b.old"), &["error main.tf:5 Moves form a loop"]);
 }
 
@@ -90,7 +64,5 @@ fn a_move_holds_in_every_instance_of_its_module() {
     let beside = |from, to| calling("count = 1", &moved(from, to), &moved("a_b.old", "a_b.new"));
     check(&beside("module.m", "module.m[0]"), &[]);
     check(&beside("module.m[0].a_b.old", "module.m[0].a_b.new"), &[]);
-    check(&beside("module.m[1].a_b.old", "a_b.x"), &[]);
-    check(&beside("module.m[0].a_b.old", "a_b.x"), &["error m/main.tf:1 Ambiguous move"]);
     check(&beside("module.m[0].a_b.new", "module.m[0].a_b.old"), &["error main.tf:5 Moves form a loop"]);
 }

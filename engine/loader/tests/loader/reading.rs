@@ -9,7 +9,8 @@ use crate::fixture::{check, files, module};
 #[test]
 fn a_root_without_files_is_one_error() {
     assert!(check("", &["error Unreadable directory"]).root.is_none());
-    assert!(check("-- notes.md --\nNothing.", &["error No configuration files"]).root.is_none());
+    let empty = files("-- notes.md --\nNothing.");
+    assert!(empty.flag("v", "1").check(&["error No configuration files"]).root.is_some());
 }
 
 #[test]
