@@ -30,7 +30,7 @@ pub mod plugins {
 pub use engine::Engine;
 pub use nigari_host::{
     Cause, Check, ConfinedFiles, CycleEdge, Diagnostic, DiskFiles, Error, Evaluated, Evaluation, Event,
-    Explanation, FunctionCall, Glue, HostError, Import, Kind, Lifecycle, Location, MemoryFiles,
+    Explanation, FunctionCall, Glue, HostError, Import, Kind, Lifecycle, Location, Lossless, MemoryFiles,
     ModuleInstance, ModuleSources, Moved, Outcome, Pending, Plan, PlanDocument, Position, Progress, Provider,
     ProviderInstance, Providers, Provisioner, Reason, Refactoring, Removed, Request, ResourceInstance,
     Response, Schema, SchemaRequest, SourceRequest, Stream, Trigger, Type, ValidationRequest, Value, Waiting,

@@ -8,7 +8,8 @@ use crate::{Error, Type};
 /// A value of the language. It may be unknown or sensitive, as a whole or in parts. A clone is O(1).
 ///
 /// `Display` and `Debug` leave out sensitive, ephemeral and hidden parts; `{:#}` prints on several lines.
-/// The accessors and serde give them as they are. `==` compares data and type, not marks.
+/// The accessors give them as they are. Serde writes plain data and refuses what is ephemeral; to keep a value, use
+/// [`Lossless`](crate::Lossless). `==` compares data and type, not marks.
 #[derive(Clone, PartialEq)]
 pub struct Value(pub(crate) values::Value);
 

@@ -14,9 +14,10 @@ impl Value {
         Value::deserialize(json).map_err(|error| Error::Conversion(error.to_string()))
     }
 
-    /// Reads a wholly known value into a type of the host's.
+    /// Reads a wholly known value into a type of the host's. Like the other accessors it gives secrets as they are.
     pub fn to_serde<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        let json = serde_json::to_value(self).map_err(|error| Error::Conversion(error.to_string()))?;
+        let json =
+            serde_json::to_value(Borrowed(&self.0)).map_err(|error| Error::Conversion(error.to_string()))?;
         // serde quotes the value that did not fit.
         let may_quote = !self.0.deep_flags().has(values::Flags::LANGUAGE);
         let hidden = || format!("a value with sensitive parts does not fit {}", std::any::type_name::<T>());
@@ -25,9 +26,15 @@ impl Value {
     }
 }
 
-/// Fails on an unknown. A number that is no `i64` or `u64` is written as the nearest `f64`, if that is finite.
+/// Plain data, with no types or marks. Fails on an unknown, and on anything ephemeral.
+/// A number that is no `i64` or `u64` is written as the nearest `f64`, if that is finite.
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.0.deep_flags().has(values::Flags::EPHEMERAL) {
+            return Err(S::Error::custom(
+                "the value is ephemeral, or has a part that is, and must not be stored",
+            ));
+        }
         Borrowed(&self.0).serialize(serializer)
     }
 }
@@ -97,6 +104,14 @@ mod tests {
     fn data_comes_back_as_it_went() {
         let data = BTreeMap::from([("é".to_owned(), (vec![0.1, -2.0], Some(true), None::<String>))]);
         assert_eq!(Value::from_serde(&data).unwrap().to_serde(), Ok(data));
+    }
+
+    #[test]
+    fn an_ephemeral_part_can_be_read_but_is_never_written() {
+        let token = Value(values::Value::string("hunter2").flagged(values::Flags::EPHEMERAL));
+        let (value, mut written) = (Value::tuple([token]), Vec::new());
+        assert!(serde_json::to_writer(&mut written, &value).is_err() && written.is_empty());
+        assert_eq!(value.to_serde(), Ok(vec!["hunter2".to_owned()]));
     }
 
     #[test]

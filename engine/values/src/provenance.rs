@@ -136,6 +136,26 @@ impl Provenance {
         unvisited_members(self).into_iter().collect()
     }
 
+    /// Whether the two have the same members, in whatever order and however they were joined. O(1) for a clone.
+    pub fn has_same_members(&self, other: &Provenance) -> bool {
+        self.identity() == other.identity()
+            || self.has_failure() == other.has_failure() && self.members() == other.members()
+    }
+
+    /// The identity of each member, and whether it is tentative. One may be there in both ways.
+    fn members(&self) -> FxHashSet<(usize, bool)> {
+        let (mut members, mut visited) = (FxHashSet::default(), FxHashSet::default());
+        let mut unvisited = vec![(self, false)];
+        while let Some((next, is_tentative)) = unvisited.pop() {
+            if let Some(Node::Leaf(_)) = next.0.as_deref() {
+                members.insert((next.identity(), is_tentative));
+            } else if visited.insert((next.identity(), is_tentative)) {
+                unvisited.extend(next.parts().iter().map(|part| (part, is_tentative || next.is_tentative())));
+            }
+        }
+        members
+    }
+
     /// The sets that it was made of.
     pub fn parts(&self) -> &[Provenance] {
         match self.0.as_deref() {

@@ -1,6 +1,7 @@
 //! Numbers, which carry their precision as OpenTofu's do.
 
 mod decimal;
+mod exact;
 mod float;
 mod parse;
 

@@ -5,6 +5,7 @@ mod equality;
 mod numbers;
 mod open;
 mod sets;
+mod stored;
 mod text;
 
 use nigari_values::{Number, Type, Value};

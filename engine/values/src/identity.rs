@@ -1,0 +1,59 @@
+//! The strictest equality: whether one value can stand in for another everywhere.
+
+use std::sync::Arc;
+
+use crate::collection::{Collection, Shape};
+use crate::value::Data;
+use crate::{Bound, Marks, Refinement, Value};
+
+impl Value {
+    /// Whether nothing can tell the two apart. Unlike [`Value::same`] it sees every mark at every depth, what is
+    /// known of an unknown, the precision and sign of a number, and the order of a set. O(1) for a clone.
+    pub fn is_identical(&self, other: &Value) -> bool {
+        let has_identical_data = match (&self.data, &other.data) {
+            (Data::Null(x), Data::Null(y)) => x == y,
+            (Data::Unknown(None), Data::Unknown(None)) => true,
+            (Data::Unknown(Some(x)), Data::Unknown(Some(y))) => x.0 == y.0 && x.1.is_identical(&y.1),
+            (Data::Bool(x), Data::Bool(y)) => x == y,
+            (Data::Number(x), Data::Number(y)) => x.is_identical(y),
+            (Data::String(x), Data::String(y)) => x == y,
+            (Data::Collection(x), Data::Collection(y)) => Arc::ptr_eq(x, y) || x.is_identical(y),
+            (Data::Handle(x), Data::Handle(y)) => {
+                Arc::ptr_eq(&x.referent, &y.referent)
+                    && (x.instance, &x.attribute) == (y.instance, &y.attribute)
+            }
+            _ => false,
+        };
+        has_identical_data && self.marks.is_identical(&other.marks)
+    }
+}
+
+impl Marks {
+    pub fn is_identical(&self, other: &Marks) -> bool {
+        self.flags == other.flags && self.provenance.has_same_members(&other.provenance)
+    }
+}
+
+impl Collection {
+    fn is_identical(&self, other: &Collection) -> bool {
+        let has_same_shape = match (&self.shape, &other.shape) {
+            (Shape::Tuple, Shape::Tuple) => true,
+            (Shape::Object(x), Shape::Object(y)) => x == y,
+            (Shape::Map(x), Shape::Map(y)) => x == y && self.ty() == other.ty(),
+            (Shape::List, Shape::List) | (Shape::Set, Shape::Set) => self.ty() == other.ty(),
+            _ => false,
+        };
+        has_same_shape
+            && self.elements.len() == other.elements.len()
+            && self.elements.iter().zip(&other.elements).all(|(x, y)| x.is_identical(y))
+    }
+}
+
+impl Refinement {
+    fn is_identical(&self, other: &Refinement) -> bool {
+        let are_identical = |x: &Option<Bound>, y: &Option<Bound>| {
+            x.as_ref().zip(y.as_ref()).is_none_or(|(x, y)| x.number.is_identical(&y.number))
+        };
+        self == other && are_identical(&self.lower, &other.lower) && are_identical(&self.upper, &other.upper)
+    }
+}
