@@ -11,7 +11,7 @@ mod excesses;
 
 pub fn all() {
     table(&["Input", "limit named", "time", "memory"]);
-    for excess in excesses::all() {
+    for excess in excesses::all(1) {
         let run = nigari(Workload { files: excess.files, answer: None }.write().path(), &[]);
         let plan: Json = serde_json::from_str(&run.output).unwrap();
         let diagnostics = plan["diagnostics"].as_array().unwrap();

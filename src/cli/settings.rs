@@ -13,7 +13,7 @@ use super::failure::{Failure, about};
 use super::surroundings::Directories;
 use super::variables::{Variables, with_environment_variables};
 
-const LIMITS: [(&str, Limit); 7] = [
+const LIMITS: [(&str, Limit); 9] = [
     ("file-size", Limit::FileSize),
     ("nesting-depth", Limit::NestingDepth),
     ("module-depth", Limit::ModuleDepth),
@@ -21,6 +21,8 @@ const LIMITS: [(&str, Limit); 7] = [
     ("value-size", Limit::ValueSize),
     ("number-digits", Limit::NumberDigits),
     ("iterations", Limit::Iterations),
+    ("total-memory", Limit::TotalMemory),
+    ("total-work", Limit::TotalWork),
 ];
 
 #[derive(Args)]
@@ -49,7 +51,8 @@ pub struct Settings {
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     confine: Option<PathBuf>,
 
-    /// Change a limit: file-size, nesting-depth, module-depth, nodes, value-size, number-digits, iterations
+    /// Change a limit: file-size, nesting-depth, module-depth, nodes, value-size, number-digits, iterations,
+    /// total-memory, total-work
     #[arg(long = "limit", value_name = "NAME=N", value_parser = parse_limit)]
     limits: Vec<(Limit, u64)>,
 

@@ -20,6 +20,10 @@ fn output(expression: &str) -> String {
     format!("output \"o\" {{\n  value = {expression}\n}}\n")
 }
 
+fn instances(count: usize, input: &str) -> String {
+    format!("resource \"terraform_data\" \"r\" {{\n  count = {count}\n  input = {input}\n}}\n")
+}
+
 /// Locals each of which is `step`, with `@` standing for the one before.
 fn repeated(count: usize, first: &str, step: &str) -> String {
     let local = |at| format!("  l{at} = {}\n", step.replace('@', &format!("local.l{}", at - 1)));
@@ -34,7 +38,9 @@ fn nested(open: &str, inside: &str, close: &str) -> String {
     format!("{}{inside}{}", open.repeat(100_000), close.repeat(100_000))
 }
 
-pub fn all() -> Vec<Excess> {
+/// The inputs that pass a limit on a total have `1 / shrink` of the instances, or of the text, that their names say.
+pub fn all(shrink: usize) -> Vec<Excess> {
+    let text = |start: &str| format!(r#"format("%s%{}s", {start}, "")"#, 50_000_000 / shrink);
     let (depth, size) = ("nesting depth", "value size");
     let reading = |function: &str| output(&format!("{function}(file(\"data\"))"));
     let loops = |body: &str| {
@@ -86,7 +92,21 @@ pub fn all() -> Vec<Excess> {
             output("setproduct(range(1024), range(1024), range(1024))"),
         ),
         excess("nested `for` over large ranges", size, loops("c")),
-        excess("nested `for` that keeps nothing", "iteration", loops("c if c < 0")),
+        excess("nested `for` that keeps nothing", "iteration", loops("c if a + b + c < 0")),
+        excess("200 instances of 50 MB each", "total memory", instances(200, &text("count.index"))),
+        excess(
+            "a million instances that each take a million turns",
+            "total work",
+            instances(
+                1_000_000 / shrink,
+                "length([for a in range(1000) : length([for b in range(1000) : a + b + count.index])])",
+            ),
+        ),
+        excess(
+            "100,000 instances that each plan one text of 50 MB",
+            "total work",
+            instances(100_000 / shrink, &text("path.module")),
+        ),
         with(
             excess("a YAML alias bomb", size, reading("yamldecode")),
             "data",

@@ -25,7 +25,13 @@ impl Program for Session {
         question: &Question,
         reads: Reads<'_, Language>,
     ) -> Result<(Answer, Effects), Waiting> {
-        group.node(reads.node()).answer(question, self.loaded(), reads)
+        let outcome = group.node(reads.node()).answer(question, self.loaded(), reads);
+        // Past a limit on a total, even a pass that waits is committed, since that ends the evaluation.
+        if self.environment.exhausted().is_some() {
+            Ok((Answer::Failed(Provenance::NONE), Effects::default()))
+        } else {
+            outcome
+        }
     }
 
     fn after_panic(&self, group: &Group, node: NodeId) -> (Answer, Effects) {
@@ -41,6 +47,9 @@ impl Program for Session {
         effects: Effects,
         log: &mut Log,
     ) -> impl IntoIterator<Item = Nodes> + use<> {
+        if let Some(problem) = run.environment.exhausted() {
+            session::abandon(run, problem);
+        }
         let Effects { problems, checks, finding, to_check } = effects;
         if !(problems.is_empty() && checks.is_empty()) {
             log.add(group.node(node), problems, checks);

@@ -1,11 +1,13 @@
 //! Conversion within the limits.
 
 use nigari_functions::check_digits;
-use nigari_model::{Limit, Limits, Problem};
-use nigari_values::{ConversionError, Type, Value, convert};
+use nigari_model::{Cost, Environment, Limit, Limits, Problem};
+use nigari_values::{ConversionError, Fingerprint, Type, Value, convert};
+
+use crate::evaluate::{WORTH_KEEPING, without_provenance};
 
 /// Why [`convert_within`] gave no value.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Refusal {
     Conversion(ConversionError),
     /// It has no span yet.
@@ -21,6 +23,26 @@ pub fn convert_within(value: &Value, ty: &Type, limits: &Limits) -> Result<Value
     let converted = convert(value, ty).map_err(Refusal::Conversion)?;
     check_digits(&converted, limits).and(check_extent(&converted, limits)).map_err(Refusal::Limit)?;
     Ok(converted)
+}
+
+/// Runs a conversion, which `name` tells from all others, only once for a large value. Also gives what is left to
+/// pay for it.
+pub fn convert_once(
+    value: &Value,
+    name: impl FnOnce() -> Fingerprint,
+    environment: &Environment,
+    convert: impl FnOnce(&Value) -> Result<Value, Refusal>,
+) -> (Result<Value, Refusal>, Cost) {
+    let priced = |value: &Value| {
+        let outcome = convert(value);
+        let made = outcome.as_ref().map_or(0, Value::unshared_size);
+        let is_unchanged = outcome.is_ok() && made == 0;
+        (outcome, Cost::of(if is_unchanged { 0 } else { value.size() }, made))
+    };
+    let key = (value.size() >= WORTH_KEEPING).then(|| name().bare_value(value)).flatten();
+    let Some(key) = key else { return priced(value) };
+    let outcome = environment.once(key, || priced(&without_provenance(value)));
+    (outcome.map(|converted| converted.marked(&value.marks().provenance.clone().into())), Cost::default())
 }
 
 pub(crate) fn check_extent(value: &Value, limits: &Limits) -> Result<(), Problem> {

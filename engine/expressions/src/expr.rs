@@ -1,13 +1,15 @@
 //! The compiled form of an expression.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use nigari_functions::Function;
 use nigari_hcl_parser::{BinaryOperator, UnaryOperator};
 use nigari_model::{Problem, ProviderSource, Span, Symbol};
 use nigari_values::{ArcStr, Keys, Value};
 
-use crate::sharing::{Facts, Slot};
+use crate::facts::Facts;
+use crate::sharing::Slot;
 use crate::{Body, Target};
 
 /// An expression whose references, loop variables and built-in functions are resolved.
@@ -80,6 +82,54 @@ pub(crate) struct Call {
     pub closing_parenthesis: Span,
     pub arguments: Box<[Expr]>,
     pub expands_last: bool,
+    pub effort: Effort,
+}
+
+/// What the time of a call grows with, besides the size of what it makes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effort {
+    /// Nothing: it picks one value, or passes it on.
+    Picks,
+    /// Nothing, but what it makes can be large: it moves or converts elements.
+    Rebuilds,
+    /// The size of its arguments.
+    Reads,
+    /// The same, unless there is an index of its first argument.
+    Searches,
+    ReadsFile,
+    Renders,
+}
+
+impl Effort {
+    pub fn of(callee: &Callee) -> Effort {
+        let Callee::BuiltIn(function, lazy) = callee else { return Effort::Reads };
+        match function.name() {
+            "length" | "element" | "lookup" | "sensitive" | "nonsensitive" | "issensitive" => Effort::Picks,
+            "tolist" | "tomap" | "toset" => Effort::Rebuilds,
+            "contains" | "index" => Effort::Searches,
+            _ if lazy.is_some() => Effort::Rebuilds,
+            name if name.starts_with("file") => Effort::ReadsFile,
+            name if name.starts_with("template") => Effort::Renders,
+            _ => Effort::Reads,
+        }
+    }
+}
+
+/// Tells one piece of compiled code from all others, for as long as the process lives.
+#[derive(Clone, Copy)]
+pub struct Serial(u64);
+
+impl Serial {
+    pub fn fresh() -> Serial {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Serial(NEXT.fetch_add(1, Relaxed))
+    }
+}
+
+impl From<Serial> for u64 {
+    fn from(serial: Serial) -> u64 {
+        serial.0
+    }
 }
 
 #[derive(Clone)]
@@ -88,7 +138,7 @@ pub(crate) enum Callee {
     Can,
     BuiltIn(&'static Function, Option<LazyFunction>),
     /// `convert`, whose second argument is a type and so is not among the call's.
-    Convert(Box<(nigari_values::Type, nigari_values::Defaults)>),
+    Convert(Box<(nigari_values::Type, nigari_values::Defaults, Serial)>),
     /// With the function's name, without its namespace.
     Provider(ProviderSource, ArcStr),
     /// One of the host's, or none at all: only an evaluation can tell.
@@ -121,6 +171,7 @@ impl LazyFunction {
 
 #[derive(Clone)]
 pub(crate) struct For {
+    pub serial: Serial,
     pub collection: Expr,
     /// The key's variable, if there is one, comes before the value's on the stack.
     pub binds_key: bool,
@@ -133,7 +184,7 @@ pub(crate) struct For {
 
 impl Expr {
     pub(crate) fn new(kind: Kind, span: Span) -> Expr {
-        let mut expr = Expr { kind, span, bare_span: span, facts: Facts::NONE };
+        let mut expr = Expr { kind, span, bare_span: span, facts: Facts::default() };
         expr.facts = Facts::of(&expr);
         expr
     }
@@ -252,10 +303,5 @@ impl Call {
             Callee::BuiltIn(_, Some(_)) => at == 0,
             _ => false,
         }
-    }
-
-    /// A template may call any function, an impure one too.
-    pub fn renders_template(&self) -> bool {
-        matches!(self.callee, Callee::BuiltIn(function, _) if function.name().starts_with("template"))
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use nigari_model::Symbol;
 use nigari_values::Value;
 
-use crate::expr::{Callee, Kind, LazyFunction, Step, StepKind};
-use crate::{Expr, Target};
+use crate::Expr;
+use crate::expr::{Callee, Kind, Step, StepKind};
 
 /// The shared expressions of one repeated block.
 #[derive(Default)]
@@ -31,69 +31,6 @@ pub(crate) struct Position {
     pub is_caught: bool,
 }
 
-/// What is true of an expression or of any part of it.
-#[derive(Clone, Copy)]
-pub(crate) struct Facts {
-    /// The position of the outermost variable that it uses.
-    outermost_variable: u32,
-    /// It can differ from one instance to the next.
-    varies: bool,
-    has_reference: bool,
-    /// Its cost can grow with its inputs.
-    does_work: bool,
-    renders_template: bool,
-}
-
-impl Facts {
-    pub const NONE: Facts = Facts {
-        outermost_variable: u32::MAX,
-        varies: false,
-        has_reference: false,
-        does_work: false,
-        renders_template: false,
-    };
-
-    pub fn of(expr: &Expr) -> Facts {
-        let mut facts = Facts::NONE;
-        match &expr.kind {
-            Kind::Reference(reference) => {
-                facts.has_reference = true;
-                facts.varies =
-                    matches!(reference.target, Target::Repetition(_) | Target::This | Target::Named(_));
-            }
-            Kind::Variable(position) => facts.outermost_variable = *position as u32,
-            Kind::For(_) => facts.does_work = true,
-            Kind::Traversal(source, steps) => facts.does_work = has_general_splat(source, steps),
-            Kind::Call(call) => {
-                use LazyFunction::{Element, Length, Lookup};
-                facts.varies = matches!(call.callee, Callee::BuiltIn(function, _) if function.is_impure());
-                facts.renders_template = call.renders_template();
-                facts.does_work = !matches!(
-                    call.callee,
-                    Callee::Try | Callee::Can | Callee::BuiltIn(_, Some(Length | Element | Lookup))
-                );
-            }
-            Kind::Blocks(_) => facts.varies = true,
-            _ => {}
-        }
-        expr.each_child(&mut |child| {
-            facts.outermost_variable = facts.outermost_variable.min(child.facts.outermost_variable);
-            facts.varies |= child.facts.varies;
-            facts.has_reference |= child.facts.has_reference;
-            facts.does_work |= child.facts.does_work;
-            facts.renders_template |= child.facts.renders_template;
-        });
-        facts
-    }
-}
-
-/// `block[*].attribute` is not one: it only makes a handle.
-fn has_general_splat(source: &Expr, steps: &[Step]) -> bool {
-    let Some(StepKind::Splat(each)) = steps.last().map(|step| &step.kind) else { return false };
-    let is_on_block = steps.len() == 1 && source.as_reference().is_some_and(|it| it.block().is_some());
-    !(is_on_block && matches!(**each, [] | [Step { kind: StepKind::Attribute(_), .. }]))
-}
-
 impl Slots {
     pub fn len(&self) -> usize {
         self.0.len()
@@ -110,10 +47,10 @@ impl Slots {
     /// Gives a slot to each largest part of `expr` that is worth computing once.
     pub(crate) fn share(&mut self, expr: &mut Expr, position: Position) {
         let facts = expr.facts;
-        if !facts.has_reference || !facts.does_work {
+        if !facts.has_input || !facts.does_work {
             return;
         }
-        if facts.varies || (facts.outermost_variable as usize) < position.variables {
+        if facts.varies || facts.variables_needed(position.variables) > 0 {
             return self.share_parts(&mut expr.kind, position);
         }
         let mut symbols = Vec::new();

@@ -101,5 +101,6 @@ pub fn check_digits(value: &Value, limits: &Limits) -> Result<(), Problem> {
     if value.as_number().is_some_and(|number| number.digits() > limits.get(Limit::NumberDigits)) {
         return Err(limits.exceeded(Limit::NumberDigits, "This number"));
     }
-    value.elements().unwrap_or_default().iter().try_for_each(|element| check_digits(element, limits))
+    let mut holders = value.elements().unwrap_or_default().iter().filter(|element| element.has_number());
+    holders.try_for_each(|element| check_digits(element, limits))
 }

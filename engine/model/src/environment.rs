@@ -9,6 +9,7 @@ use std::time::SystemTime;
 use nigari_values::{ArcStr, Type, Value};
 
 use crate::reach::{Reach, is_private_to_git};
+use crate::totals::Totals;
 use crate::{FileKind, Files, Limit, Limits, Problem};
 
 const DEVICES: &str = "/dev";
@@ -62,6 +63,7 @@ pub struct Environment {
     /// `None` if file functions may read all of `files`.
     reach: Option<Reach>,
     touched: Mutex<Touched>,
+    pub(crate) totals: Box<Totals>,
 }
 
 /// The paths that the result depends on, with `.` and `..` resolved.
@@ -96,6 +98,7 @@ impl Environment {
             files,
             reach: None,
             touched: Mutex::default(),
+            totals: Box::default(),
         }
     }
 

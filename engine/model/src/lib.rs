@@ -19,6 +19,7 @@ mod secrets;
 mod source;
 mod span;
 mod spellings;
+mod totals;
 mod tree;
 pub mod version;
 mod workspace;
@@ -45,4 +46,5 @@ pub use secrets::{Masks, Secrets, hidden, names_secret, with_named_parts_hidden,
 pub use source::{Place, SourceFile, Sources};
 pub use span::{FileId, Layout, Series, Span};
 pub use spellings::Spellings;
+pub use totals::Cost;
 pub use tree::{BoundCall, Clash, Configuration, KeyChoice, ModuleTree, ProviderRoute, RouteTarget};

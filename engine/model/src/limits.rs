@@ -20,17 +20,24 @@ pub enum Limit {
     NumberDigits,
     /// The turns that the `for` loops and `dynamic` blocks of one node take together.
     Iterations,
+    /// The bytes of all the values that one evaluation makes and keeps. What several share counts once.
+    TotalMemory,
+    /// The steps of one evaluation: one for each part of an expression that is evaluated, and one for each
+    /// 128 bytes that are read, made or planned.
+    TotalWork,
 }
 
-/// The limit, its name, its default, and the most that stacks and byte offsets allow.
-const TABLE: [(Limit, &str, u64, u64); 7] = [
-    (Limit::FileSize, "file size", 64 << 20, u32::MAX as u64),
-    (Limit::NestingDepth, "nesting depth", 512, 2048),
-    (Limit::ModuleDepth, "module depth", 64, 1024),
-    (Limit::Nodes, "node", 4_000_000, u32::MAX as u64 / 2),
-    (Limit::ValueSize, "value size", 256 << 20, u64::MAX),
-    (Limit::NumberDigits, "number digits", 10_000, u64::MAX),
-    (Limit::Iterations, "iteration", 10_000_000, u64::MAX),
+/// The limit, its name, the summary of its error, its default, and the most that stacks and byte offsets allow.
+const TABLE: [(Limit, &str, &str, u64, u64); 9] = [
+    (Limit::FileSize, "file size", "File size limit exceeded", 64 << 20, u32::MAX as u64),
+    (Limit::NestingDepth, "nesting depth", "Nesting depth limit exceeded", 512, 2048),
+    (Limit::ModuleDepth, "module depth", "Module depth limit exceeded", 64, 1024),
+    (Limit::Nodes, "node", "Node limit exceeded", 4_000_000, u32::MAX as u64 / 2),
+    (Limit::ValueSize, "value size", "Value size limit exceeded", 256 << 20, u64::MAX),
+    (Limit::NumberDigits, "number digits", "Number digits limit exceeded", 10_000, u64::MAX),
+    (Limit::Iterations, "iteration", "Iteration limit exceeded", 10_000_000, u64::MAX),
+    (Limit::TotalMemory, "total memory", "Total memory limit exceeded", 2 << 30, u64::MAX),
+    (Limit::TotalWork, "total work", "Total work limit exceeded", 300_000_000, u64::MAX),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,7 +45,7 @@ pub struct Limits([u64; TABLE.len()]);
 
 impl Default for Limits {
     fn default() -> Limits {
-        Limits(TABLE.map(|(_, _, default, _)| default))
+        Limits(TABLE.map(|(.., default, _)| default))
     }
 }
 
@@ -48,7 +55,7 @@ impl Limits {
     }
 
     pub fn set(&mut self, limit: Limit, value: u64) {
-        self.0[limit as usize] = value.min(TABLE[limit as usize].3);
+        self.0[limit as usize] = value.min(TABLE[limit as usize].4);
     }
 
     pub fn nesting_depth(&self) -> usize {
@@ -57,8 +64,7 @@ impl Limits {
 
     /// The error for `subject` ("This list") passing a limit. `try` and `can` never catch one.
     pub fn exceeded(&self, limit: Limit, subject: &str) -> Problem {
-        let name = TABLE[limit as usize].1;
-        let summary = format!("{}{} limit exceeded", name[..1].to_uppercase(), &name[1..]);
+        let (_, name, summary, ..) = TABLE[limit as usize];
         let detail = format!("{subject} goes past the {name} limit of {}.", self.get(limit));
         Problem { limit: Some(limit), ..Problem::error(summary, detail) }
     }

@@ -7,7 +7,7 @@ use arcstr::ArcStr;
 
 /// Distinct names in byte order, shared among the values and types that have them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Keys(Arc<[ArcStr]>);
+pub struct Keys(pub(crate) Arc<[ArcStr]>);
 
 impl Keys {
     /// Splits pairs into sorted keys and the items that go with them. The last of a repeated key wins.

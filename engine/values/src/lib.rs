@@ -3,6 +3,7 @@
 mod collection;
 mod convert;
 mod equality;
+mod fingerprint;
 mod handle;
 mod identity;
 mod keys;
@@ -26,6 +27,7 @@ pub use arcstr::{ArcStr, literal};
 pub use collection::{Entries, VALUE_SIZE};
 pub use convert::{ConversionError, Defaults, LooseType, can_convert, convert, unify};
 pub use equality::Comparison;
+pub use fingerprint::Fingerprint;
 pub use handle::{Handle, Referent};
 pub use keys::Keys;
 pub use marks::{Flags, Marks};

@@ -1,8 +1,8 @@
 //! What the language demands of the values of its own arguments.
 
-use nigari_expressions::{Evaluator, Expr, Refusal, convert_within, type_constraint};
-use nigari_model::{Limit, Limits, Phase, Problem};
-use nigari_values::{Defaults, Flags, Type, Value};
+use nigari_expressions::{Evaluator, Expr, Refusal, Serial, convert_once, convert_within, type_constraint};
+use nigari_model::{Environment, Limit, Limits, Phase, Problem};
+use nigari_values::{Defaults, Fingerprint, Flags, Type, Value};
 
 use crate::context::Context;
 use crate::syntax::Argument;
@@ -90,17 +90,30 @@ pub(crate) fn key(name: &str, expr: &Expr, evaluator: &mut Evaluator<'_>) -> Val
 pub(crate) struct Constraint {
     pub ty: Type,
     pub defaults: Defaults,
+    pub serial: Serial,
 }
 
 impl Constraint {
     pub fn any() -> Constraint {
-        Constraint { ty: Type::Dynamic, defaults: Defaults::default() }
+        Constraint { ty: Type::Dynamic, defaults: Defaults::default(), serial: Serial::fresh() }
     }
 
     pub fn compile(argument: &Argument, context: &mut Context) -> Constraint {
         let (limits, problems) = (&context.options.limits, &mut context.found.problems);
         let (ty, defaults) = type_constraint(&argument.expr, argument.name.file, limits, problems);
-        Constraint { ty, defaults }
+        Constraint { ty, defaults, serial: Serial::fresh() }
+    }
+
+    /// Applies it during an evaluation, where a large value that many instances are given is converted once.
+    pub fn apply_once(&self, value: Value, environment: &Environment) -> Result<Value, Refusal> {
+        if self.ty.is_dynamic() {
+            return Ok(value);
+        }
+        let name = || Fingerprint::new("type").code(self.serial);
+        let (outcome, cost) =
+            convert_once(&value, name, environment, |it| self.apply(it.clone(), &environment.limits));
+        environment.spend(cost);
+        outcome
     }
 
     pub fn apply(&self, value: Value, limits: &Limits) -> Result<Value, Refusal> {

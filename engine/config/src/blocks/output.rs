@@ -102,6 +102,9 @@ impl Output {
                 }
             }
         };
+        if evaluator.scope().is_root() {
+            evaluator.count_planned(&value);
+        }
         value.flagged(self.flags).marked(&verdict.reads)
     }
 
@@ -120,7 +123,7 @@ impl Output {
         if self.is_broken || value.has(Flags::ERROR) {
             return Ok(failed(value));
         }
-        let value = self.constraint.apply(value.clone().flagged(self.flags), &scope.environment().limits);
+        let value = self.constraint.apply_once(value.clone().flagged(self.flags), scope.environment());
         let value = value
             .map_err(|refusal| misfit(refusal, "Invalid output value", "The output's value").at(span))?;
         let undeclared = value.deep_flags() - self.flags;

@@ -122,7 +122,7 @@ impl Variable {
             // As in OpenTofu, an override brings its type but not the defaults of its optional attributes.
             let defaults =
                 if is_override { std::mem::take(&mut self.constraint.defaults) } else { own_type.defaults };
-            self.constraint = Constraint { ty: own_type.ty, defaults };
+            self.constraint = Constraint { defaults, ..own_type };
         }
         if is_override {
             self.default = self.fitted_default(&self.constraint, layer.header, context);
@@ -202,7 +202,7 @@ impl Variable {
         let misfit = |refusal| {
             misfit(refusal, "Invalid value for variable", &format!("The value given for var.{name}"))
         };
-        let value = self.constraint.apply(given.clone().flagged(self.flags), &scope.environment().limits);
+        let value = self.constraint.apply_once(given.clone().flagged(self.flags), scope.environment());
         let value = value.map_err(|refusal| misfit(refusal).at(entry.span))?;
         match &self.default {
             _ if self.is_nullable || !value.is_null() => Ok(value),

@@ -115,6 +115,7 @@ impl Evaluator<'_> {
     pub fn decode(&mut self, body: &Body, decoding: Decoding<'_>, header: Span) -> Config {
         let Decoding { schema, wants_places } = decoding;
         let config = self.body(body, Context { schema, wants_places, ..Context::AS_WRITTEN }, header);
+        self.meter.cost.read(config.value.size());
         self.flush();
         config
     }
@@ -140,6 +141,7 @@ impl Evaluator<'_> {
             Some(schema) => self.body_with_schema(body, schema, context, header),
             None => self.body_as_written(body, context),
         };
+        self.meter.cost.make(config.value.own_size());
         if let Err(problem) = crate::conversion::check_extent(&config.value, &self.limits) {
             self.halt(problem, header);
             config.value = config.value.map_elements(|_, _| Value::ERROR);

@@ -7,7 +7,7 @@ use nigari_hcl_parser::ast::{self, ExprKind, TemplatePart};
 use nigari_model::{FileId, Limits, Problem, Span};
 use nigari_values::{ArcStr, Value};
 
-use crate::expr::{For, Kind};
+use crate::expr::{For, Kind, Serial};
 use crate::sharing::Position;
 use crate::{Expr, Resolver, Slots};
 
@@ -124,7 +124,15 @@ impl<'a> Compiler<'a> {
         let condition = it.condition.as_ref().map(|condition| self.compile(condition));
         self.variables.truncate(outer);
         let binds_key = it.key_name.is_some();
-        Kind::For(Box::new(For { collection, binds_key, key, value, groups: it.groups, condition }))
+        Kind::For(Box::new(For {
+            serial: Serial::fresh(),
+            collection,
+            binds_key,
+            key,
+            value,
+            groups: it.groups,
+            condition,
+        }))
     }
 
     /// Brings a loop's variables into scope, and says how many there were before.
@@ -160,7 +168,15 @@ impl<'a> Compiler<'a> {
                 let value = self.template(body, span);
                 self.variables.truncate(outer);
                 let binds_key = key_name.is_some();
-                let it = For { collection, binds_key, key: None, value, groups: false, condition: None };
+                let it = For {
+                    serial: Serial::fresh(),
+                    collection,
+                    binds_key,
+                    key: None,
+                    value,
+                    groups: false,
+                    condition: None,
+                };
                 Expr::new(Kind::Join(Box::new(Expr::new(Kind::For(Box::new(it)), span))), span)
             }
         }

@@ -4,7 +4,7 @@ use nigari_hcl_parser::ast::{self, ExprKind};
 use nigari_model::{Problem, Span, suggestion};
 use nigari_values::{ArcStr, normalize};
 
-use crate::expr::{Call, Callee, Kind, LazyFunction, Reference, Step, StepKind};
+use crate::expr::{Call, Callee, Effort, Kind, LazyFunction, Reference, Serial, Step, StepKind};
 use crate::uses::reference_text;
 use crate::{Compiler, Expr, ONCE_BLOCK_IS_MADE, Target, type_constraint};
 
@@ -84,6 +84,7 @@ impl Compiler<'_> {
             _ => (self.callee(&name, name_span), &call.arguments[..]),
         };
         Kind::Call(Box::new(Call {
+            effort: Effort::of(&callee),
             callee,
             name,
             name_span,
@@ -99,11 +100,11 @@ impl Compiler<'_> {
             return Err(Problem::error("Wrong number of arguments", detail).into());
         };
         let mut problems = Vec::new();
-        let constraint = type_constraint(ty, self.file, &self.limits, &mut problems);
-        problems
-            .into_iter()
-            .next()
-            .map_or(Ok(Callee::Convert(constraint.into())), |problem| Err(problem.into()))
+        let (ty, defaults) = type_constraint(ty, self.file, &self.limits, &mut problems);
+        problems.into_iter().next().map_or(
+            Ok(Callee::Convert((ty, defaults, Serial::fresh()).into())),
+            |problem| Err(problem.into()),
+        )
     }
 
     fn callee(&mut self, name: &str, span: Span) -> Callee {

@@ -7,9 +7,8 @@ use nigari_model::{Environment, HostFunction, Problem, ProviderSource, suggestio
 use nigari_values::{ArcStr, Flags, Marks, Type, Value};
 use smallvec::SmallVec;
 
-use super::rendering::Renderer;
 use super::{Arm, tracking};
-use crate::expr::{Call, Callee};
+use crate::expr::{Call, Callee, Effort};
 use crate::{Evaluator, Expr};
 
 const CALL_FAILED: &str = "Function call failed";
@@ -137,18 +136,19 @@ impl Evaluator<'_> {
     }
 
     fn invoke(&mut self, call: &Call, arguments: &mut [Value]) -> Value {
+        if let Callee::BuiltIn(function, _) = &call.callee {
+            let found =
+                if call.effort == Effort::Searches { self.search(function.name(), arguments) } else { None };
+            let outcome = found.map_or_else(|| self.call_once(call, function, arguments), Ok);
+            return outcome.unwrap_or_else(|error| self.refused(call, error, &marks_of(arguments)));
+        }
+        if let Callee::Convert(constraint) = &call.callee {
+            return self.convert_call(call, constraint, arguments);
+        }
         let environment = self.scope.environment().clone();
+        self.effects += 1;
+        arguments.iter().for_each(|argument| self.meter.cost.read(argument.size()));
         match &call.callee {
-            Callee::BuiltIn(function, _) => {
-                let outcome =
-                    function.call(arguments, &environment, &mut Renderer::new(self, call.name_span));
-                self.may_hold_long_number |= function.name().contains("decode");
-                match outcome {
-                    Ok(result) => self.noted(result),
-                    Err(error) => self.refused(call, error, &marks_of(arguments)),
-                }
-            }
-            Callee::Convert(constraint) => self.convert_call(call, constraint, arguments),
             Callee::Provider(provider, name) => self.provider_call(call, provider, name, arguments),
             Callee::Other if let Some(function) = environment.functions.get(&*call.name) => {
                 self.host_call(call, function, arguments, &environment)
@@ -169,7 +169,10 @@ impl Evaluator<'_> {
         match catch_unwind(AssertUnwindSafe(|| {
             call_host_function(&call.name, function, arguments, environment)
         })) {
-            Ok(Ok(result)) => result,
+            Ok(Ok(result)) => {
+                self.meter.cost.make(result.size());
+                result
+            }
             Ok(Err(error)) => self.refused(call, error, &marks),
             Err(payload) => {
                 let message = payload.downcast_ref::<String>().map(String::as_str);

@@ -2,10 +2,10 @@
 
 use std::cmp::Ordering;
 
-use nigari_model::{Problem, Span};
-use nigari_values::{Bound, Flags, LooseType, Marks, Refinement, Type, Value, convert, unify};
+use nigari_model::{Cost, Problem, Span};
+use nigari_values::{Bound, Fingerprint, Flags, LooseType, Marks, Refinement, Type, Value, convert, unify};
 
-use super::{Arm, is_untyped, tracking, typed};
+use super::{Arm, WORTH_KEEPING, is_untyped, tracking, typed};
 use crate::{Evaluator, Expr};
 
 impl Evaluator<'_> {
@@ -41,9 +41,8 @@ impl Evaluator<'_> {
             marks.add(&tracking(&second));
             marks
         };
-        let is_unified = !is_plain_null(&first) && !is_plain_null(&second);
-        let loose = if is_unified { LooseType::of([&first, &second]) } else { None };
-        let ty = match result_type(&first, &second) {
+        let (ty, loose) = self.shared_type_once([&first, &second]);
+        let ty = match ty {
             Some(ty) => ty,
             None if loose.is_some() => {
                 return Value::UNSEEN.marked(&with_arms(marks)).flagged(inside & Flags::LANGUAGE);
@@ -89,13 +88,40 @@ impl Evaluator<'_> {
             None => {
                 self.converted(taken, ty, span, need).unwrap_or_else(|failure| typed(&failure, ty.clone()))
             }
-            Some(loose) if is_ready => loose.loosen(taken),
+            Some(loose) if is_ready => self.loosened(taken, &loose, span),
             Some(loose) => match self.discarding(|it| it.converted(taken.clone(), ty, span, need)).0 {
-                Ok(converted) => loose.loosen(converted),
+                Ok(converted) => self.loosened(converted, &loose, span),
                 Err(_) => Value::UNSEEN.marked(&taken.deep_marks()),
             },
         };
         result.marked(&untaken.deep_provenance().into())
+    }
+
+    fn loosened(&mut self, value: Value, loose: &LooseType, span: Span) -> Value {
+        self.once(("loosen", |key: Fingerprint| key.ty(loose.ty())), &[value], span, |it, value| {
+            let result = loose.loosen(value[0].clone());
+            it.meter.cost.make(result.unshared_size());
+            result
+        })
+    }
+
+    /// Unifying takes as long as the types are large. Of a small arm whose type is certain, only that counts.
+    fn shared_type_once(&mut self, arms: [&Value; 2]) -> (Option<Type>, Option<LooseType>) {
+        let ([first, second], is_large) = (arms, |arm: &Value| arm.size() >= WORTH_KEEPING);
+        let is_quick = || first.ty() == second.ty() && !arms.into_iter().any(Value::has_type_in_doubt);
+        if !arms.into_iter().any(is_large) || arms.into_iter().any(is_plain_null) || is_quick() {
+            return shared_type(first, second);
+        }
+        let cost = Cost::of(first.size().saturating_add(second.size()), 0);
+        let key = arms.into_iter().try_fold(Fingerprint::new("?:"), |key, arm| {
+            let is_told_by_type = !is_large(arm) && !arm.has_type_in_doubt() && !is_untyped(arm);
+            if is_told_by_type { Some(key.ty(&arm.ty())) } else { key.bare_value(arm) }
+        });
+        let Some(key) = key else {
+            self.meter.add(cost);
+            return shared_type(first, second);
+        };
+        self.scope.environment().once(key, || (shared_type(first, second), cost))
     }
 
     fn mismatch(&mut self, arms: [&Value; 2], span: Span, mut cause: Marks) -> Value {
@@ -119,6 +145,11 @@ impl Evaluator<'_> {
 
 fn is_plain_null(value: &Value) -> bool {
     value.is_null() && is_untyped(value) && !value.has(Flags::DECLARED)
+}
+
+fn shared_type(first: &Value, second: &Value) -> (Option<Type>, Option<LooseType>) {
+    let is_unified = !is_plain_null(first) && !is_plain_null(second);
+    (result_type(first, second), if is_unified { LooseType::of([first, second]) } else { None })
 }
 
 fn result_type(first: &Value, second: &Value) -> Option<Type> {

@@ -1,24 +1,30 @@
 //! The function `convert`.
 
 use nigari_model::Problem;
-use nigari_values::{Defaults, Flags, Type, Value};
+use nigari_values::{Defaults, Fingerprint, Flags, Type, Value};
 
 use crate::conversion::check_extent;
 use crate::expr::Call;
-use crate::{Evaluator, Refusal, convert_within};
+use crate::{Evaluator, Refusal, Serial, convert_once, convert_within};
 
 impl Evaluator<'_> {
     /// As with any function, a secret anywhere in the argument makes the whole result one.
     pub(super) fn convert_call(
         &mut self,
         call: &Call,
-        (ty, defaults): &(Type, Defaults),
+        (ty, defaults, serial): &(Type, Defaults, Serial),
         arguments: &[Value],
     ) -> Value {
         let ([value], [written]) = (arguments, &call.arguments[..]) else { return Value::ERROR };
-        let (filled, marks) = (defaults.apply(value), value.deep_marks());
-        let extent = check_extent(&filled, &self.limits).map_err(Refusal::Limit);
-        match extent.and_then(|()| convert_within(&filled, ty, &self.limits)) {
+        let (marks, limits) = (value.deep_marks(), &self.limits);
+        let name = || Fingerprint::new("type").code(*serial);
+        let (outcome, cost) = convert_once(value, name, self.scope.environment(), |value| {
+            let filled = defaults.apply(value);
+            check_extent(&filled, limits).map_err(Refusal::Limit)?;
+            convert_within(&filled, ty, limits)
+        });
+        self.meter.add(cost);
+        match outcome {
             Ok(converted) => {
                 self.may_hold_long_number = true;
                 converted.flagged(marks.flags & Flags::LANGUAGE)

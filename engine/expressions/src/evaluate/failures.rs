@@ -3,10 +3,10 @@
 use std::mem;
 
 use nigari_model::{Limit, Problem, Span};
-use nigari_values::{Flags, Marks, Type, Value, View};
+use nigari_values::{Fingerprint, Flags, Marks, Type, Value, View};
 
 use crate::conversion::check_extent;
-use crate::{Evaluator, Expr, Refusal, convert_within};
+use crate::{Evaluator, Expr, Refusal, convert_once, convert_within};
 
 /// More errors than this in one expression or body would help no reader.
 const MOST_ERRORS: usize = 256;
@@ -123,6 +123,7 @@ impl Evaluator<'_> {
     }
 
     fn keep(&mut self, mut problem: Problem) {
+        self.effects += 1;
         // A place in a template's text is in no file of the configuration.
         problem.span = self.rendering.map(|rendering| rendering.call).or(problem.span);
         if !self.failures.lasting.iter().any(|earlier| is_repeat(earlier, &problem)) {
@@ -131,6 +132,7 @@ impl Evaluator<'_> {
     }
 
     pub(crate) fn flush(&mut self) {
+        self.pay();
         if !self.failures.raised.is_empty() || !self.failures.lasting.is_empty() {
             self.failures.take_all().into_iter().for_each(|problem| self.scope.report(problem));
         }
@@ -185,7 +187,9 @@ impl Evaluator<'_> {
         Value::ERROR
     }
 
+    /// Passes on a collection that was just made.
     pub(crate) fn within_limits(&mut self, value: Value, span: Span) -> Value {
+        self.meter.cost.make(value.own_size());
         match check_extent(&value, &self.limits) {
             Ok(()) => value,
             Err(_) if is_refused_already(&value) => Value::ERROR,
@@ -213,7 +217,7 @@ impl Evaluator<'_> {
         if self.iterations > self.limits.get(Limit::Iterations) {
             self.halt(self.limits.exceeded(Limit::Iterations, "The number of turns in these loops"), span);
         }
-        !self.is_halted()
+        self.admits_cost(span)
     }
 
     /// Passes on a value that was just made, remembering if it is too long a number.
@@ -242,7 +246,13 @@ impl Evaluator<'_> {
             (View::String(_), Type::Number) => {
                 nigari_values::convert(&value, ty).map_err(Refusal::Conversion)
             }
-            _ => convert_within(&value, ty, &self.limits),
+            _ => {
+                let (name, environment) = (|| Fingerprint::new("convert").ty(ty), self.scope.environment());
+                let (outcome, cost) =
+                    convert_once(&value, name, environment, |it| convert_within(it, ty, &self.limits));
+                self.meter.add(cost);
+                outcome
+            }
         };
         match outcome {
             Ok(converted) => Ok(self.noted(converted)),

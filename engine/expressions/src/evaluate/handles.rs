@@ -151,6 +151,7 @@ impl Evaluator<'_> {
             Some(keys) => Value::object_of(keys.clone(), parts),
             None => Value::tuple(parts),
         };
+        self.meter.cost.make(collection.own_size());
         collection.marked(&shape_marks(handle, value.marks()))
     }
 
@@ -284,8 +285,8 @@ impl Evaluator<'_> {
                 self.instance_attribute(handle, &cause, name, span)
             }
             (Some(name), _) => {
-                let names = referent.keys().map_or(&[][..], |keys| keys);
-                self.missing_name(name, names, &Type::Dynamic, &cause, span)
+                let names = referent.keys().cloned().unwrap_or_default();
+                self.missing_name(name, &names, &Type::Dynamic, &cause, span)
             }
             (_, Some(position)) => self.out_of_range(position, referent.count(), &cause, span),
             _ => Value::UNKNOWN.marked(&cause),

@@ -68,6 +68,9 @@ impl Evaluator<'_> {
             }
             _ => return None,
         };
+        if matches!(function, LazyFunction::Keys | LazyFunction::Values) {
+            self.meter.cost.make(result.own_size());
+        }
         Some(result.marked(&marks))
     }
 

@@ -5,6 +5,7 @@ use nigari_values::{ArcStr, Flags, Marks, Type, Value, View, quote};
 use rustc_hash::FxHashSet;
 
 use super::collections::INVALID_KEY;
+use super::hoisting::Loop;
 use super::{Arm, is_untyped, tracking};
 use crate::expr::For;
 use crate::{Evaluator, Expr};
@@ -40,7 +41,9 @@ impl Evaluator<'_> {
             collection = self.unknown_collection(collection, source);
         }
         self.secret_loops += u32::from(collection.has(Flags::LANGUAGE));
+        self.loops.push(Loop::new(variables));
         let result = work(self, &collection);
+        self.loops.pop();
         self.variables.truncate(variables);
         self.returning.truncate(returning);
         self.secret_loops = secret_loops;
@@ -67,9 +70,11 @@ impl Evaluator<'_> {
 
     pub(super) fn for_expression(&mut self, it: &For, span: Span) -> Value {
         self.looping(&it.collection, |this, collection| match collection.elements() {
-            Some(elements) if !collection.has(Flags::PENDING) => {
-                let result = this.for_each(it, collection, elements, span);
-                if collection.may_grow() { result.reworked() } else { result }
+            Some(_) if !collection.has(Flags::PENDING) => {
+                this.loop_once(it, collection, span, |this, collection| {
+                    let result = this.for_each(it, collection, span);
+                    if collection.may_grow() { result.reworked() } else { result }
+                })
             }
             _ => this.for_unknown(it, collection),
         })
@@ -111,7 +116,8 @@ impl Evaluator<'_> {
         })
     }
 
-    fn for_each(&mut self, it: &For, collection: &Value, elements: &[Value], span: Span) -> Value {
+    fn for_each(&mut self, it: &For, collection: &Value, span: Span) -> Value {
+        let elements = collection.elements().unwrap_or_default();
         // A condition that is wrong for any element is an error even when there are none.
         if let (Some(condition), []) = (&it.condition, elements) {
             self.bind_unknowns(it, &Value::UNKNOWN);

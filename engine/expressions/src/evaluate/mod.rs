@@ -8,11 +8,15 @@ mod convert;
 mod describing;
 mod failures;
 mod handles;
+mod hoisting;
+mod keeping;
 mod lazy_calls;
 mod loops;
+mod meter;
 mod operators;
 mod reads;
 mod rendering;
+mod searching;
 mod splat;
 mod template;
 mod traversal;
@@ -23,7 +27,8 @@ use nigari_functions::check_digits;
 use nigari_model::{Limits, Problem, Scope, Span, Symbol};
 use nigari_values::{Flags, Marks, Provenance, Referent, Value};
 
-use self::{failures::Failures, rendering::Rendering};
+pub(crate) use self::keeping::{WORTH_KEEPING, without_provenance};
+use self::{failures::Failures, hoisting::Loop, keeping::Inputs, meter::Meter, rendering::Rendering};
 pub(crate) use self::{failures::typed, loops::element_key};
 use crate::Expr;
 use crate::expr::Kind;
@@ -56,10 +61,17 @@ pub struct Evaluator<'a> {
     /// A number past the digits limit may have been made, so results must be searched for one.
     may_hold_long_number: bool,
     rendering: Option<Rendering>,
+    pub(crate) meter: Meter,
+    /// The loops that are running, the innermost last.
+    loops: Vec<Loop>,
+    /// Those of the loop whose result is to be kept.
+    inputs: Option<Box<Inputs>>,
+    /// Counts warnings and calls to the outside, which a result that is kept would not bring about again.
+    effects: u64,
 }
 
 /// Whether the value being computed is the one that will be used. Later variants prevail.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Arm {
     /// It is, or it may be.
     Taken,
@@ -89,6 +101,10 @@ impl<'a> Evaluator<'a> {
             iterations: 0,
             may_hold_long_number: false,
             rendering: None,
+            meter: Meter::default(),
+            loops: Vec::new(),
+            inputs: None,
+            effects: 0,
         }
     }
 
@@ -167,8 +183,14 @@ impl<'a> Evaluator<'a> {
         if self.is_halted() {
             return Value::ERROR;
         }
-        let earlier = self.failures.len();
-        let value = self.dispatch(expr);
+        let (earlier, memory) = (self.failures.len(), self.meter.cost.memory);
+        self.meter.cost.work += 1;
+        let may_hoist = expr.facts.does_work && !self.loops.is_empty();
+        let value = if may_hoist { self.hoisting(expr) } else { self.dispatch(expr) };
+        if self.meter.cost.memory > memory {
+            self.meter.release(memory, &value);
+            self.admits_cost(expr.span);
+        }
         if self.failures.len() > earlier {
             self.describe_failures(earlier, expr);
         }

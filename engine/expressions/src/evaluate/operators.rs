@@ -45,8 +45,8 @@ impl Evaluator<'_> {
         match operator {
             BinaryOperator::Or => self.logical(true, operands, span),
             BinaryOperator::And => self.logical(false, operands, span),
-            BinaryOperator::Equal => self.equality(true, operands),
-            BinaryOperator::NotEqual => self.equality(false, operands),
+            BinaryOperator::Equal => self.equality(true, operands, span),
+            BinaryOperator::NotEqual => self.equality(false, operands, span),
             BinaryOperator::Less => self.comparison(Comparison::Less, operands, span),
             BinaryOperator::LessOrEqual => self.comparison(Comparison::LessOrEqual, operands, span),
             BinaryOperator::Greater => self.comparison(Comparison::Greater, operands, span),
@@ -59,13 +59,16 @@ impl Evaluator<'_> {
         }
     }
 
-    fn equality(&mut self, when_equal: bool, [left, right]: &[Expr; 2]) -> Value {
+    fn equality(&mut self, when_equal: bool, [left, right]: &[Expr; 2], span: Span) -> Value {
         let errors = self.error_count();
         let (left, right) = (self.whole(left), self.whole(right));
         if (left.deep_flags() | right.deep_flags()).has(Flags::PENDING) {
             return Value::STAND_IN;
         }
-        let verdict = left.equals(&right);
+        let verdict = self.once(("==", |key| key), &[left, right], span, |it, both| {
+            it.meter.cost.read(both[0].size().min(both[1].size()));
+            both[0].equals(&both[1])
+        });
         match verdict.as_bool() {
             _ if self.error_count() > errors => typed(&verdict, Type::Bool),
             Some(is_equal) if !when_equal => Value::bool(!is_equal).marked(verdict.marks()),

@@ -45,6 +45,9 @@ impl Evaluator<'_> {
             }),
             Target::Constant(value) => value.clone(),
         };
+        if self.inputs.is_some() {
+            self.note_input(reference, &value);
+        }
         self.received(value)
     }
 
@@ -84,6 +87,7 @@ impl Evaluator<'_> {
             value.marked(&witnesses)
         });
         self.variables.clear();
+        self.pay();
         Shared { value, problems: self.failures.take_all() }
     }
 
@@ -92,6 +96,8 @@ impl Evaluator<'_> {
             || (slot.renders_template && self.scope.environment().phase == Phase::Apply);
         let shared = if is_own { None } else { self.scope.shared(slot.index, slot.expr.span) };
         let Some(shared) = shared else { return self.lazy(&slot.expr) };
+        // What it read is not among the inputs of a loop around it.
+        self.effects += 1;
         shared.problems.iter().for_each(|problem| self.adopt(problem.clone()));
         self.received(shared.value.clone())
     }

@@ -10,6 +10,9 @@ use crate::{Compiler, Evaluator, Expr, Resolver, Target, constant};
 /// A template that renders itself twice takes exponential time, and each rendering parses it again.
 const TURNS_OF_NESTED_TEMPLATE: u64 = 200;
 
+/// How many times longer a byte takes to parse than to read.
+const COST_OF_PARSING: u64 = 8;
+
 /// Both arms of a condition are evaluated, so the one that ends a template's recursion would not end it.
 const MOST_UNUSED_TEMPLATES: usize = 1;
 
@@ -60,9 +63,10 @@ impl<'e, 'a> Renderer<'e, 'a> {
         it.admits_turns(if outer.is_some() { TURNS_OF_NESTED_TEMPLATE } else { 0 }, call);
         let (variables, errors) = (std::mem::take(&mut it.variables), it.error_count());
         let start = it.failures.checkpoint();
+        let loops = std::mem::take(&mut it.loops);
         it.rendering = Some(Rendering { call, depth, unused });
         let value = it.whole(expr);
-        (it.rendering, it.variables) = (outer, variables);
+        (it.rendering, it.variables, it.loops) = (outer, variables, loops);
         if it.is_halted() {
             return Ok(Value::ERROR);
         }
@@ -75,6 +79,7 @@ impl<'e, 'a> Renderer<'e, 'a> {
 
 impl nigari_functions::Evaluator for Renderer<'_, '_> {
     fn render(&mut self, template: &Template<'_>) -> Result<Value, CallError> {
+        self.evaluator.meter.cost.read(template.text.len() as u64 * COST_OF_PARSING);
         let outcome = self.compile(template).map_err(Some).and_then(|expr| self.evaluate(&expr));
         outcome.map_err(|problem| {
             failure("the template cannot be rendered", problem, template.text, template.path)

@@ -36,6 +36,7 @@ impl Evaluator<'_> {
                 exact_length = text.len();
             }
         }
+        self.meter.cost.make(text.len() as u64);
         if marks.flags.has(Flags::PENDING) {
             return Value::STAND_IN;
         }
@@ -67,6 +68,7 @@ impl Evaluator<'_> {
         let strings = self.whole(strings);
         let pieces =
             strings.as_sequence().map(|pieces| pieces.iter().map(Value::as_str).collect::<Option<String>>());
+        self.meter.cost.make(pieces.iter().flatten().map(|text| text.len() as u64).sum());
         match pieces {
             Some(Some(text)) => {
                 Value::string(text).built_from(strings.deep_flags()).marked(&strings.deep_marks())

@@ -1,7 +1,9 @@
 //! Attributes and indices of values that are no handles.
 
-use nigari_model::{Problem, Span, suggestion};
-use nigari_values::{ArcStr, Flags, Marks, Number, Type, Value, View, quote};
+use std::sync::Arc;
+
+use nigari_model::{Cost, Environment, Problem, Span, Spellings, suggestion};
+use nigari_values::{ArcStr, Fingerprint, Flags, Keys, Marks, Number, Type, VALUE_SIZE, Value, View, quote};
 
 use super::{is_untyped, tracking, unknown_part_of};
 use crate::expr::{Step, StepKind, each_key};
@@ -13,6 +15,9 @@ pub(super) const NEEDS_POSITION: (&str, &dyn std::fmt::Display) =
 pub(super) const NEEDS_NAME: (&str, &dyn std::fmt::Display) =
     (INVALID_INDEX, &"The key of a map or object must be a string");
 const UNKNOWN_ATTRIBUTE: &str = "Unknown attribute";
+
+/// Up to this many names need no index to find a suggestion among them.
+const FEW_NAMES: usize = 256;
 
 impl Evaluator<'_> {
     pub(super) fn traversal(&mut self, source: &Expr, steps: &[Step]) -> Value {
@@ -39,7 +44,9 @@ impl Evaluator<'_> {
             self.witness(value.marks());
             steps = rest;
             value = match (&step.kind, value.as_handle()) {
-                (StepKind::Splat(each), _) => self.splat(value, each, source.map_or(step.span, Expr::span)),
+                (StepKind::Splat(each), _) => {
+                    self.splat_once(value, each, source.map_or(step.span, Expr::span))
+                }
                 (StepKind::Attribute(name), None) => self.attribute(&value, name, step.span),
                 (StepKind::Attribute(name), Some(handle)) => {
                     self.handle_attribute(handle, value.marks(), name, step.span, reference)
@@ -97,12 +104,12 @@ impl Evaluator<'_> {
     pub(super) fn missing_name(
         &mut self,
         name: &str,
-        names: &[ArcStr],
+        names: &Keys,
         ty: &Type,
         marks: &Marks,
         span: Span,
     ) -> Value {
-        let is_secret = self.is_secret(marks);
+        let (is_secret, environment) = (self.is_secret(marks), self.scope.environment().clone());
         self.fail(span, marks, || {
             let (summary, part) = match ty {
                 Type::Object(_) => (UNKNOWN_ATTRIBUTE, "This object has no attribute"),
@@ -111,7 +118,7 @@ impl Evaluator<'_> {
             if is_secret {
                 return Problem::error(summary, format!("{part} with that name."));
             }
-            let offer = suggestion(name, names.iter().map(ArcStr::as_str));
+            let offer = nearest(name, names, &environment);
             Problem::error(summary, format!("{part} named {}.{offer}", quote(name)))
         })
     }
@@ -230,6 +237,16 @@ impl Evaluator<'_> {
 
 fn element_type(collection: &Value) -> Type {
     collection.ty().element().cloned().unwrap_or(Type::Dynamic)
+}
+
+/// Many instances may each miss a key of one large map, so its names are indexed once.
+fn nearest(name: &str, names: &Keys, environment: &Environment) -> String {
+    if names.len() <= FEW_NAMES {
+        return suggestion(name, names.iter().map(ArcStr::as_str));
+    }
+    let size = names.len() as u64 * VALUE_SIZE;
+    let index = || (Arc::new(Spellings::new(names.iter().cloned())), Cost::of(size, size));
+    environment.once(Fingerprint::new("spellings").keys(names), index).suggestion(name)
 }
 
 fn not_indexable(ty: &Type) -> Problem {

@@ -121,3 +121,10 @@ fn muted_errors_are_counted_and_show_in_the_result() {
     assert_eq!(evaluator.error_count(), 1);
     assert_eq!(world.problems, []);
 }
+
+#[test]
+fn a_key_is_suggested_among_very_many() {
+    let mut world = World::new();
+    world.run(r#"{ for i in range(1000) : "user${i}name" => i }["usre517name"]"#, false);
+    assert!(world.problems[0].detail.ends_with(r#"Did you mean "user517name"?"#), "{:?}", world.problems);
+}

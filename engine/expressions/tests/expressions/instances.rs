@@ -209,6 +209,23 @@ fn what_is_the_same_for_all_instances_is_fetched_once() {
 }
 
 #[test]
+fn what_is_the_same_for_all_turns_is_computed_once() {
+    let inner = "[for x in three.x : x.n][i]";
+    let all = "three.x[0] three.x[1] three.x[2]";
+    check_with(|input| requests(input, false), &[(&format!("[for i in [0, 1, 2] : {inner}]"), all)]);
+    check(&[
+        (&format!("[for i in [0, 1, 2] : {inner}]"), "[0, 1, 2]"),
+        ("[for a in [1, 2] : [for b in [3, 4] : [for c in [5] : a * c][0] + b]]", "[[8, 9], [13, 14]]"),
+        ("[for i in [0, 1] : i == 0 ? null : [for x in [0] : own.x[0].n][0]]", "[null, 0]"),
+        ("[for i in [0, 1] : i == 0 ? null : [for x in [0] : {}.a][0]]", "!Unknown attribute"),
+        (
+            r#"[for n in [1, 2] : templatestring("$${[for i in [0] : [for j in [0] : n]]}", { n = n })]"#,
+            "[[[1]], [[2]]]",
+        ),
+    ]);
+}
+
+#[test]
 fn for_each_gets_its_elements_as_handles() {
     let mut world = World::new();
     let expr = world.compile("keyed.x", false);

@@ -38,7 +38,8 @@ fn loops_and_templates_stop_at_their_limits() {
         tight,
         &[
             ("length([for a in range(99) : a if [for b in range(9) : b] != []])", "99"),
-            ("can([for a in range(99) : a if [for b in range(99) : b] != []])", "!Iteration limit exceeded"),
+            ("length([for a in range(99) : a if [for b in range(99) : b] != []])", "99"),
+            ("can([for a in range(99) : a if [for b in range(99) : a] != []])", "!Iteration limit exceeded"),
             ("try([for a in range(99) : range(99)], {}.a)", "!Value size limit exceeded"),
             (r#"can(templatefile("t", { n = -1 }))"#, "!Nesting depth limit exceeded"),
         ],

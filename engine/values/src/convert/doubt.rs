@@ -9,6 +9,7 @@ use crate::{Flags, Type, Value, View};
 ///
 /// It exists only if some choice of those types lets the values agree. So where it does, a failure to find a
 /// shared type is no error, and a type that is found is a guess which [`LooseType::loosen`] takes back.
+#[derive(Clone)]
 pub struct LooseType(Type);
 
 impl LooseType {
@@ -20,6 +21,10 @@ impl LooseType {
         // A null of no type takes any, so it has no say.
         let typed = values.into_iter().filter(|value| !(value.is_null() && value.ty().is_dynamic()));
         shared(&typed.map(certain_type).collect::<Vec<_>>()).map(LooseType)
+    }
+
+    pub fn ty(&self) -> &Type {
+        &self.0
     }
 
     /// Whether the doubt has no bearing on the shared type.
