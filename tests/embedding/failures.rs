@@ -159,3 +159,17 @@ async fn apply_resolves_nothing_of_a_configuration_that_is_not_whole() {
         assert_eq!(plan.resources().last().map(|it| it.outcome()), Some(Outcome::Failed), "{lost}");
     }
 }
+
+#[tokio::test]
+async fn apply_with_no_clock_does_not_begin_if_it_may_need_one() {
+    for call in ["timestamp()", "plantimestamp()", r#"templatestring(local.text, {})"#] {
+        let main = format!(
+            "resource \"t_x\" \"first\" {{}}\nresource \"t_x\" \"b\" {{\n count = t_x.first.id == \"\" ? 0 : 1\n at = {call}\n}}\nlocals {{ text = \"$${{timestamp()}}\" }}"
+        );
+        let (recorder, options) = (Recorder::default(), root(&main).phase(Phase::Apply));
+        let refused = plan(options.clone().glue(recorder.clone())).await;
+        assert_eq!((only(refused.diagnostics()).summary(), recorder.addresses().len()), ("No clock", 0));
+        clean_plan(options.clock(std::time::UNIX_EPOCH).glue(recorder.clone())).await;
+        assert_eq!(recorder.addresses(), ["t_x.b[0]", "t_x.first"]);
+    }
+}

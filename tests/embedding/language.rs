@@ -59,7 +59,7 @@ fn a_mistake_has_a_place_is_reported_once_and_shows_no_secret() {
 #[test]
 fn there_are_no_files_and_no_clock_unless_the_host_gives_them() {
     assert_eq!(json(evaluate(&Scope::new(), r#"fileexists("Cargo.toml")"#)), "false");
-    assert!(!evaluate(&Scope::new().phase(Phase::Apply), "timestamp()").value.is_known());
+    assert!(only(&evaluate(&Scope::new().phase(Phase::Apply), "timestamp()").diagnostics).is_error());
     let files = MemoryFiles::new().with("templates/hello", "Hello, ${name}");
     let scope = Scope::new().files(files, "templates").phase(Phase::Apply).clock(UNIX_EPOCH);
     assert_eq!(json(evaluate(&scope, r#"templatefile("hello", { name = "you" })"#)), r#""Hello, you""#);

@@ -161,6 +161,10 @@ impl Frame {
         self.outline().resources[resource as usize].repeat == Repeat::Once && !self.is_hypothetical()
     }
 
+    pub(crate) fn single_node(&self, resource: u32) -> NodeId {
+        self.nodes.at(self.offset(Slot::Single(resource)))
+    }
+
     pub(crate) fn single(&self, resource: u32) -> Option<&Arc<Family>> {
         let known = &self.singles[resource as usize];
         let make =

@@ -87,6 +87,10 @@ impl<'a, P: Protocol> Reads<'a, P> {
         if self.asks.is_waiting { Err(Waiting(())) } else { Ok(()) }
     }
 
+    pub fn has_asked(&self) -> bool {
+        !self.asks.list.is_empty()
+    }
+
     pub fn is_in_cycle(&self) -> bool {
         self.verdict.is_some()
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use nigari_hcl_parser::Words;
 use nigari_model::outline::Declared;
-use nigari_model::{Outline, Owner, Problem};
+use nigari_model::{Outline, Owner, Problem, Span};
 use nigari_values::ArcStr;
 
 use crate::Crew;
@@ -30,6 +30,7 @@ struct Remarks {
     problems: Vec<Problem>,
     extensions: Vec<Problem>,
     skipped: Vec<ArcStr>,
+    clock_read: Option<Span>,
 }
 
 struct Builder<'a> {
@@ -58,6 +59,7 @@ impl Builder<'_> {
         for remarks in remarks.into_iter().flatten() {
             self.context.found.problems.extend(remarks.problems);
             self.context.found.extensions.extend(remarks.extensions);
+            self.context.found.clock_read = self.context.found.clock_read.or(remarks.clock_read);
             self.context.skipped.extend(remarks.skipped);
         }
         compiled
@@ -90,8 +92,10 @@ fn take_findings(Context { found, skipped, .. }: &mut Context) -> (Reads, Option
     let (problems, extensions, skipped) =
         (take(&mut found.problems), take(&mut found.extensions), take(skipped));
     found.own_block_read = None;
-    let is_silent = problems.is_empty() && extensions.is_empty() && skipped.is_empty();
-    (reads, (!is_silent).then(|| Box::new(Remarks { problems, extensions, skipped })))
+    let clock_read = found.clock_read.take();
+    let is_silent =
+        problems.is_empty() && extensions.is_empty() && skipped.is_empty() && clock_read.is_none();
+    (reads, (!is_silent).then(|| Box::new(Remarks { problems, extensions, skipped, clock_read })))
 }
 
 /// `None` if skimming was not enough, and the files must be parsed whole.
@@ -149,7 +153,7 @@ pub(crate) fn compile(
     }
 
     let Context { names, found, skipped, .. } = context;
-    (outline.skipped, outline.extensions) = (skipped, found.extensions);
+    (outline.skipped, outline.extensions, outline.clock_read) = (skipped, found.extensions, found.clock_read);
     graph.add_unowned(found.uses);
     graph.link_providers(&outline);
     let module = HclModule {

@@ -41,5 +41,8 @@ pub trait Resolver {
     /// The provider behind `provider::NAME::`, or `None` once the lack of one is reported.
     fn provider(&mut self, local_name: &str, alias: Option<&str>, span: Span) -> Option<ProviderSource>;
 
+    /// Notes a call that may need the time.
+    fn note_clock_read(&mut self, _span: Span) {}
+
     fn report(&mut self, problem: Problem);
 }

@@ -17,6 +17,7 @@ pub struct Function {
     pub(crate) body: fn(&Call) -> Outcome,
     pub(crate) is_never_null: bool,
     pub(crate) is_impure: bool,
+    may_read_clock: bool,
     pub(crate) usage: Use,
 }
 
@@ -65,6 +66,7 @@ impl Function {
             body,
             is_never_null: false,
             is_impure: false,
+            may_read_clock: false,
             usage: Use::Decides,
         }
     }
@@ -95,6 +97,15 @@ impl Function {
     /// Says what it does with values as written. Unless it says otherwise, it decides by them.
     pub(crate) const fn that(self, usage: Use) -> Function {
         Function { usage, ..self }
+    }
+
+    /// It reads the clock, or renders a template that could.
+    pub(crate) const fn timed(self) -> Function {
+        Function { may_read_clock: true, ..self }
+    }
+
+    pub fn may_read_clock(&self) -> bool {
+        self.may_read_clock
     }
 
     pub fn name(&self) -> &'static str {

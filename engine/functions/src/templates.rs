@@ -16,14 +16,16 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         Returns::Fixed(Ty::Any),
         templatefile,
     )
-    .that(Use::Picks),
+    .that(Use::Picks)
+    .timed(),
     Function::new(
         "templatestring",
         &[string("data").marked().decisive(), VARIABLES.marked()],
         Returns::Fixed(Ty::Any),
         templatestring,
     )
-    .that(Use::Picks),
+    .that(Use::Picks)
+    .timed(),
 ];
 
 fn templatefile(call: &Call) -> Outcome {

@@ -27,7 +27,7 @@ mod variable_file;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use nigari_model::{BlockGraph, Configuration, Environment, Given, Limit, Module, Phase};
+use nigari_model::{BlockGraph, Configuration, Environment, Given, Limit, Module, Phase, Problem};
 use nigari_values::{ArcStr, Value};
 
 pub use cache::ModuleCache;
@@ -110,6 +110,12 @@ impl Loader<'_> {
             report.extend(tree.nodes.iter().flat_map(|node| node.outline().extensions.iter().cloned()));
             block_cycles::check(&tree, BlockGraph::new(root), &mut report);
         }
+        // Nothing may be applied of a run that would stop half way for want of the time.
+        let lacks_clock = environment.phase == Phase::Apply && environment.clock.is_none();
+        let clock_read = tree.nodes.iter().find_map(|node| node.outline().clock_read).filter(|_| lacks_clock);
+        let detail = "This call may need the time, and apply was given none. Set `Options::clock`.";
+        report.extend(clock_read.map(|span| Problem::error("No clock", detail).at(span)));
+        let root = root.filter(|_| clock_read.is_none());
         let Report { sources, problems, .. } = report;
         Configuration { root, inputs, implied_providers: routes.implied, sources, problems }
     }

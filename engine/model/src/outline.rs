@@ -72,6 +72,8 @@ pub struct Outline {
     pub backend: Option<Backend>,
     /// The errors that only a strict evaluation reports: what nigari takes here and OpenTofu does not.
     pub extensions: Vec<Problem>,
+    /// A call that may need the time, if there is one.
+    pub clock_read: Option<Span>,
     /// Text that a syntax error made us skip. A name that stands in it may well be declared there.
     pub skipped: Vec<ArcStr>,
     pub written: FileOrder,

@@ -7,7 +7,7 @@ use nigari_values::ArcStr;
 use crate::{Given, InstanceKey, Module, Owner, Problem, ProviderSource, Sources};
 
 pub struct Configuration {
-    /// `None` if the root module could not be read, or the tree is too large.
+    /// `None` if the evaluation cannot begin: the root module could not be read, say, or the tree is too large.
     pub root: Option<Arc<ModuleTree>>,
     /// Parallel to the root module's variables.
     pub inputs: Vec<Given>,

@@ -14,12 +14,13 @@ use nigari_model::{
 };
 use nigari_runtime::Waiting;
 use nigari_values::{Flags, Marks, Provenance, Referent, Value};
+use smallvec::SmallVec;
 
 use super::host_reply::Whereabouts;
 use super::schema::{self, Lookup};
 use super::{dependencies, provider, reading};
 use crate::family::instance_key;
-use crate::{Answer, Finding, HostCall, HostReply, Loaded, Member, Pass, Resolution};
+use crate::{Answer, Finding, HostCall, HostReply, Loaded, Member, Pass, Question, Resolution};
 
 /// An instance that has all that it needs.
 struct Ready<'a> {
@@ -93,13 +94,16 @@ pub fn answer(member: Member<'_>, pass: &mut Pass<'_>) -> Result<Answer, Waiting
 
 fn prepare<'a>(member: Member<'a>, pass: &mut Pass<'_>) -> Result<Ready<'a>, Waiting> {
     let (frame, family) = (member.frame, member.family);
+    let is_first_pass = !pass.reads.has_asked();
     let barrier = dependencies::holding(frame, Owner::Resource(member.index), pass);
     let is_managed = frame.outline().resources[member.index as usize].mode == ResourceMode::Managed;
     let depends_on = match pass.loaded.hosts.has_glue && !is_managed {
         true => dependencies::before_reading(frame, Owner::Resource(member.index), pass),
         false => barrier.provenance.clone(),
     };
-    let (config, provider) = (body(member, pass.loaded.hosts.has_any(), pass), provider::of(member, pass));
+    let ahead = if is_first_pass { ask_ahead(member, pass) } else { Ok(()) };
+    let config = ahead.and_then(|()| body(member, pass.loaded.hosts.has_any(), pass));
+    let provider = provider::of(member, pass);
     pass.ready()?;
     let ((lookup, config), (provider, provider_marks)) = (config?, provider?);
     let mut requires = config.body.value.deep_marks();
@@ -116,6 +120,29 @@ fn prepare<'a>(member: Member<'a>, pass: &mut Pass<'_>) -> Result<Ready<'a>, Wai
         depends_on,
         requires,
     })
+}
+
+/// Spares the first pass over a body where it is plain what that would ask for: every reference in it.
+fn ask_ahead(member: Member<'_>, pass: &mut Pass<'_>) -> Result<(), Waiting> {
+    let (frame, mut certain) = (member.frame, SmallVec::<[_; 16]>::new());
+    let references = frame.module().references(Owner::Resource(member.index));
+    // Siblings share expressions, and a schema is awaited first.
+    if member.family.count() > 1 || pass.loaded.hosts.has_providers || references.is_empty() {
+        return Ok(());
+    }
+    frame.module().certain_reads(member.index, &mut |symbol, span| certain.push((symbol, span)));
+    if certain.is_empty() || certain.len() < references.iter().filter(|it| !it.is_depends_on).count() {
+        return Ok(());
+    }
+    for (symbol, span) in certain {
+        let node = if let Symbol::Resource(index) = symbol {
+            frame.single_node(index)
+        } else {
+            frame.node(symbol.into())
+        };
+        _ = pass.ask(node, Question::Value, span);
+    }
+    pass.ready()
 }
 
 fn for_host(member: Member<'_>, lifecycle: model::Lifecycle) -> Lifecycle {

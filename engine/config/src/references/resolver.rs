@@ -19,6 +19,7 @@ pub(crate) struct Findings {
     pub problems: Vec<Problem>,
     /// What only a strict evaluation refuses.
     pub extensions: Vec<Problem>,
+    pub clock_read: Option<Span>,
     pub references: Vec<Reference>,
     /// The paths that are read from resources, each with its resource.
     pub uses: Vec<(u32, Use)>,
@@ -99,6 +100,10 @@ impl nigari_expressions::Resolver for Resolver<'_> {
             self.fail("Undeclared provider", detail, span);
         }
         providers.get(local_name).cloned()
+    }
+
+    fn note_clock_read(&mut self, span: Span) {
+        self.found.clock_read.get_or_insert(span);
     }
 
     fn report(&mut self, problem: Problem) {

@@ -130,7 +130,11 @@ impl Compiler<'_> {
             },
             _ => return Callee::Other,
         };
-        nigari_functions::lookup(name).map_or(Callee::Other, |function| Callee::BuiltIn(function, lazy))
+        let Some(function) = nigari_functions::lookup(name) else { return Callee::Other };
+        if function.may_read_clock() {
+            self.resolver.note_clock_read(span);
+        }
+        Callee::BuiltIn(function, lazy)
     }
 
     fn provider_function(&mut self, provider: &str, alias: Option<&str>, name: &str, span: Span) -> Callee {

@@ -10,8 +10,8 @@ pub(crate) use self::timestamp::{Dialect, Timestamp};
 use crate::prelude::*;
 
 pub(crate) static FUNCTIONS: &[Function] = &[
-    Function::text("timestamp", &[], now).impure(),
-    Function::text("plantimestamp", &[], now),
+    Function::text("timestamp", &[], now).impure().timed(),
+    Function::text("plantimestamp", &[], now).timed(),
     Function::text("formatdate", &[string("format"), string("time")], formatdate).that(Use::Cuts),
     Function::new("timeadd", &[string("timestamp"), string("duration")], Returns::Fixed(Ty::String), timeadd)
         .that(Use::Builds),
@@ -27,6 +27,9 @@ pub(crate) static FUNCTIONS: &[Function] = &[
 fn now(call: &Call) -> Outcome {
     Ok(match call.environment.clock.filter(|_| call.environment.phase != Phase::Validate) {
         Some(clock) => Value::string(Timestamp::from(clock).to_string()),
+        None if call.environment.phase == Phase::Apply => {
+            return Err(CallError::general("needs the time, and this apply was given no clock"));
+        }
         None => Value::unknown(Type::String),
     })
 }
