@@ -96,3 +96,28 @@ async fn a_resource_can_ask_to_be_forgotten() {
     let plan = plan(root(main)).await;
     assert_eq!(plan.resources().iter().map(|it| it.lifecycle().destroy()).collect::<Vec<_>>(), [false, true]);
 }
+
+#[tokio::test]
+async fn an_action_has_the_errors_that_no_input_could_avoid() {
+    let action = |value: &str| {
+        format!(
+            "action \"t_call\" \"a\" {{\ncount = 2\nconfig {{ v = {value} }}\n}}\n\
+             resource \"t_x\" \"none\" {{ count = 0 }}\nlocals {{ l = {{ k = 1 }} }}"
+        )
+    };
+    assert_eq!(diagnostics(&action("[t_x.none[count.index].id, upper(local.l.k)]"), false).await, NONE);
+    assert_eq!(diagnostics(&action("local.l.typo"), false).await, ["3 Unknown attribute"]);
+    assert_eq!(diagnostics(&action("lenght([])"), false).await, ["3 Unknown function"]);
+}
+
+#[tokio::test]
+async fn a_backend_takes_nothing_sensitive() {
+    let backend = |value: &str| {
+        format!(
+            "terraform {{\nbackend \"http\" {{ password = {value} }}\n}}\nvariable \"v\" {{\ndefault = 1\nsensitive = true\n}}"
+        )
+    };
+    assert_eq!(diagnostics(&backend("nonsensitive(var.v)"), false).await, NONE);
+    assert_eq!(diagnostics(&backend("upper(var.v)"), false).await, ["2 Sensitive value in a backend"]);
+    assert_eq!(diagnostics(&backend("lenght([])"), false).await, ["2 Unknown function"]);
+}

@@ -9,13 +9,15 @@ use nigari_model::{Outline, Owner, Problem, Span};
 use nigari_values::ArcStr;
 
 use crate::Crew;
+use crate::blocks::action::Action;
+use crate::blocks::backend::Backend;
 use crate::blocks::call::Call;
 use crate::blocks::import::{self, ImportBlock};
 use crate::blocks::output::Output;
 use crate::blocks::provider::Provider;
 use crate::blocks::resource::Resource;
 use crate::blocks::variable::Variable;
-use crate::blocks::{action, backend, moved, removed, rules};
+use crate::blocks::{moved, removed, rules};
 use crate::context::Context;
 use crate::gather::Declarations;
 use crate::module::HclModule;
@@ -146,11 +148,13 @@ pub(crate) fn compile(
     let Builder { mut context, mut graph, .. } = builder;
     outline.moves =
         written.moves.into_iter().filter_map(|block| moved::compile(block, &mut context)).collect();
-    outline.backend = written.settings.backend.map(|block| backend::compile(&block, &mut context));
+    let (backend, mut actions) = (written.settings.backend, Vec::new());
+    let (entry, backend) = backend.map(|block| Backend::compile(&block, &mut context)).unzip();
     for declaration in written.actions {
         let declaration = declaration.parse(context.options.limits.nesting_depth(), &mut Words::default())?;
-        action::check(declaration, &mut context);
+        actions.push(Action::compile(declaration, &mut context));
     }
+    (outline.backend, outline.has_actions) = (entry, !actions.is_empty());
 
     let Context { names, found, skipped, .. } = context;
     (outline.skipped, outline.extensions, outline.clock_read) = (skipped, found.extensions, found.clock_read);
@@ -169,6 +173,8 @@ pub(crate) fn compile(
         checks,
         imports,
         removals,
+        actions,
+        backend,
     };
     Some((module, found.problems))
 }

@@ -23,7 +23,9 @@ pub(crate) struct Context {
 
 impl Context {
     pub fn new(options: Options) -> Context {
-        Context::over(Arc::default(), options)
+        let mut names = Names::default();
+        names.lacks_file = options.lacks_file;
+        Context::over(Arc::new(names), options)
     }
 
     pub fn over(names: Arc<Names>, options: Options) -> Context {

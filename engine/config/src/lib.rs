@@ -31,6 +31,8 @@ pub use workers::{Crew, Workers};
 pub struct Options {
     /// In a module that asks for a newer release, what may come from it is a warning and an unknown.
     pub partial: bool,
+    /// One of the module's files could not be read, so it may declare any name.
+    pub lacks_file: bool,
     pub limits: Limits,
 }
 

@@ -10,6 +10,8 @@ use nigari_model::{
 };
 use nigari_values::Value;
 
+use crate::blocks::action::Action;
+use crate::blocks::backend::Backend;
 use crate::blocks::call::Call;
 use crate::blocks::import::{self, ImportBlock};
 use crate::blocks::output::Output;
@@ -34,6 +36,8 @@ pub(crate) struct HclModule {
     pub checks: Vec<Vec<Rule>>,
     pub imports: Vec<ImportBlock>,
     pub removals: Vec<Provisioners>,
+    pub actions: Vec<Action>,
+    pub backend: Option<Backend>,
 }
 
 /// One declaration of a module, as the subject of an evaluation.
@@ -206,6 +210,12 @@ impl Module for HclModule {
         self.subject(Owner::Check(index)).evaluating(scope, |mut evaluator| {
             rules::run(&self.checks[index as usize], RuleKind::Assertion, &mut evaluator);
         });
+    }
+
+    fn check_inert_blocks(&self, is_root: bool, scope: &mut dyn Scope) {
+        let mut evaluator = Evaluator::new(scope).with_newer_functions(self.names.is_lenient);
+        self.actions.iter().for_each(|action| action.check(&mut evaluator));
+        self.backend.iter().filter(|_| is_root).for_each(|backend| backend.check(&mut evaluator));
     }
 
     fn import(&self, index: u32, scope: &mut dyn Scope) -> Vec<Import> {

@@ -12,6 +12,8 @@ pub struct SyntaxError {
     pub summary: String,
     pub detail: String,
     pub span: Span,
+    /// What should have come, if the detail quotes what came instead.
+    pub expected: Option<&'static str>,
     /// The text may be valid, but goes past the nesting depth limit.
     pub is_too_deep: bool,
 }
@@ -20,7 +22,7 @@ pub(crate) type Result<T> = std::result::Result<T, SyntaxError>;
 
 impl SyntaxError {
     pub(crate) fn new(summary: &str, detail: impl Into<String>, span: Span) -> Self {
-        Self { summary: summary.to_owned(), detail: detail.into(), span, is_too_deep: false }
+        Self { summary: summary.to_owned(), detail: detail.into(), span, expected: None, is_too_deep: false }
     }
 }
 

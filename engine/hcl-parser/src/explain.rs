@@ -35,7 +35,7 @@ pub(crate) fn explain(failure: &Error<Rule>, entry: Rule, source: Source<'_>, de
     if let Some(hint) = slip(rule, before, rest) {
         detail.extend([" ", hint]);
     }
-    SyntaxError::new(summary, detail, source.span_at(position))
+    SyntaxError { expected: Some(expected), ..SyntaxError::new(summary, detail, source.span_at(position)) }
 }
 
 const EXPRESSION: (&str, &str) =

@@ -1,6 +1,9 @@
 //! Matching a call's arguments to the variables of the module that it calls.
 
-use nigari_model::{Problem, Span, suggestion};
+use std::cell::OnceCell;
+
+use nigari_model::{Problem, Span, Spellings, nearest, suggestion};
+use rustc_hash::FxHashSet;
 
 use crate::deprecation::{IGNORE_NESTED, deprecated_variable, ignores_deprecations};
 use crate::directory::Directory;
@@ -33,20 +36,23 @@ pub(crate) fn bind(tree: &Tree, site: Site, child: &Directory, report: &mut Repo
     }
     let numbers = || child.outline().written.variables.iter().map(|number| *number as usize);
     let unset = || numbers().filter(|number| bound[*number].is_none()).map(|number| &variables[number]);
-    let mut hints = Vec::new();
+    let (spellings, mut misspelt) = (OnceCell::new(), FxHashSet::default());
     for argument in undeclared {
-        let hint = suggestion(&argument.name, unset().map(|variable| variable.name.as_str()));
+        let spellings =
+            spellings.get_or_init(|| Spellings::new(unset().map(|variable| variable.name.clone())));
+        let meant = nearest(&argument.name, spellings.near(&argument.name));
+        let hint = suggestion(&argument.name, meant);
         let advice =
             if hint.is_empty() { " Remove the argument, or declare the variable there." } else { &hint };
         let detail = format!("The module in {} has no variable {:?}.{advice}", child.path, argument.name);
         report.add(Problem::error("Undeclared module argument", detail).at(argument.span));
-        hints.push(hint);
+        misspelt.extend(meant);
     }
     // A misspelt argument is one mistake, not a missing one as well.
-    let is_misspelt = |name: &str| hints.contains(&suggestion(name, [name]));
     let caller = &tree.nodes[site.node].directory;
-    let is_excused =
-        |name: &str| is_misspelt(name) || child.may_hide(name) || caller.outline().may_have_skipped(name);
+    let is_excused = |name: &str| {
+        misspelt.contains(name) || child.may_hide(name) || caller.outline().may_have_skipped(name)
+    };
     let required = unset().filter(|variable| !variable.has_default && !is_excused(&variable.name));
     let missing: Vec<_> = required.map(|variable| format!("{:?}", variable.name)).collect();
     if !missing.is_empty() {

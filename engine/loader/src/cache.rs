@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use lru::LruCache;
 use nigari_config::{Crew, Options, compile};
-use nigari_model::{Compiled, Environment, Limits, Series, SourceFile};
+use nigari_model::{Compiled, Series, SourceFile};
 use nigari_values::ArcStr;
 use rustc_hash::FxBuildHasher;
 
@@ -35,8 +35,7 @@ struct Content {
     digest: u64,
     /// A file has one name in diagnostics, so two copies of a module cannot share a compilation.
     directory: ArcStr,
-    partial: bool,
-    limits: Limits,
+    options: Options,
     files: Vec<(ArcStr, Arc<SourceFile>)>,
 }
 
@@ -45,15 +44,14 @@ impl ModuleCache {
         &self,
         directory: &ArcStr,
         files: Vec<(ArcStr, Arc<SourceFile>)>,
-        environment: &Environment,
+        options: Options,
         crew: Crew<'_>,
     ) -> Arc<Compiled> {
-        let (partial, limits) = (environment.partial, environment.limits);
         let digest = FxBuildHasher.hash_one(texts(&files).collect::<Vec<_>>());
-        let content = Content { digest, directory: directory.clone(), partial, limits, files: files.clone() };
+        let content =
+            Content { digest, directory: directory.clone(), options: options.clone(), files: files.clone() };
         let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).slot(content);
-        slot.get_or_init(|| Arc::new(compile(files, Series::fresh(), &Options { partial, limits }, crew)))
-            .clone()
+        slot.get_or_init(|| Arc::new(compile(files, Series::fresh(), &options, crew))).clone()
     }
 }
 
@@ -94,8 +92,7 @@ impl Hash for Content {
 
 impl PartialEq for Content {
     fn eq(&self, other: &Content) -> bool {
-        (self.digest, &self.directory, self.partial, self.limits)
-            == (other.digest, &other.directory, other.partial, other.limits)
+        (self.digest, &self.directory, &self.options) == (other.digest, &other.directory, &other.options)
             && texts(&self.files).eq(texts(&other.files))
     }
 }
@@ -109,7 +106,7 @@ mod tests {
     fn content(text: String) -> Content {
         let digest = FxBuildHasher.hash_one(&text);
         let files = vec![("main.tf".into(), Arc::new(SourceFile::new(text)))];
-        Content { digest, directory: ".".into(), partial: false, limits: Limits::default(), files }
+        Content { digest, directory: ".".into(), options: Options::default(), files }
     }
 
     #[test]

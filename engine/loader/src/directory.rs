@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use nigari_config::{Crew, module_files};
+use nigari_config::{Crew, Options, module_files};
 use nigari_model::{Compiled, Environment, Module, Outline, Problem, SourceFile, clean_path};
 use nigari_values::{ArcStr, literal};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -139,7 +139,15 @@ impl Texts {
             Some(module) => {
                 Arc::new(Compiled { module, files, layout: Arc::default(), problems: Vec::new() })
             }
-            None => loader.cache.compile(path, files, loader.environment, crew),
+            None => {
+                let Environment { partial, limits, .. } = **loader.environment;
+                loader.cache.compile(
+                    path,
+                    files,
+                    Options { partial, lacks_file: !unreadable.is_empty(), limits },
+                    crew,
+                )
+            }
         };
         Reading { compiled, unreadable, is_empty }
     }
@@ -158,20 +166,15 @@ impl Reading {
             environment.admit_module(Path::new(path.as_str()));
         }
         report.sources.add_layout(self.compiled.layout.clone());
-        let has_unreadable_file = !self.unreadable.is_empty();
+        let lacks_files = !self.unreadable.is_empty();
         for (name, error) in self.unreadable {
             error.report(&full_name(&name), report);
         }
-        // What seems undeclared may be in the file that could not be read.
-        let is_explained =
-            |problem: &Problem| has_unreadable_file && problem.summary.starts_with("Undeclared");
-        report
-            .problems
-            .extend(self.compiled.problems.iter().filter(|problem| !is_explained(problem)).cloned());
+        report.problems.extend(self.compiled.problems.iter().cloned());
         let module = self.compiled.module.clone();
         let variables =
             module.outline().variables.iter().zip(0..).map(|(it, at)| (it.name.clone(), at)).collect();
-        Directory { path, module, lacks_files: has_unreadable_file, variables }
+        Directory { path, module, lacks_files, variables }
     }
 }
 

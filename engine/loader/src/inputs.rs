@@ -1,5 +1,6 @@
 //! The values of the root module's variables.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::Path;
@@ -7,7 +8,7 @@ use std::path::Path;
 use nigari_expressions::constant;
 use nigari_hcl_parser::{Attribute, parse_expression};
 use nigari_model::outline::Variable;
-use nigari_model::{Environment, FileId, Given, Phase, Problem, suggestion};
+use nigari_model::{Environment, FileId, Given, Phase, Problem, Spellings};
 use nigari_values::{ArcStr, Value};
 
 use crate::deprecation::deprecated_variable;
@@ -177,9 +178,10 @@ impl<'a> Inputs<'a> {
     }
 
     fn report_undeclared(&mut self) {
-        let declared = || self.root.outline().variables.iter().map(|variable| variable.name.as_str());
+        let declared =
+            LazyCell::new(|| Spellings::new(self.root.outline().variables.iter().map(|it| it.name.clone())));
         for (name, assignment) in self.assignments.iter().filter(|(name, _)| !self.root.may_hide(name)) {
-            let hint = suggestion(name, declared());
+            let hint = declared.suggestion(name);
             let advice = if hint.is_empty() { " Declare it, or take the value out." } else { &hint };
             let detail = format!("The root module has no variable {name:?}.{advice}");
             let summary = "Value for an undeclared variable";

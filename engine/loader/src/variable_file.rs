@@ -64,7 +64,7 @@ fn parse_json(file: &SourceFile, limits: &Limits) -> Parsed {
     if errors.is_empty() && file.text.as_bytes().get(body.span.start as usize) == Some(&b'[') {
         let (summary, detail) =
             ("Expected a JSON object".into(), "A variable file is one object, not an array.".into());
-        errors.push(SyntaxError { summary, detail, span: body.span, is_too_deep: false });
+        errors.push(SyntaxError { summary, detail, span: body.span, expected: None, is_too_deep: false });
         skipped.push(body.span);
         body.attributes.clear();
     }
@@ -74,8 +74,8 @@ fn parse_json(file: &SourceFile, limits: &Limits) -> Parsed {
 
 /// The parser quotes the word at which it stopped, which here may be part of a secret.
 fn without_found_text(error: SyntaxError) -> SyntaxError {
-    match error.detail.split_once(", but found ") {
-        Some((expected, _)) => SyntaxError { detail: format!("{expected} here."), ..error },
+    match error.expected {
+        Some(expected) => SyntaxError { detail: format!("Expected {expected} here."), ..error },
         None => error,
     }
 }

@@ -37,7 +37,7 @@ pub use module::{
     Places, Provisioner, ResourceConfig, Trigger, When,
 };
 pub use outline::{Outline, Owner, Reference, Repeat, Symbol};
-pub use problem::{BLOCK_CYCLE, Problem, Severity, beyond_opentofu, suggestion};
+pub use problem::{BLOCK_CYCLE, Problem, Severity, beyond_opentofu, nearest, suggestion};
 pub use provider_source::{DEFAULT_HOST, OTHER_DEFAULT_HOST, ProviderSource, without_default_host};
 pub use requirements::without_loops;
 pub use schema::{AttributeSchema, BlockSchema, Nesting, Schema};

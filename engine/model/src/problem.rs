@@ -73,15 +73,16 @@ pub fn beyond_opentofu(detail: impl Into<String>) -> Problem {
 
 /// A sentence, after a space, that offers the candidate nearest to a misspelt name; or nothing.
 pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(name, candidates).map(|nearest| format!(" Did you mean {nearest:?}?")).unwrap_or_default()
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let tolerance = (name.len() / 3).clamp(1, 3);
     let near = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance);
     let distance = |candidate: &str| strsim::osa_distance(&name.to_lowercase(), &candidate.to_lowercase());
-    match near.map(|candidate| (distance(candidate), candidate)).min() {
-        Some((distance, nearest)) if distance <= tolerance && distance < name.len() => {
-            format!(" Did you mean {nearest:?}?")
-        }
-        _ => String::new(),
-    }
+    let (distance, nearest) = near.map(|candidate| (distance(candidate), candidate)).min()?;
+    (distance <= tolerance && distance < name.len()).then_some(nearest)
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Checks one module against its resources' schemas, once however many instances it has.
+//! Checks one module against its resources' schemas, and its blocks that are no nodes, once however many instances it has.
 
 use nigari_model::{ModuleAddress, Owner, Problem};
 use nigari_runtime::Waiting;
@@ -37,6 +37,11 @@ impl Standalone for Checker {
             if resource.has_provisioners {
                 hypothetical::check(tree, Owner::Resource(index), pass);
             }
+        }
+        let outline = tree.module.outline();
+        if outline.has_actions || outline.backend.is_some() {
+            let frame = hypothetical::frame(tree, pass);
+            tree.module.check_inert_blocks(self.address.is_root(), &mut pass.bare_scope(&frame));
         }
         Ok(Answer::Nothing)
     }

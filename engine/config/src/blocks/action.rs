@@ -1,8 +1,8 @@
 //! Terraform's `action` blocks, and the `action_trigger` blocks that name them. No action is ever run.
 
-use nigari_expressions::{Expr, Slots};
+use nigari_expressions::{Body, Evaluator, Expr, Slots};
 use nigari_hcl_parser::{Step, StepKind};
-use nigari_model::suggestion;
+use nigari_model::{Decoding, Span};
 
 use super::expansion::Expansion;
 use super::provider;
@@ -12,22 +12,33 @@ use crate::syntax::{Argument, Block, Declaration, attribute_name};
 
 const EVENTS: [&str; 4] = ["before_create", "after_create", "before_update", "after_update"];
 
-/// Checks the form of an `action` block and its references, for which nothing waits.
-pub(crate) fn check(mut written: Declaration, context: &mut Context) {
-    let (place, references) =
-        (Place { keyed: Keyed::of(&written), ..Place::default() }, context.found.references.len());
-    let mut slots = Slots::default();
-    Expansion::compile(&mut written, None, place, context);
-    if let Some(argument) = written.take("provider", context) {
-        provider::reference(argument, place, &mut slots, context);
+/// An `action` block. It is only checked, so nothing waits for what it reads.
+pub(crate) struct Action {
+    expansion: Expansion,
+    config: Option<Body>,
+    header: Span,
+}
+
+impl Action {
+    pub fn compile(mut written: Declaration, context: &mut Context) -> Action {
+        let (place, mut slots) = (Place { keyed: Keyed::of(&written), ..Place::default() }, Slots::default());
+        let expansion = Expansion::compile(&mut written, None, place, context);
+        if let Some(argument) = written.take("provider", context) {
+            provider::reference(argument, place, &mut slots, context);
+        }
+        let layers: Vec<_> =
+            written.layers_mut().filter_map(|layer| layer.take_block("config", context)).collect();
+        let config = (!layers.is_empty()).then(|| context.body(layers.iter(), place, &mut slots));
+        written.finish(&["count", "for_each", "provider"], &["config"], context);
+        Action { expansion, config, header: written.base.header }
     }
-    let layers: Vec<_> =
-        written.layers_mut().filter_map(|layer| layer.take_block("config", context)).collect();
-    if !layers.is_empty() {
-        context.body(layers.iter(), place, &mut slots);
+
+    pub fn check(&self, evaluator: &mut Evaluator<'_>) {
+        self.expansion.instances(evaluator);
+        if let Some(config) = &self.config {
+            evaluator.decode(config, Decoding::default(), self.header);
+        }
     }
-    written.finish(&["count", "for_each", "provider"], &["config"], context);
-    context.found.references.truncate(references);
 }
 
 /// What an instance evaluates of an `action_trigger` block.
@@ -86,9 +97,7 @@ fn key_of_action(entry: &Argument, context: &mut Context) -> Option<Argument> {
     let (summary, detail) = match (context.names.actions.get(&action), key) {
         (None, _) if context.names.excuse("", name).is_some() => return None,
         (None, _) => {
-            let peers = context.names.actions.keys().filter(|(other, _)| other == type_name);
-            let near = suggestion(name, peers.map(|(_, name)| name.as_str()));
-            ("Undeclared action", format!("This module has no `action {type_name:?} {name:?}` block.{near}"))
+            ("Undeclared action", format!("This module has no `action {type_name:?} {name:?}` block."))
         }
         (Some(Keyed::No), Some(_)) => {
             ("Unexpected instance key", "This action is a single instance, so it takes no key.".into())

@@ -1,18 +1,41 @@
-//! `backend` and `cloud` blocks. None is ever contacted, so only their references are checked.
+//! `backend` and `cloud` blocks, which are checked and never contacted.
 
 use std::iter::once;
 
-use nigari_expressions::Slots;
-use nigari_model::outline::Backend;
+use nigari_expressions::{Body, Evaluator, Slots};
+use nigari_model::{Decoding, Problem, Span, outline};
+use nigari_values::Flags;
 
 use crate::context::Context;
 use crate::references::Place;
 use crate::syntax::Block;
 
-/// What it finds is kept apart, since only the root module's block counts.
-pub(crate) fn compile(block: &Block, context: &mut Context) -> Backend {
-    let outer = std::mem::take(&mut context.found);
-    context.body(once(block), Place::default(), &mut Slots::default());
-    let found = std::mem::replace(&mut context.found, outer);
-    Backend { span: block.header, references: found.references, problems: found.problems }
+pub(crate) struct Backend {
+    body: Body,
+    header: Span,
+}
+
+impl Backend {
+    /// What it finds is kept apart, since only the root module's block counts.
+    pub fn compile(block: &Block, context: &mut Context) -> (outline::Backend, Backend) {
+        let outer = std::mem::take(&mut context.found);
+        let body = context.body(once(block), Place::default(), &mut Slots::default());
+        let found = std::mem::replace(&mut context.found, outer);
+        let entry =
+            outline::Backend { span: block.header, references: found.references, problems: found.problems };
+        (entry, Backend { body, header: block.header })
+    }
+
+    pub fn check(&self, evaluator: &mut Evaluator<'_>) {
+        if evaluator
+            .decode(&self.body, Decoding::default(), self.header)
+            .value
+            .deep_flags()
+            .has(Flags::SENSITIVE)
+        {
+            let detail = "A backend's arguments are stored in plain text, so none can be sensitive. Give the \
+                          backend its secrets through the environment.";
+            evaluator.report(Problem::error("Sensitive value in a backend", detail).at(self.header));
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! `provisioner` and `connection` blocks, which are evaluated for the host and never run.
 
 use nigari_expressions::{Evaluator, Expr, Slots, convert_within};
-use nigari_model::{Owner, Provisioner, Scope, Span, Symbol, When, beyond_opentofu, suggestion};
+use nigari_model::{Owner, Problem, Provisioner, Scope, Span, Symbol, When, beyond_opentofu, suggestion};
 use nigari_values::{ArcStr, Marks, Type, Value};
 
 use super::demands::{failed, misfit};
@@ -68,7 +68,7 @@ impl Provisioners {
             let when = blocks.iter().map(|block| block.when).find(|when| *when == When::Destroy);
             let place = place_at(when.unwrap_or(When::Create), place);
             check_presence(&connection, &CONNECTION, context);
-            Arguments::compile(&mut connection, Some(&CONNECTION), place, slots, context)
+            Arguments::of_connection(&mut connection, place, slots, context)
         });
         let (read_siblings, own_block_read) =
             (context.found.own_reads > own_reads, context.found.own_block_read.take());
@@ -208,7 +208,7 @@ impl ProvisionerBlock {
             if !inherits_connection {
                 check_presence(&connection, &CONNECTION, context);
             }
-            Arguments::compile(&mut connection, Some(&CONNECTION), place, slots, context)
+            Arguments::of_connection(&mut connection, place, slots, context)
         });
         block.unescape(context);
         schema.inspect(|schema| check_presence(&block, schema, context));
@@ -246,6 +246,17 @@ fn check_presence(block: &Block, schema: &FlatSchema, context: &mut Context) {
 }
 
 impl Arguments {
+    fn of_connection(block: &mut Block, place: Place, slots: &mut Slots, context: &mut Context) -> Arguments {
+        let arguments = Arguments::compile(block, Some(&CONNECTION), place, slots, context);
+        if let Some((.., expr)) = arguments.written.iter().find(|(name, ..)| name == "type")
+            && expr.as_constant().and_then(Value::as_str) == Some("winrm")
+        {
+            let detail = "OpenTofu is dropping WinRM. Connect to Windows with `type = \"ssh\"`.";
+            context.report(Problem::warning("Deprecated connection type", detail).at(expr.span()));
+        }
+        arguments
+    }
+
     fn compile(
         block: &mut Block,
         schema: Option<&'static FlatSchema>,

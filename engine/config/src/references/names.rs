@@ -24,6 +24,8 @@ pub(crate) struct Names {
     pub providers: FxHashMap<ArcStr, ProviderSource>,
     /// The words of the text that an error hides.
     skipped: FxHashSet<Box<str>>,
+    /// An error hides a whole file, which may hold any word.
+    pub lacks_file: bool,
     /// The kinds of top-level block that we do not know, and the names that those blocks may declare.
     unknown_kinds: FxHashSet<ArcStr>,
     unknown_names: FxHashSet<Box<str>>,
@@ -88,7 +90,7 @@ impl Names {
     }
 
     pub fn may_be_skipped(&self, name: &str) -> bool {
-        self.skipped.contains(name)
+        self.lacks_file || self.skipped.contains(name)
     }
 
     /// The value of a reference to something undeclared, if an earlier problem accounts for it.

@@ -1,7 +1,7 @@
 //! A block whose arguments and nested blocks are taken out one by one, until only mistakes are left.
 
 use nigari_hcl_parser::{self as ast, is_identifier};
-use nigari_model::{FileId, Problem, Span, suggestion};
+use nigari_model::{FileId, Problem, Span, nearest, suggestion};
 use nigari_values::ArcStr;
 use rustc_hash::FxHashSet;
 
@@ -90,7 +90,7 @@ impl Block {
 
     /// Says nothing if the argument may be there, in skipped text or misspelt: those have their own errors.
     pub fn report_missing(&self, name: &str, context: &mut Context) {
-        let is_misspelt = |attribute: &ast::Attribute| !suggestion(&attribute.name.text, [name]).is_empty();
+        let is_misspelt = |attribute: &ast::Attribute| nearest(&attribute.name.text, [name]).is_some();
         if !self.may_hide(name, context) && !self.body.attributes.iter().any(is_misspelt) {
             let detail = format!("This `{}` block needs `{name}`. Add `{name} = ...` to it.", self.kind);
             context.error("Missing required argument", detail, self.missing_place());

@@ -59,7 +59,9 @@ fn provisioners_are_checked_against_their_schemas() {
     check(
         r#"locals { a = 1 }
         resource "x" "a" {
-          connection { user = "u" } #! needs `host`
+          connection { #! needs `host`
+            type = "winrm" #! Deprecated connection type
+          }
           provisioner "local-exec" {} #! needs `command`
           provisioner "local-exec" { comand = "c" } #! Did you mean "command
           provisioner "file" { destination = "d" } #! exactly one of

@@ -135,5 +135,6 @@ fn explain(failure: &Error<Rule>, source: Source<'_>, depth: Depth, unclosed: Op
         Some('#' | '/') => " JSON has no comments.",
         _ => "",
     };
-    error(&format!("Expected {expected}, but found {}.{hint}", describe(rest)), position)
+    let detail = format!("Expected {expected}, but found {}.{hint}", describe(rest));
+    SyntaxError { expected: Some(expected), ..error(&detail, position) }
 }

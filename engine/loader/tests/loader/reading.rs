@@ -122,3 +122,11 @@ fn a_foreign_module_stands_in_for_its_directory() {
     let loaded = loader.load();
     assert!(loaded.problems.is_empty() && Arc::ptr_eq(&module(&loaded, &["b"]).module, &own));
 }
+
+#[test]
+fn a_module_is_compiled_anew_once_all_its_files_can_be_read() {
+    let (cache, text) =
+        (ModuleCache::default(), "locals { a = [var.v, local.l, a_b.c, module.m, provider::p::f()] }");
+    assert_eq!(files(text).file("locked.tf", None).load(&cache).problems.len(), 1);
+    assert_eq!(files(text).load(&cache).problems.len(), 5);
+}
