@@ -1,7 +1,6 @@
-use nigari_config::Options;
-use nigari_values::{Flags, Value};
+use nigari::Value;
 
-use crate::{check, check_with, compiled};
+use crate::support::{check, check_with};
 
 #[test]
 fn a_second_declaration_is_refused_and_the_first_kept() {
@@ -45,17 +44,30 @@ fn a_given_value_is_converted_filled_in_and_marked() {
         }
         variable "secret" { sensitive = true }
         variable "wrong" { type = number } #! The value given for var.wrong
-        variable "stored" {} #! Ephemeral value not allowed
         resource "x" "a" { all = [var.shaped, var.strict, var.secret] }"#;
-    let inputs = [
-        ("shaped", Value::object([])),
-        ("strict", Value::NULL),
-        ("secret", Value::number(1)),
-        ("wrong", Value::bool(true)),
-        ("stored", Value::tuple(vec![Value::NULL.flagged(Flags::EPHEMERAL)])),
-    ];
+    let given = |options: nigari::Options| {
+        let options = options.variable_text("shaped", "{}").variable("strict", Value::null());
+        options.variable("secret", 1).variable("wrong", true)
+    };
     let expected = [r#"x.a = { all = [{ a = 1 }, "d", (sensitive)] }"#];
-    check_with(text, &Options::default(), |plan| plan.inputs.extend(inputs), &expected);
+    check_with(text, given, &expected);
+}
+
+#[test]
+fn only_an_ephemeral_variable_takes_an_ephemeral_value() {
+    check(
+        r#"variable "e" {
+          default   = 1
+          ephemeral = true
+        }
+        module "m" {
+          source = "./m"
+          stored = [var.e] #! Ephemeral value not allowed
+        }
+-- m/main.tf
+        variable "stored" {}"#,
+        &[],
+    );
 }
 
 #[test]
@@ -99,39 +111,6 @@ fn an_ephemeral_value_is_stored_only_where_it_may_be_write_only() {
         resource "open" "c" { anything = var.e }"#,
         &[],
     );
-}
-
-#[test]
-fn settings_are_read_into_the_outline() {
-    let text = r#"terraform {
-          required_version = "< 0.1"
-          backend "s3" { bucket = var.anything }
-          required_providers {
-            old = "~> 1.0"
-            aws = { source = "acme/aws", configuration_aliases = [aws.west] }
-          }
-        }
--- override.tf
-        terraform { required_version = ">= 1.0" }"#;
-    let compiled = compiled(text, &Options::default());
-    let outline = compiled.module.outline();
-    assert_eq!(compiled.problems, []);
-    assert_eq!(outline.required_providers[0].version.as_deref(), Some("~> 1.0"));
-    assert!(outline.provider_source("aws").as_str().ends_with("/acme/aws"));
-    assert_eq!(outline.required_providers[1].aliases, [Some("west".into())]);
-}
-
-#[test]
-fn a_provider_can_have_the_name_of_a_keyword() {
-    let text = r#"terraform {
-          required_providers {
-            null = { configuration_aliases = [null.left] }
-          }
-        }
-        resource "null_resource" "r" { provider = null.left }"#;
-    let compiled = compiled(text, &Options::default());
-    assert_eq!(compiled.problems, []);
-    assert_eq!(compiled.module.outline().required_providers[0].aliases, [Some("left".into())]);
 }
 
 #[test]

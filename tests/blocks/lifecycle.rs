@@ -1,9 +1,6 @@
-use nigari_config::Options;
-use nigari_model::{Owner, When};
-use nigari_values::Value;
+use nigari::{Value, When};
 
-use crate::plan::Plan;
-use crate::{check, compiled};
+use crate::support::{check, start};
 
 #[test]
 fn lifecycle_arguments_are_expressions() {
@@ -23,7 +20,7 @@ fn lifecycle_arguments_are_expressions() {
         &[
             "x.b[0] = {} <- x.a[1] <- x.flag",
             "x.b[0] creates first: true, kept: (unknown), ignores self.tags.k0, ignores self.name, \
-             ignores self.rules[*].port, follows #0[1].id",
+             ignores self.rules[*].port, follows x.a[1].id",
         ],
     );
 }
@@ -123,16 +120,14 @@ fn provisioners_are_evaluated_for_a_given_self() {
             connection { user = "admin" }
           }
         }"#;
-    let compiled = compiled(text, &Options::default());
-    let this = Value::object([("ip".into(), Value::string("address"))]);
-    let found =
-        compiled.module.provisioners(Owner::Resource(0), When::Destroy, &this, &mut Plan::new(&compiled));
+    let (evaluation, this) = (start(text), Value::object([("ip", "address")]));
+    let found = evaluation.provisioners(&"x.a".parse().unwrap(), When::Destroy, this).wait().unwrap().value;
     let [provisioner] = &found[..] else { panic!("one runs on destruction") };
-    let part = |value: &Value, name: &str| value.part(&name.into()).unwrap().to_string();
-    assert!(provisioner.type_name == "remote-exec" && provisioner.continues_on_failure);
-    assert!(part(&provisioner.config, "inline").contains(r#"["address", "1"]"#));
+    let part = |value: &Value, name: &str| value.get(name).unwrap().to_string();
+    assert!(provisioner.type_name() == "remote-exec" && provisioner.continues_on_failure());
+    assert!(part(provisioner.config(), "inline").contains(r#"["address", "1"]"#));
     assert_eq!(
-        [part(&provisioner.connection, "host"), part(&provisioner.connection, "user")],
+        [part(provisioner.connection(), "host"), part(provisioner.connection(), "user")],
         ["\"address\"", "\"admin\""]
     );
 }

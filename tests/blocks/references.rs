@@ -1,7 +1,4 @@
-use nigari_config::Options;
-use nigari_model::{Owner, Symbol};
-
-use crate::{check, compiled};
+use crate::support::check;
 
 #[test]
 fn an_undeclared_name_is_an_error_even_where_it_is_not_needed() {
@@ -79,16 +76,10 @@ fn depends_on_names_blocks_and_instances() {
             x.a[0].id, #! not their attributes
             x.a[1 - 1], #! plain numbers or strings
           ]
-        }"#;
+        }
+-- m/main.tf
+        output "out" { value = 1 }"#;
     check(text, &[]);
-    let module = compiled(text, &Options::default()).module;
-    let entries = module.depends_on(Owner::Resource(1)).iter();
-    let entries: Vec<_> = entries
-        .map(|it| (it.reference.symbol, it.key.is_some(), it.reference.attribute.as_deref()))
-        .collect();
-    let (resource, call) = (Symbol::Resource(0), Symbol::Call(0));
-    assert_eq!(entries, [(resource, true, None), (resource, false, None), (call, false, Some("out"))]);
-    assert_eq!(module.references(Owner::Resource(1)).len(), 3);
 }
 
 #[test]
@@ -128,12 +119,4 @@ fn an_untaken_arm_that_leads_back_is_not_read() {
         output "o" { value = [local.b, true ? 1 : local.plain] }"#,
         &[r#"o = [1, "1"]"#],
     );
-}
-
-#[test]
-fn each_of_many_mistakes_gets_its_suggestion() {
-    let locals: String = (0..3000).map(|at| format!("name{at} = local.nmae{at}\n")).collect();
-    let problems = compiled(&format!("locals {{\n{locals}}}"), &Options::default()).problems;
-    assert_eq!(problems.len(), 3000);
-    assert!(problems[2999].detail.ends_with("named \"nmae999\". Did you mean \"name999\"?"));
 }

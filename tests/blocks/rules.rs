@@ -1,6 +1,6 @@
-use nigari_model::CheckStatus;
+use nigari::CheckStatus;
 
-use crate::{check, planned};
+use crate::support::{check, planned};
 
 fn assertion(condition: &str, message: &str) -> String {
     format!(
@@ -21,14 +21,16 @@ fn a_rule_ends_in_one_of_four_ways() {
         ("local.broken", "\"m\"", CheckStatus::Error, 0),
     ] {
         let plan = planned(&assertion(condition, message));
-        assert_eq!((&plan.checks[..], plan.problems.len() - 1), (&[status][..], problems), "{condition}");
+        let statuses: Vec<_> = plan.checks().iter().map(nigari::Check::status).collect();
+        assert_eq!((statuses, plan.diagnostics().len() - 1), (vec![status], problems), "{condition}");
     }
 }
 
 #[test]
 fn a_failed_assertion_is_a_warning_that_keeps_a_secret() {
-    let problems = planned(&assertion("!local.yes", "\"is ${sensitive(\"hunter\")}\"")).problems;
-    assert!(!problems[1].is_error() && !format!("{:?}", problems[1]).contains("hunter"));
+    let plan = planned(&assertion("!local.yes", "\"is ${sensitive(\"hunter\")}\""));
+    let warning = plan.diagnostics().iter().find(|diagnostic| !diagnostic.is_error()).unwrap();
+    assert!(warning.summary() == "Assertion failed" && !warning.detail().contains("hunter"));
 }
 
 #[test]
@@ -150,5 +152,12 @@ fn what_rules_read_is_required() {
             rule("postcondition", "self.id == x.a[3].id")
         ),
     ];
-    check(&text.concat(), &["o = 1 <- x.a[0] <- x.a[1]", "x.b = {} <- x.a[2] <- x.a[3]"]);
+    let caller = "module \"m\" { source = \"./m\" }\nresource \"x\" \"o\" { n = module.m.o }\n-- m/main.tf\n";
+    check(
+        &format!("{caller}{}", text.concat()),
+        &[
+            "x.o = { n = 1 } <- module.m.x.a[0] <- module.m.x.a[1]",
+            "module.m.x.b = {} <- module.m.x.a[2] <- module.m.x.a[3]",
+        ],
+    );
 }

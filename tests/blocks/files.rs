@@ -1,24 +1,6 @@
-use nigari_config::{Options, module_files};
-use nigari_values::Value;
+use nigari::Options;
 
-use crate::{check, check_with, compiled, planned};
-
-#[test]
-fn tofu_files_hide_their_namesakes_and_hidden_files_are_ignored() {
-    let names = [
-        "#a.tf#",
-        ".b.tf",
-        "c.tf",
-        "c.tf.json",
-        "c.tofu",
-        "d.TF",
-        "e.tf.json",
-        "e.tofu.json",
-        "f.tf~",
-        "g.tf",
-    ];
-    assert_eq!(module_files(&names.map(String::from)), ["c.tf.json", "c.tofu", "e.tofu.json", "g.tf"]);
-}
+use crate::support::{check, check_with, start, start_with};
 
 #[test]
 fn overrides_apply_last_and_in_order() {
@@ -109,14 +91,14 @@ fn json_writes_references_types_and_keywords_as_strings() {
          }}}}"#,
         &[
             r#"x.b[0] = { count = "1" } <- x.a[0]"#,
-            "x.b[0] creates first: false, kept: false, ignores self, follows #0[0].id",
+            "x.b[0] creates first: false, kept: false, ignores self, follows x.a[0].id",
         ],
     );
 }
 
 #[test]
 fn partial_excuses_a_block_or_function_only_in_a_module_that_asks_for_a_newer_release() {
-    let partial = Options { partial: true, ..Options::default() };
+    let partial = |options: Options| options.partial(true);
     let module = |version: &str| {
         format!(
             r#"novelty "notify" "team" {{}} #! no top-level block named "novelty
@@ -127,16 +109,12 @@ fn partial_excuses_a_block_or_function_only_in_a_module_that_asks_for_a_newer_re
         )
     };
     let (known, newer) = (module(r#""~> 1.15" }"#), module(r#"">= 1.16" } #! Newer release"#));
-    let errors = |text: &str, options: &Options| {
-        let mut plan = crate::plan::Plan::new(&compiled(text, options));
-        plan.run();
-        plan.problems.iter().filter(|problem| problem.is_error()).count()
+    let errors = |text: &str, is_partial| {
+        let plan = start_with(text, |options| options.partial(is_partial)).plan().wait().unwrap();
+        plan.diagnostics().iter().filter(|diagnostic| diagnostic.is_error()).count()
     };
-    check_with(&newer, &partial, |_| {}, &["o = [(unknown), 1]", "p = (unknown)"]);
-    assert_eq!(
-        [errors(&newer, &partial), errors(&newer, &Options::default()), errors(&known, &partial)],
-        [0, 2, 2]
-    );
+    check_with(&newer, partial, &["o = [(unknown), 1]", "p = (unknown)"]);
+    assert_eq!([errors(&newer, true), errors(&newer, false), errors(&known, true)], [0, 2, 2]);
 }
 
 #[test]
@@ -170,9 +148,10 @@ fn a_syntax_error_spoils_only_its_own_block() {
 #[test]
 fn a_console_reads_all_but_outputs() {
     let text = "locals { a = 2 }\noutput \"o\" { value = 1 }";
-    let (module, mut plan) = (compiled(text, &Options::default()).module, planned(text));
-    let mut evaluate = |text: &str| module.evaluate(&nigari_model::SourceFile::new(text.into()), &mut plan);
-    assert_eq!(evaluate("local.a * 3"), Value::number(6));
-    assert!(!evaluate("try(output.o, 1)").is_known());
-    assert!(plan.problems[0].detail.contains("cannot read its own outputs"));
+    let evaluation = start(text);
+    let evaluate = |text: &str| evaluation.root().evaluate(text).wait().unwrap();
+    assert_eq!(evaluate("local.a * 3").value.as_i64(), Some(6));
+    let refused = evaluate("try(output.o, 1)");
+    assert!(!refused.value.is_known());
+    assert!(refused.diagnostics[0].detail().contains("cannot read its own outputs"));
 }

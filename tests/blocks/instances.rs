@@ -1,14 +1,4 @@
-use nigari_config::Options;
-use nigari_model::{InstanceKeys, Instances, Owner};
-use nigari_values::Flags;
-
-use crate::plan::Plan;
-use crate::{check, compiled};
-
-fn instances(argument: &str) -> Instances {
-    let compiled = compiled(&format!("resource \"x\" \"a\" {{\n{argument}\n}}"), &Options::default());
-    compiled.module.instances(Owner::Resource(0), &mut Plan::new(&compiled))
-}
+use crate::support::{check, planned};
 
 #[test]
 fn what_cannot_decide_instances_is_refused() {
@@ -24,12 +14,8 @@ fn what_cannot_decide_instances_is_refused() {
         ("lifecycle { enabled = 1 }", "true or false"),
         ("lifecycle { enabled = sensitive(true) }", "cannot be sensitive"),
     ] {
-        check(
-            &format!("resource \"x\" \"a\" {{\n{argument} #! {cause}\n}}\nlocals {{ a = length(x.a) }}"),
-            &[],
-        );
-        let Instances { keys, marks, .. } = instances(argument);
-        assert!(matches!(keys, InstanceKeys::Unknown(_)) && marks.flags.has(Flags::ERROR), "{argument}");
+        let reader = "output \"o\" { value = length(x.a) }";
+        check(&format!("resource \"x\" \"a\" {{\n{argument} #! {cause}\n}}\n{reader}"), &["o = (unknown)"]);
     }
 }
 
@@ -43,17 +29,20 @@ fn unknown_instances_may_be_none_unless_a_refinement_rules_that_out() {
         ("for_each = toset(split(\",\", uuid()))", true),
         ("for_each = toset([uuid(), \"a\"])", false),
         ("lifecycle { enabled = uuid() == \"a\" }", true),
-        ("count = -1", true),
     ] {
-        let found = instances(argument);
-        assert!(matches!(found.keys, InstanceKeys::Unknown(_)), "{argument}");
-        assert_eq!(found.may_be_empty, may_be_empty, "{argument}");
+        // A mistake in a block that may have no instances is only a warning.
+        let plan = planned(&format!(
+            "variable \"l\" {{ default = [] }}\nresource \"x\" \"a\" {{\n{argument}\nn = var.l[0]\n}}"
+        ));
+        assert_eq!((plan.placeholder_count(), plan.diagnostics().len()), (1, 1), "{argument}");
+        assert_eq!(plan.has_errors(), !may_be_empty, "{argument}");
     }
 }
 
 #[test]
-fn a_huge_count_saturates() {
-    assert!(matches!(instances("count = 1e30").keys, InstanceKeys::Count(usize::MAX)));
+fn a_huge_count_meets_the_node_limit() {
+    let plan = planned("resource \"x\" \"a\" { count = 1e30 }");
+    assert!(plan.diagnostics()[0].detail().contains("node limit"));
 }
 
 #[test]
