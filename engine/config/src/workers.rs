@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// About as much text as is compiled in ten times the time that a thread takes to start.
-const LEAST_SHARED_BYTES: usize = 96 << 10;
+/// Less text is compiled in about the time that threads take to start and to get memory of their own.
+const LEAST_SHARED_BYTES: usize = 256 << 10;
 
 /// Room for the deepest nesting that a host may allow. Only what is used takes memory.
 const STACK_BYTES: usize = 64 << 20;

@@ -28,7 +28,16 @@ impl Expr {
                 operands[0].certain_reads(visit)
             }
             Kind::Conditional(parts) => parts[0].certain_reads(visit),
-            Kind::Call(call) if !matches!(call.callee, Callee::BuiltIn(_, None)) => {}
+            Kind::Call(call) if call.expands_last || !matches!(call.callee, Callee::BuiltIn(..)) => {}
+            // These functions may leave an instance unread, but not a name.
+            Kind::Call(call) if matches!(call.callee, Callee::BuiltIn(_, Some(_))) => {
+                let mut of_names = |symbol, span| {
+                    if !matches!(symbol, Symbol::Resource(_)) {
+                        visit(symbol, span);
+                    }
+                };
+                call.arguments.iter().for_each(|argument| argument.certain_reads(&mut of_names));
+            }
             Kind::Call(_)
             | Kind::Tuple(_)
             | Kind::Record(..)

@@ -55,11 +55,21 @@ impl Resolver for Recorder {
 
 /// A root with the attributes and literal keys that follow it, and how many steps those are.
 pub(crate) fn reference_text(root: &str, steps: &[ast::Step]) -> (String, usize) {
-    let written = steps.iter().map_while(|step| match &step.kind {
-        StepKind::Attribute(name) => Some(format!(".{name}")),
-        StepKind::Index(ast::Expr { kind: ExprKind::Number(digits), .. }) => Some(format!("[{digits}]")),
-        StepKind::Index(ast::Expr { kind: ExprKind::String(key), .. }) => Some(format!("[{}]", quote(key))),
-        _ => None,
+    let mut text = String::with_capacity(64);
+    text.push_str(root);
+    let written = steps.iter().map_while(|step| {
+        match &step.kind {
+            StepKind::Attribute(name) => text.extend([".", name]),
+            StepKind::Index(ast::Expr { kind: ExprKind::Number(digits), .. }) => {
+                text.extend(["[", digits, "]"])
+            }
+            StepKind::Index(ast::Expr { kind: ExprKind::String(key), .. }) => {
+                text += &format!("[{}]", quote(key))
+            }
+            _ => return None,
+        }
+        Some(())
     });
-    written.fold((root.to_owned(), 0), |(text, count), step| (text + &step, count + 1))
+    let count = written.count();
+    (text, count)
 }

@@ -23,7 +23,8 @@ impl SourceFile {
         SourceFile { id: FileId::of_file(Series::fresh()), text, is_damaged: false, lines: OnceLock::new() }
     }
 
-    pub fn from_bytes(bytes: Vec<u8>) -> SourceFile {
+    pub fn from_bytes(mut bytes: Vec<u8>) -> SourceFile {
+        bytes.shrink_to_fit();
         String::from_utf8(bytes).map(SourceFile::new).unwrap_or_else(|error| {
             let chunks = error.as_bytes().utf8_chunks();
             let text =

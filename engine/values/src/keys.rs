@@ -36,7 +36,10 @@ impl Keys {
 
 impl FromIterator<ArcStr> for Keys {
     fn from_iter<I: IntoIterator<Item = ArcStr>>(names: I) -> Keys {
-        Keys::sort(names.into_iter().map(|name| (name, ()))).0
+        let mut names = Vec::from_iter(names);
+        names.sort();
+        names.dedup();
+        Keys(names.into())
     }
 }
 

@@ -11,9 +11,9 @@ use crate::syntax::{Argument, Block, Declaration};
 
 pub(crate) enum Expansion {
     Once,
-    Count(Expr),
-    ForEach(Expr),
-    Enabled(Expr),
+    Count(Box<Expr>),
+    ForEach(Box<Expr>),
+    Enabled(Box<Expr>),
     /// It has arguments that exclude each other, which is reported.
     Conflict(Span),
 }
@@ -37,7 +37,8 @@ impl Expansion {
             context.error("Arguments exclude each other", detail, first.name);
             return Expansion::Conflict(first.span());
         }
-        let mut compile = |argument, name| context.expression(argument, place.part(Part::Whole(name)));
+        let mut compile =
+            |argument, name| Box::new(context.expression(argument, place.part(Part::Whole(name))));
         match (&count, &for_each, &enabled) {
             (Some(count), ..) => Expansion::Count(compile(count, "count")),
             (_, Some(for_each), _) => Expansion::ForEach(compile(for_each, "for_each")),

@@ -21,7 +21,7 @@ pub(crate) struct Provider {
 }
 
 /// What chooses among the instances of a provider configuration.
-pub(crate) struct ProviderKey(Expr);
+pub(crate) struct ProviderKey(Box<Expr>);
 
 impl ProviderKey {
     pub fn evaluate(&self, evaluator: &mut Evaluator<'_>) -> Value {
@@ -106,7 +106,7 @@ pub(crate) fn reference(
     context: &mut Context,
 ) -> Option<(ProviderUse, Option<ProviderKey>)> {
     let (chosen, key) = parse_reference(argument, context)?;
-    Some((chosen, key.map(|key| ProviderKey(context.instance_expression(&key, place, slots)))))
+    Some((chosen, key.map(|key| ProviderKey(context.instance_expression(&key, place, slots).into()))))
 }
 
 /// `aws` or `aws.alias`.

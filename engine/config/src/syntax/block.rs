@@ -109,6 +109,9 @@ impl Block {
     }
 
     pub fn take_blocks(&mut self, kind: &str, labels: usize, context: &mut Context) -> Vec<Block> {
+        if !self.body.is_json && self.body.blocks.iter().all(|block| block.kind.text != kind) {
+            return Vec::new();
+        }
         let file = self.header.file;
         let blocks: Vec<_> = if self.body.is_json {
             let attributes = self.body.attributes.extract_if(.., |it| it.name.text == kind).collect();

@@ -131,16 +131,18 @@ fn only_what_every_pass_reads_is_certain() {
         locals {
           a = 1
           b = 2
+          c = {}
         }
         resource "x" "a" {}
         resource "x" "b" {}
         resource "x" "c" { for_each = {} }
         resource "x" "reader" {
           certain = { n = x.a.n + 1, text = "-${upper(var.a)}", arm = local.a > 0 ? local.b : x.b.n }
+          moved   = merge(local.c, x.b.tags)
           unsure  = [try(x.b.n, 1), false && local.b, [for _ in [] : x.b.n], x.c["k"].n, length(x.b), x.b]
         }"#;
     let mut reads = Vec::new();
     compiled(text, &Options::default()).module.certain_reads(3, &mut |symbol, _| reads.push(symbol));
     reads.sort();
-    assert_eq!(reads, [Symbol::Variable(0), Symbol::Local(0), Symbol::Resource(0)]);
+    assert_eq!(reads, [Symbol::Variable(0), Symbol::Local(0), Symbol::Local(2), Symbol::Resource(0)]);
 }

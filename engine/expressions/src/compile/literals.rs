@@ -2,7 +2,7 @@
 
 use nigari_hcl_parser::ast::{self, ExprKind, StepKind, UnaryOperator};
 use nigari_model::{Limit, Problem, Span};
-use nigari_values::{Keys, Number, Value};
+use nigari_values::{ArcStr, Keys, Number, Value};
 
 use crate::conversion::check_extent;
 use crate::expr::Kind;
@@ -26,23 +26,27 @@ impl Compiler<'_> {
         self.prebuilt(&elements, Value::tuple).unwrap_or_else(|| Kind::Tuple(elements.into()))
     }
 
-    pub(crate) fn object(&self, items: Vec<[Expr; 2]>) -> Kind {
-        let plain_name = |[key, _]: &[Expr; 2]| {
-            key.as_constant().filter(|key| key.marks().is_empty()).and_then(Value::as_string).cloned()
-        };
-        let keys = items.iter().map(plain_name).collect::<Option<Keys>>();
-        let Some(keys) = keys.filter(|keys| keys.len() == items.len()) else {
+    pub(crate) fn object(&self, mut items: Vec<[Expr; 2]>) -> Kind {
+        fn plain_name([key, _]: &[Expr; 2]) -> Option<&ArcStr> {
+            key.as_constant().filter(|key| key.marks().is_empty()).and_then(Value::as_string)
+        }
+        let keys: Keys = items.iter().filter_map(plain_name).cloned().collect();
+        if keys.len() < items.len() {
             return Kind::Object(items.into());
-        };
-        let named = items.into_iter().filter_map(|item| Some((plain_name(&item)?, item)));
-        let (_, values) = Keys::sort(named.map(|(name, [_, value])| (name, value)));
+        }
+        items.sort_unstable_by(|one, other| plain_name(one).cmp(&plain_name(other)));
+        let mut values = Vec::with_capacity(items.len());
+        values.extend(items.into_iter().map(|[_, value]| value));
         self.prebuilt(&values, |values| Value::object_of(keys.clone(), values))
             .unwrap_or_else(|| Kind::Record(keys, values.into()))
     }
 
     /// One that passes a limit is left for the evaluation to refuse.
     fn prebuilt(&self, parts: &[Expr], build: impl FnOnce(Vec<Value>) -> Value) -> Option<Kind> {
-        let value = build(parts.iter().map(|part| part.as_constant().cloned()).collect::<Option<_>>()?);
+        parts.iter().all(|part| part.as_constant().is_some()).then_some(())?;
+        let mut values = Vec::with_capacity(parts.len());
+        values.extend(parts.iter().filter_map(Expr::as_constant).cloned());
+        let value = build(values);
         check_extent(&value, &self.limits).is_ok().then_some(Kind::Constant(value))
     }
 

@@ -3,6 +3,7 @@
 use nigari_hcl_parser::ast::{self, ExprKind};
 use nigari_model::{Problem, Span, suggestion};
 use nigari_values::{ArcStr, normalize};
+use smallvec::SmallVec;
 
 use crate::expr::{Call, Callee, Effort, Kind, LazyFunction, Reference, Serial, Step, StepKind};
 use crate::uses::reference_text;
@@ -108,7 +109,8 @@ impl Compiler<'_> {
     }
 
     fn callee(&mut self, name: &str, span: Span) -> Callee {
-        let lazy = match name.split("::").collect::<Vec<_>>()[..] {
+        let parts: SmallVec<[&str; 4]> = name.split(':').filter(|part| !part.is_empty()).collect();
+        let lazy = match parts[..] {
             ["provider", provider, function] => {
                 return self.provider_function(provider, None, function, span);
             }

@@ -84,16 +84,16 @@ pub fn names_secret(name: &str) -> bool {
         "http_tokens" => return false,
         _ => {}
     }
-    let (mut before, mut last, mut is_secret) = ("", "", false);
-    for word in words(name) {
+    let (mut before, mut last, mut is_secret) = (Word::default(), Word::default(), false);
+    for word in words(name).map(Word::new) {
         (before, last) = (last, word);
-        is_secret |= ENDINGS.iter().any(|ending| ends_in(word, ending))
-            || is(word, "key") && KINDS_OF_KEY.iter().any(|kind| is(before, kind))
-            || PAIRS.iter().any(|[first, second]| is(word, second) && is(before, first));
+        is_secret |= ENDINGS.iter().any(|ending| word.ends_in(ending))
+            || word.is("key") && KINDS_OF_KEY.iter().any(|kind| before.is(kind))
+            || PAIRS.iter().any(|[first, second]| word.is(second) && before.is(first));
     }
     match is_secret {
-        true => !ASPECTS.iter().any(|aspect| is(last, aspect)),
-        false => LAST_WORDS.iter().any(|word| is(last, word)) && !is(before, "proxy"),
+        true => !ASPECTS.iter().any(|aspect| last.is(aspect)),
+        false => LAST_WORDS.iter().any(|word| last.is(word)) && !before.is("proxy"),
     }
 }
 
@@ -112,19 +112,27 @@ fn words(name: &str) -> impl Iterator<Item = &str> {
     runs.filter_map(|run| str::from_utf8(run).ok())
 }
 
-/// Without the `s` of a plural, and the digits that tell several apart.
-fn stem(word: &str) -> &str {
-    let word = word.trim_end_matches(|it: char| it.is_ascii_digit());
-    word.strip_suffix(['s', 'S']).unwrap_or(word)
+#[derive(Clone, Copy, Default)]
+struct Word<'a> {
+    whole: &'a str,
+    /// Without the `s` of a plural, and the digits that tell several apart.
+    stem: &'a str,
 }
 
-fn is(word: &str, known: &str) -> bool {
-    word.eq_ignore_ascii_case(known) || stem(word).eq_ignore_ascii_case(known)
-}
+impl Word<'_> {
+    fn new(whole: &str) -> Word<'_> {
+        let letters = whole.trim_end_matches(|it: char| it.is_ascii_digit());
+        Word { whole, stem: letters.strip_suffix(['s', 'S']).unwrap_or(letters) }
+    }
 
-fn ends_in(word: &str, ending: &str) -> bool {
-    let stem = stem(word);
-    stem.len().checked_sub(ending.len()).is_some_and(|start| stem[start..].eq_ignore_ascii_case(ending))
+    fn is(self, known: &str) -> bool {
+        self.whole.eq_ignore_ascii_case(known) || self.stem.eq_ignore_ascii_case(known)
+    }
+
+    fn ends_in(self, ending: &str) -> bool {
+        let start = self.stem.len().checked_sub(ending.len());
+        start.is_some_and(|start| self.stem.as_bytes()[start..].eq_ignore_ascii_case(ending.as_bytes()))
+    }
 }
 
 /// The value of something whose name says that it is secret. A switch, an unknown or an empty value tells nothing.
