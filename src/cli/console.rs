@@ -1,8 +1,9 @@
 //! `nigari console`.
 
-use std::io::{self, BufRead, IsTerminal};
+use std::io::{self, BufRead, IsTerminal, Write};
 
-use nigari::language::{function_names, is_incomplete};
+use nigari::language::{Expression, function_names, is_incomplete};
+use nigari::{Kind, Value};
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::highlight::Highlighter;
@@ -16,12 +17,14 @@ use super::failure::{Failure, because};
 use super::output::Output;
 use super::runner::Runner;
 use super::settings::cache_directory;
+use super::text::Plain;
 
 const UNREADABLE: &str = "Cannot read the input";
 const EXIT: &str = "exit";
 
 pub fn run(scope: &Scope, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
     let evaluator = Evaluator::start(scope, runner)?;
+    output.report(&evaluator.loading_errors);
     match evaluator.names() {
         Ok(names) if io::stdin().is_terminal() => converse(&evaluator, Vocabulary::new(names), output),
         Ok(_) => answer_piped(&evaluator, output),
@@ -30,6 +33,32 @@ pub fn run(scope: &Scope, runner: &Runner, output: &mut Output) -> Result<(), Fa
             Ok(())
         }
     }
+}
+
+fn answer(evaluator: &Evaluator<'_>, line: &str, output: &mut Output) -> io::Result<()> {
+    let Some(argument) = argument_of_type(line) else { return evaluator.evaluate(line).show(output) };
+    let mut answer = evaluator.evaluate(&argument);
+    match answer.value.take() {
+        Some(value) if has_secret_names(&value) => writeln!(output.results, "(sensitive)")?,
+        Some(value) => writeln!(output.results, "{}", Plain(&value.ty().to_string()))?,
+        None => {}
+    }
+    answer.show(output)
+}
+
+/// `type(x)` is the console's own, and only a whole line can be one, since no value holds a type.
+fn argument_of_type(line: &str) -> Option<String> {
+    let inside = line.trim().strip_prefix("type")?.trim_start().strip_prefix('(')?.strip_suffix(')')?;
+    // In brackets, `type(a) + f(b)` does not parse.
+    Expression::parse("", &format!("[{inside}]")).ok()?;
+    Some(format!("({})", inside.trim_end_matches([' ', ','])))
+}
+
+/// A type names the attributes of an object, and those of a sensitive one may be made from its secret.
+fn has_secret_names(value: &Value) -> bool {
+    let is_secret = value.is_sensitive() || value.is_ephemeral() || value.is_hidden();
+    let mut parts = value.elements().chain(value.entries().map(|(_, part)| part));
+    is_secret && value.kind() == Kind::Object || parts.any(|part| has_secret_names(&part))
 }
 
 fn is_blank(line: &str) -> bool {
@@ -48,11 +77,11 @@ fn answer_piped(evaluator: &Evaluator<'_>, output: &mut Output) -> Result<(), Fa
         }
         expression.extend([&line, "\n"]);
         if !is_incomplete(&expression) {
-            evaluator.evaluate(&std::mem::take(&mut expression)).show(output)?;
+            answer(evaluator, &std::mem::take(&mut expression), output)?;
         }
     }
     if !expression.is_empty() {
-        evaluator.evaluate(&expression).show(output)?;
+        answer(evaluator, &expression, output)?;
     }
     Ok(())
 }
@@ -73,7 +102,7 @@ fn converse(evaluator: &Evaluator<'_>, vocabulary: Vocabulary, output: &mut Outp
             Ok(line) if is_blank(&line) => {}
             Ok(line) => {
                 _ = history.as_ref().map(|path| editor.append_history(path));
-                evaluator.evaluate(&line).show(output)?;
+                answer(evaluator, &line, output)?;
             }
             Err(ReadlineError::Interrupted) => {}
             Err(ReadlineError::Eof) => break,
@@ -81,7 +110,7 @@ fn converse(evaluator: &Evaluator<'_>, vocabulary: Vocabulary, output: &mut Outp
         }
     }
     // A slip at the prompt has been seen, and is no failure of the command.
-    output.has_errors = false;
+    output.has_errors = !evaluator.loading_errors.is_empty();
     Ok(())
 }
 
@@ -90,7 +119,7 @@ struct Vocabulary(Vec<String>);
 
 impl Vocabulary {
     fn new(mut words: Vec<String>) -> Vocabulary {
-        words.extend(function_names().map(|name| format!("{name}(")));
+        words.extend(function_names().chain(["type"]).map(|name| format!("{name}(")));
         words.sort();
         Vocabulary(words)
     }

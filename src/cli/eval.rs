@@ -1,11 +1,11 @@
 //! `nigari eval`.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::Path;
 use std::time::Instant;
 
 use clap::Args;
-use nigari::{Diagnostic, ModuleAddress, ModuleInstance, Phase, Value};
+use nigari::{Diagnostic, ModuleAddress, ModuleInstance, Value};
 use serde::Serialize;
 
 use super::failure::Failure;
@@ -40,18 +40,25 @@ pub struct Evaluator<'a> {
     runner: &'a Runner,
     run: Run,
     module: ModuleInstance,
+    /// They are to be shown once, and no answer repeats them.
+    pub loading_errors: Vec<Diagnostic>,
 }
 
-/// There is a value unless there is an error.
+/// There is a value unless the expression, or what it reads, has an error.
 pub struct Answer {
-    value: Option<Value>,
+    pub value: Option<Value>,
     diagnostics: Vec<Diagnostic>,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn start(scope: &Scope, runner: &'a Runner) -> Result<Evaluator<'a>, Failure> {
-        let run = runner.start(Path::new("."), Phase::Plan)?;
-        Ok(Evaluator { runner, module: run.evaluation.module(scope.module.clone().unwrap_or_default()), run })
+        let (run, loading_errors) = runner.start_questions()?;
+        Ok(Evaluator {
+            runner,
+            module: run.evaluation.module(scope.module.clone().unwrap_or_default()),
+            run,
+            loading_errors,
+        })
     }
 
     pub fn evaluate(&self, expression: &str) -> Answer {
@@ -59,8 +66,10 @@ impl<'a> Evaluator<'a> {
         let ending = if expression.contains("<<") { "\n" } else { "" };
         let question = self.module.evaluate(&[expression.trim_end(), ending].concat());
         match self.runner.wait(&self.run, question, Instant::now()) {
-            Ok(found) => {
+            Ok(mut found) => {
                 let is_sound = !found.diagnostics.iter().any(Diagnostic::is_error);
+                let known = BTreeSet::from_iter(self.loading_errors.iter().map(ToString::to_string));
+                found.diagnostics.retain(|diagnostic| !known.contains(&diagnostic.to_string()));
                 Answer { value: is_sound.then_some(found.value), diagnostics: found.diagnostics }
             }
             Err(error) => Answer { value: None, diagnostics: self.runner.diagnose(&self.run, error) },
@@ -92,7 +101,9 @@ struct Document<'a> {
 }
 
 pub fn run(flags: &EvalFlags, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
-    let answer = Evaluator::start(&flags.scope, runner)?.evaluate(&flags.expression);
+    let evaluator = Evaluator::start(&flags.scope, runner)?;
+    let mut answer = evaluator.evaluate(&flags.expression);
+    answer.diagnostics.splice(..0, evaluator.loading_errors);
     if !flags.json {
         return Ok(answer.show(output)?);
     }

@@ -136,12 +136,23 @@ fn placeholder_note(placeholder: &ResourceInstance) -> String {
 }
 
 fn write_summary(out: &mut impl Write, plan: &Plan, palette: Palette) -> io::Result<()> {
-    let mut parts = vec![counted(plan.instance_count(), "resource instance")];
-    let others = [(plan.placeholder_count(), "placeholder"), (plan.outputs().len(), "output")];
+    let mut parts = vec![counted(plan.instance_count_of(ResourceMode::Managed), "resource")];
+    let others = [
+        (plan.instance_count_of(ResourceMode::Data), "data source"),
+        (plan.instance_count_of(ResourceMode::Ephemeral), "ephemeral resource"),
+        (plan.placeholder_count(), "placeholder"),
+        (plan.outputs().len(), "output"),
+    ];
     parts
         .extend(others.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)));
     parts.extend(counted_diagnostics(plan.diagnostics()));
     let (role, verdict) =
         if plan.has_errors() { (Role::Error, "Plan failed:") } else { (Role::Good, "Plan:") };
-    writeln!(out, "{} {}.", palette.paint(role, verdict), parts.join(", "))
+    let caveat = match (plan.is_complete(), plan.has_errors(), plan.placeholder_count()) {
+        (true, ..) => "",
+        (_, true, _) => " The listing may be incomplete.",
+        (_, _, 0) => " The listing is incomplete: a module is not installed.",
+        _ => " The listing is incomplete: some instances are not known yet.",
+    };
+    writeln!(out, "{} {}.{caveat}", palette.paint(role, verdict), parts.join(", "))
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use nigari::plugins::Plugins;
-use nigari::{Diagnostic, Engine, Error, Evaluation, Pending, Phase, Plan};
+use nigari::{Diagnostic, Engine, Error, Evaluation, Options, Pending, Phase, Plan};
 use tokio::runtime::{self, Handle};
 
 use super::failure::{Failure, because};
@@ -83,10 +83,22 @@ impl Runner {
     }
 
     pub fn start(&self, directory: &Path, phase: Phase) -> Result<Run, Failure> {
+        self.start_with(directory, |options| options.phase(phase))
+    }
+
+    /// Starts on the working directory, for questions about parts of it, and gives the errors that bear on all.
+    pub fn start_questions(&self) -> Result<(Run, Vec<Diagnostic>), Failure> {
+        let run = self.start_with(Path::new("."), |options| options.allow_empty(true))?;
+        // Where this has no answer, no question has, and that one says why.
+        let errors = self.wait(&run, run.evaluation.loading_errors(), Instant::now()).unwrap_or_default();
+        Ok((run, errors))
+    }
+
+    fn start_with(&self, directory: &Path, adjust: impl FnOnce(Options) -> Options) -> Result<Run, Failure> {
         let (options, plugins) = self.inputs.options(directory)?;
         let _runtime = self.lasting.runtime.enter();
         let mut running = self.running();
-        let evaluation = self.lasting.engine.evaluate(options.phase(phase));
+        let evaluation = self.lasting.engine.evaluate(adjust(options));
         let run = Run { directory: directory.to_owned(), evaluation, plugins, number: running.started };
         running.started += 1;
         running.runs.insert(run.number, run.clone());

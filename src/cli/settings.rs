@@ -31,7 +31,7 @@ pub struct Settings {
     #[command(flatten)]
     variables: Variables,
 
-    /// The value of terraform.workspace [default: TF_WORKSPACE, or "default"]
+    /// The value of terraform.workspace [default: TF_WORKSPACE, or the one that is selected]
     #[arg(long, value_name = "NAME")]
     workspace: Option<String>,
 
@@ -127,6 +127,9 @@ impl Inputs {
         let inherited = || env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty());
         if let Some(workspace) = settings.workspace.clone().or_else(inherited) {
             options = options.workspace(workspace);
+        }
+        if let Some(directory) = env::var_os("TF_DATA_DIR").filter(|path| !path.is_empty()) {
+            options = options.data_directory(directory);
         }
         if let Some(home) = env::home_dir() {
             options = options.home_directory(home);

@@ -1,11 +1,10 @@
 //! `nigari why`.
 
 use std::io::{self, Write};
-use std::path::Path;
 use std::time::Instant;
 
 use clap::Args;
-use nigari::{Cause, Diagnostic, Location, Phase, Reason};
+use nigari::{Cause, Diagnostic, Explanation, Location, Reason};
 use serde::Serialize;
 
 use super::failure::Failure;
@@ -28,12 +27,10 @@ pub struct WhyFlags {
 }
 
 pub fn run(flags: &WhyFlags, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
-    let run = runner.start(Path::new("."), Phase::Plan)?;
+    let (run, mut diagnostics) = runner.start_questions()?;
     let answer = runner.wait(&run, run.evaluation.why(&flags.address), Instant::now());
-    let (reasons, diagnostics) = match &answer {
-        Ok(explanation) => (explanation.reasons(), Vec::new()),
-        Err(error) => (&[][..], runner.diagnose(&run, error.clone())),
-    };
+    diagnostics.extend(answer.clone().err().into_iter().flat_map(|error| runner.diagnose(&run, error)));
+    let reasons = answer.as_ref().map_or(&[][..], Explanation::reasons);
     if flags.json {
         output.count(&diagnostics);
         let reasons = reasons.iter().map(ReasonEntry::new).collect();

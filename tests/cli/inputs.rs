@@ -162,3 +162,18 @@ fn the_working_directory_has_the_name_that_the_shell_gives_it() {
         json!(top.join("deep/other"))
     );
 }
+
+#[test]
+fn the_selected_workspace_is_read_from_the_data_directory() {
+    let folder = Folder::empty()
+        .with("stack/main.tf", "output \"w\" { value = terraform.workspace }")
+        .with("stack/.terraform/environment", "prod")
+        .with("stack/elsewhere/environment", "stage\n");
+    let workspace = |folder: &Folder| {
+        folder.run(&["plan", "--json", "stack"]).json()["output_changes"]["w"]["after"].clone()
+    };
+    assert_eq!(workspace(&folder), "prod");
+    let folder = folder.env("TF_DATA_DIR", "elsewhere");
+    assert_eq!(workspace(&folder), "stage");
+    assert_eq!(workspace(&folder.env("TF_WORKSPACE", "blue")), "blue");
+}

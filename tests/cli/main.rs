@@ -11,6 +11,7 @@ mod loops;
 mod people;
 mod planted;
 mod program;
+mod questions;
 mod readme;
 mod secrets;
 #[cfg(unix)]

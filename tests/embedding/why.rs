@@ -1,6 +1,9 @@
 //! Explanations of values.
 
-use nigari::{Error, Options};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use nigari::{Error, Options, Type};
 
 use crate::support::*;
 
@@ -204,4 +207,74 @@ async fn what_is_not_there_has_no_explanation() {
         let answer = evaluation.why(address).await;
         assert!(matches!(answer, Err(Error::NotFound(_))), "{address}: {answer:?}");
     }
+}
+
+#[tokio::test]
+async fn the_text_around_a_reference_changes_no_answer() {
+    let noise = "a.b.c.d.e.f.g.h.i.j.k.l.m.n.o.p.q.r.s.t.u.v.w.x.y.z";
+    let main = format!(
+        "resource \"t_x\" \"a\" {{}}\nlocals {{\nids = [for it in [t_x.a] : # {noise}\nit.id]\nmade = t_x.a[lower(\"ARN\")]\n}}"
+    );
+    assert_eq!(why(&root(&main), "local.ids").await, ["local.ids Reads", "t_x.a.id Provider"]);
+    assert_eq!(why(&root(&main), "local.made").await, ["local.made Reads", "t_x.a.arn Provider"]);
+}
+
+#[tokio::test]
+async fn a_whole_resource_leads_on_to_what_it_waits_for() {
+    let main = r#"
+        resource "t_x" "a" {}
+        resource "t_x" "b" { peer = t_x.a.id }
+        output "o" { value = jsonencode(t_x.b) }"#;
+    assert_eq!(why(&root(main), "output.o").await, ["output.o Reads", "t_x.b Provider", "t_x.a.id Provider"]);
+}
+
+#[tokio::test]
+async fn a_sensitive_for_each_leads_to_what_made_it_so() {
+    let main = r#"
+        variable "s" {
+          default   = "hunter2"
+          sensitive = true
+        }
+        locals {
+          names  = toset(["a", var.s])
+          table  = { hunter2 = 1, other = 2 }
+          picked = local.table[var.s]
+        }
+        resource "t_x" "refused" { for_each = local.names }
+        resource "t_x" "taken" {
+          for_each = { k = { inner = var.s } }
+          text     = each.value.inner
+        }"#;
+    let (options, declared) = (root(main), "var.s DeclaredSensitive");
+    assert_eq!(
+        why(&options, "t_x.refused").await,
+        ["t_x.refused.for_each Instances", "local.names Reads", declared]
+    );
+    assert_eq!(
+        why(&options, r#"t_x.taken["k"].text"#).await[1..],
+        ["t_x.taken.for_each.k.inner Reads", declared]
+    );
+    assert_eq!(why(&options, "local.picked").await[1], "local.table Expression");
+}
+
+#[tokio::test]
+async fn a_node_is_run_again_once_however_many_of_its_parts_are_reasons() {
+    let main = r#"
+        locals { table = { for i in range(20) : "k${i}" => t::counted(i) } }
+        resource "terraform_data" "r" {
+          count = 20
+          input = local.table["k${count.index}"]
+        }
+        output "o" { value = terraform_data.r[*].input }"#;
+    let calls = Arc::new(AtomicUsize::new(0));
+    let counter = calls.clone();
+    let options = root(main).function("t::counted", [Type::NUMBER], Type::NUMBER, move |arguments| {
+        counter.fetch_add(1, Ordering::Relaxed);
+        Ok(arguments[0].clone())
+    });
+    assert_eq!(
+        why(&options, "output.o").await.iter().filter(|it| it.starts_with("local.table.k")).count(),
+        20
+    );
+    assert!((20..=60).contains(&calls.load(Ordering::Relaxed)), "{calls:?}");
 }

@@ -30,7 +30,7 @@ pub struct Loaded {
     /// The empty configurations of the providers that have no block, before any schema shapes them.
     pub implied: Vec<Arc<ProviderRecord>>,
     /// False if loading found an error or missed a module: what is left may not be what the author meant.
-    pub(crate) is_whole: bool,
+    pub is_whole: bool,
     /// Made when a host is first asked to read something.
     pub(crate) reads: OnceLock<Reads>,
     providers: FxHashMap<ProviderSource, KnownProvider>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use nigari_model::{Environment, Owner, Problem, Repetition, Span};
 use nigari_runtime::{NodeId, Nodes, Reads, Shape, Waiting};
-use nigari_values::Value;
+use nigari_values::{Provenance, Value};
 
 use crate::doubt::Doubt;
 use crate::{
@@ -36,6 +36,8 @@ pub trait Lens {
         key: Option<&str>,
         span: Span,
     ) -> Value;
+    /// See [`Scope::unwritten`](nigari_model::Scope::unwritten).
+    fn unwritten(&mut self, object: &Value, name: &str) -> Provenance;
 }
 
 impl<'a> Pass<'a> {

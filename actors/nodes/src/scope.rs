@@ -9,7 +9,7 @@ use nigari_model::{
     Scope, Shared, Span, Symbol,
 };
 use nigari_runtime::NodeId;
-use nigari_values::{ArcStr, Flags, Handle, Referent, Type, Value};
+use nigari_values::{ArcStr, Flags, Handle, Provenance, Referent, Type, Value};
 
 use crate::doubt::Doubt;
 use crate::kinds::{schema, whole_module};
@@ -227,6 +227,10 @@ impl Scope for NodeScope<'_, '_> {
             }
             _ => value,
         }
+    }
+
+    fn unwritten(&mut self, object: &Value, name: &str) -> Provenance {
+        self.pass.lens.as_mut().map(|lens| lens.unwritten(object, name)).unwrap_or_default()
     }
 
     fn shared(&mut self, slot: u32, span: Span) -> Option<Arc<Shared>> {

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use nigari_host::internal::{Backend, locate, pending, progress, refactoring, stream, waiting};
 use nigari_host::{
-    Error, Evaluated, Event, Explanation, Pending, Plan, Progress, ProviderInstance, Provisioner,
+    Diagnostic, Error, Evaluated, Event, Explanation, Pending, Plan, Progress, ProviderInstance, Provisioner,
     Refactoring, ResourceInstance, Stream, Value, Waiting,
 };
 use nigari_model::{InstanceKey, ModuleAddress, Owner, ResourceAddress, SourceFile, Span, Touched, When};
@@ -40,6 +40,10 @@ impl Backend for Handle {
             return pending(async { Err(Error::Cycle) });
         }
         pending(conclusion::plan(&self.0.run))
+    }
+
+    fn loading_errors(&self) -> Pending<Vec<Diagnostic>> {
+        self.0.ask(|pass| Ok(conclusion::loading_errors(pass.loaded)))
     }
 
     fn outputs(&self, module: &ModuleAddress) -> Pending<BTreeMap<String, Value>> {

@@ -6,6 +6,7 @@ use futures_util::FutureExt;
 use nigari_host::internal::{DiagnosticRecord, PlanRecord};
 use nigari_host::{Diagnostic, Error, Location, Plan};
 use nigari_model::{Problem, Sources};
+use nigari_nodes::Loaded;
 use nigari_runtime::lock;
 use tokio::sync::oneshot;
 
@@ -53,6 +54,7 @@ async fn conclude(run: Arc<Run>) -> Option<Plan> {
     log.checks.sort_by(|a, b| (&a.module, &a.name, &a.key).cmp(&(&b.module, &b.name, &b.key)));
     let record = PlanRecord {
         resources: log.instances,
+        is_loaded_whole: loaded.is_whole,
         placeholders: log.placeholders,
         providers: log.providers,
         outputs: log
@@ -70,6 +72,12 @@ async fn conclude(run: Arc<Run>) -> Option<Plan> {
 fn abandoned(problems: &[Problem], sources: &Sources) -> Plan {
     let diagnostics = sorted(problems.iter().map(|problem| DiagnosticRecord::new(problem.clone(), sources)));
     PlanRecord { diagnostics, ..PlanRecord::default() }.into()
+}
+
+pub fn loading_errors(loaded: &Loaded) -> Vec<Diagnostic> {
+    let mut problems = Problems::default();
+    problems.add(loaded.problems.iter().filter(|it| it.is_error() && !it.matters_if_read).cloned(), None);
+    sorted(problems.into_records(&loaded.sources))
 }
 
 pub async fn so_far(run: &Arc<Run>) -> Option<Vec<Diagnostic>> {

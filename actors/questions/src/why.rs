@@ -1,20 +1,21 @@
 //! Explains a value by running each node's expression again, with labels on what it reads.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use nigari_host::internal::{ReasonRecord, explanation, locate};
 use nigari_host::{Cause, Error, Explanation};
 use nigari_model::{
-    BoundCall, Decoding, Given, InstanceKey, InstanceKeys, Owner, Repeat, Scope, Span, parse_steps,
+    BoundCall, Decoding, Given, InstanceKey, InstanceKeys, Owner, Places, Repeat, Scope, Secrets, Span,
+    parse_steps, with_named_parts_hidden,
 };
 use nigari_nodes::navigate::{self, Attempt, Halt, declared, not_found};
 use nigari_nodes::{self as nodes, Answer, Frame, Member, Node, Origin, Pass, Question};
-use nigari_runtime::NodeId;
+use nigari_runtime::{NodeId, lock};
 use nigari_values::{Flags, PathStep, Value};
 use rustc_hash::FxHashMap;
 
 use crate::asking::Asking;
-use crate::labels::{Label, Labeller, Subject, used};
+use crate::labels::{Copies, Labeller, Legend, Read, Subject, unwritten};
 
 /// An explanation follows no new reference once it has this many reasons.
 const MAX_REASONS: usize = 10_000;
@@ -48,15 +49,16 @@ impl Interest {
 /// One question for each reason, since a single one would start from the top again at every step.
 pub async fn explain(asking: Asking, address: String) -> Result<Explanation, Error> {
     let first = asking.ask(move |pass| find(&address, pass)).await?;
-    let (mut subjects, mut positions) = (vec![first.clone()], FxHashMap::from_iter([(first, 0)]));
-    let (mut reasons, mut interest) = (Vec::new(), None);
-    while let Some(subject) = subjects.get(reasons.len()).cloned() {
-        let (mut reason, reads, found) = asking.ask(move |pass| step(&subject, interest, pass)).await?;
-        interest = Some(found);
-        for Label { subject, span, .. } in reads {
+    let (mut subjects, mut positions) = (vec![(first.clone(), None)], FxHashMap::from_iter([(first, 0)]));
+    let (mut reasons, memory) = (Vec::new(), Arc::new(Memory::default()));
+    while let Some((subject, interest)) = subjects.get(reasons.len()).cloned() {
+        let memory = memory.clone();
+        let (mut reason, reads, interest) =
+            asking.ask(move |pass| step(&subject, interest, &memory, pass)).await?;
+        for Read { subject, span, .. } in reads {
             if subjects.len() < MAX_REASONS && !positions.contains_key(&subject) {
                 positions.insert(subject.clone(), subjects.len());
-                subjects.push(subject.clone());
+                subjects.push((subject.clone(), Some(interest)));
             }
             let location = locate(&asking.run.loaded().sources, span);
             reason.reads.extend(positions.get(&subject).map(|position| (location, *position)));
@@ -134,23 +136,44 @@ struct Rerun {
     value: Value,
     labelled: Value,
     span: Option<Span>,
+    /// Of the parts of a body.
+    places: Places,
     /// Where the value comes from if not from what it reads.
     cause: Cause,
+}
+
+/// What one explanation keeps, so that a node is run again only once, however many of its parts are reasons.
+#[derive(Default)]
+struct Memory {
+    reruns: Mutex<FxHashMap<NodeId, Arc<(Rerun, Legend)>>>,
+    copies: Copies,
+}
+
+impl Memory {
+    fn rerun(&self, node: Node<'_>, id: NodeId, pass: &mut Pass<'_>) -> Attempt<Arc<(Rerun, Legend)>> {
+        if let Some(known) = lock(&self.reruns).get(&id) {
+            return Ok(known.clone());
+        }
+        let (labeller, legend) = Labeller::new(self.copies.clone());
+        pass.lens = Some(Box::new(labeller));
+        let mut rerun = rerun(node, id, pass)?;
+        pass.ready()?;
+        if rerun.value.is_open_collection() || matches!(node, Node::ProviderInstance(_)) {
+            rerun.value = with_named_parts_hidden(&rerun.value);
+        }
+        Ok(lock(&self.reruns).entry(id).or_insert(Arc::new((rerun, legend.take()))).clone())
+    }
 }
 
 fn step(
     subject: &Subject,
     interest: Option<Interest>,
+    memory: &Memory,
     pass: &mut Pass<'_>,
-) -> Attempt<(ReasonRecord, Vec<Label>, Interest)> {
+) -> Attempt<(ReasonRecord, Vec<Read>, Interest)> {
     let group = pass.group(subject.node).ok_or(Halt::Error(Error::Cancelled))?;
     let node = group.node(subject.node);
-    pass.lens = Some(Box::new(Labeller::new(pass.loaded.sources.clone(), subject.path.clone())));
-    let mut rerun = rerun(node, subject, pass)?;
-    if rerun.value.is_open_collection() || matches!(node, Node::ProviderInstance(_)) {
-        rerun.value = nigari_model::with_named_parts_hidden(&rerun.value);
-    }
-    pass.ready()?;
+    let (rerun, legend) = &*memory.rerun(node, subject.node, pass)?;
     let path: String = subject.path.iter().map(ToString::to_string).collect();
     let is_instances = rerun.cause == Cause::Instances || rerun.cause == Cause::MissingModule;
     let address = match node.declaration().and_then(|(frame, owner)| frame.repeat(owner).argument()) {
@@ -162,20 +185,25 @@ fn step(
         (None, Some(_)) => rerun.value.clone(),
         (None, None) => return Err(not_found(format!("{} has no {path}.", node.name()))),
     };
-    let interest = interest.unwrap_or_else(|| Interest::of(&value));
+    let mut interest = interest.unwrap_or_else(|| Interest::of(&value));
     let written = part(&rerun.labelled, &subject.path);
     // A resource's own arguments explain it only as far as they show what is to be explained.
     let is_resource = rerun.cause == Cause::Provider;
-    let explains = |written: &Value| {
-        let is_left_to_provider =
-            written.is_null() || interest == Interest::Unknown && value.is_open_collection();
-        !is_resource || interest.holds(written) && !is_left_to_provider
-    };
-    let written = if is_resource { written.filter(explains) } else { written.or(Some(rerun.labelled)) };
-    let mut reads = written.as_ref().map(|written| used(&written.deep_provenance())).unwrap_or_default();
-    reads.retain(|label| interest.holds(&label.value));
+    let explains = |written: &Value| interest.holds(written) && !written.is_null();
+    let written =
+        if is_resource { written.filter(explains) } else { written.or(Some(rerun.labelled.clone())) };
+    let is_left_to_provider = is_resource && interest == Interest::Unknown && value.is_open_collection();
+    let mut reads =
+        written.as_ref().map(|written| legend.used(&written.deep_provenance())).unwrap_or_default();
+    cut_at_secret_keys(&mut reads);
+    // Keys that were refused are unknown, though nothing that they are made from is.
+    let is_read = |interest: Interest| reads.iter().any(|read| interest.holds(&read.value));
+    if is_instances && value.has(Flags::ERROR) && !is_read(interest) {
+        interest = if is_read(Interest::Sensitive) { Interest::Sensitive } else { Interest::Anything };
+    }
+    reads.retain(|read| interest.holds(&read.value));
     // What is only marked as written is the reason where nothing that was read is unknown.
-    let is_unknown = |label: &Label| !label.value.is_wholly_known() || label.value.is_opaque();
+    let is_unknown = |read: &Read| !read.value.is_wholly_known() || read.value.is_opaque();
     if interest == Interest::Unknown && reads.iter().any(is_unknown) {
         reads.retain(is_unknown);
     }
@@ -186,18 +214,32 @@ fn step(
             reads.clear();
             Cause::DeclaredSensitive
         }
-        _ if is_instances && subject.path.is_empty() => rerun.cause,
+        _ if is_instances && subject.path.is_empty() || is_left_to_provider => rerun.cause,
         _ if !reads.is_empty() => Cause::Reads,
         _ if value.has(Flags::ERROR) && !value.is_known() => Cause::Error,
         _ if is_instances || is_resource && written.is_some() => Cause::Expression,
         _ => rerun.cause,
     };
-    let span = if cause == Cause::DeclaredSensitive { node.span() } else { rerun.span.or(node.span()) };
+    let span = rerun.places.find(&subject.path).or(rerun.span).filter(|_| cause != Cause::DeclaredSensitive);
+    let span = span.or(node.span());
     let location = span.and_then(|span| locate(&pass.loaded.sources, span));
     Ok((ReasonRecord { address, value: value.into(), location, cause, reads: Vec::new() }, reads, interest))
 }
 
-fn is_declared_sensitive(frame: &Frame, owner: Owner, sensitive_reads: &[Label]) -> bool {
+/// A part that a secret picked has that secret in its address, so what it is in stands for it.
+fn cut_at_secret_keys(reads: &mut [Read]) {
+    let mut secrets = Secrets::default();
+    reads
+        .iter()
+        .filter(|read| read.value.has(Flags::LANGUAGE))
+        .for_each(|read| secrets.add_marked(&read.value));
+    for Read { subject, .. } in reads {
+        let is_secret = |step: &PathStep| matches!(step, PathStep::Name(name) if secrets.holds(name));
+        subject.path.truncate(subject.path.iter().position(is_secret).unwrap_or(usize::MAX));
+    }
+}
+
+fn is_declared_sensitive(frame: &Frame, owner: Owner, sensitive_reads: &[Read]) -> bool {
     match owner {
         // An output often has to be declared so because of what it reads, and that is the better answer.
         Owner::Output(index) => {
@@ -212,22 +254,27 @@ fn part(value: &Value, path: &[PathStep]) -> Option<Value> {
     path.iter().try_fold(value.clone(), |value, step| {
         let has_any = !value.is_known() || value.may_grow();
         let part = value.part(step).cloned().or(has_any.then_some(Value::UNKNOWN))?;
-        Some(part.read_from(value.marks()))
+        let label = match step {
+            PathStep::Name(name) if value.part(step).is_none() => unwritten(&value, name),
+            _ => Default::default(),
+        };
+        Some(part.read_from(value.marks()).marked(&label.into()))
     })
 }
 
-fn rerun(node: Node<'_>, subject: &Subject, pass: &mut Pass<'_>) -> Attempt<Rerun> {
+fn rerun(node: Node<'_>, id: NodeId, pass: &mut Pass<'_>) -> Attempt<Rerun> {
     let (frame, owner) =
         node.declaration().ok_or_else(|| not_found(format!("{} has no expression.", node.name())))?;
-    let (module, mut span, mut cause) = (frame.module(), None, Cause::Expression);
+    let (module, mut span, mut places, mut cause) =
+        (frame.module(), None, Places::default(), Cause::Expression);
     let labelled = match (node, owner) {
         (Node::ResourceInstance(member), _) => {
             let config = nodes::body(member, true, pass)?.1.body;
-            (span, cause) = (config.places.find(&subject.path), Cause::Provider);
+            (places, cause) = (config.places, Cause::Provider);
             config.value
         }
         (Node::ProviderInstance(member), _) => {
-            return Ok(provider(member, subject, pass));
+            return Ok(provider(member, id, pass));
         }
         (_, Owner::Variable(index)) => {
             let given = nodes::given(frame, index, pass);
@@ -243,7 +290,7 @@ fn rerun(node: Node<'_>, subject: &Subject, pass: &mut Pass<'_>) -> Attempt<Reru
         (_, Owner::Output(index)) => module.output(index, &mut pass.scope(frame, owner)),
         _ => return Ok(instances(frame, owner, pass)),
     };
-    Ok(Rerun { value: pass.value(subject.node, Question::Value, Span::default()), labelled, span, cause })
+    Ok(Rerun { value: pass.value(id, Question::Value, Span::default()), labelled, span, places, cause })
 }
 
 /// No node remembers what decided the instances, and labels add to open objects, so it takes a run of its own.
@@ -254,15 +301,15 @@ fn instances(frame: &Frame, block: Owner, pass: &mut Pass<'_>) -> Rerun {
     Rerun { value, ..repetition(frame, block, pass) }
 }
 
-fn provider(member: Member<'_>, subject: &Subject, pass: &mut Pass<'_>) -> Rerun {
-    let value = match pass.ask(subject.node, Question::Value, Span::default()) {
+fn provider(member: Member<'_>, id: NodeId, pass: &mut Pass<'_>) -> Rerun {
+    let value = match pass.ask(id, Question::Value, Span::default()) {
         Ok(Answer::Provider(record)) => record.config.clone().map_or(Value::UNKNOWN, Value::from),
         _ => Value::ERROR,
     };
     let decoding = Decoding { schema: None, wants_places: true };
     let mut scope = member.scope(Owner::Provider(member.index), pass);
     let config = member.frame.module().provider(member.index, decoding, &mut scope);
-    Rerun { value, labelled: config.value, span: config.places.find(&subject.path), cause: Cause::Expression }
+    Rerun { value, labelled: config.value, span: None, places: config.places, cause: Cause::Expression }
 }
 
 fn repetition(frame: &Frame, block: Owner, pass: &mut Pass<'_>) -> Rerun {
@@ -274,6 +321,7 @@ fn repetition(frame: &Frame, block: Owner, pass: &mut Pass<'_>) -> Rerun {
             value: Value::UNKNOWN,
             labelled: Value::UNKNOWN,
             span: None,
+            places: Places::default(),
             cause: Cause::MissingModule,
         };
     }
@@ -296,6 +344,7 @@ fn repetition(frame: &Frame, block: Owner, pass: &mut Pass<'_>) -> Rerun {
         value: labelled.clone(),
         labelled,
         span: repeat.argument().map(|(_, span)| span),
+        places: Places::default(),
         cause: Cause::Instances,
     }
 }

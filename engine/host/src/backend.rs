@@ -3,13 +3,14 @@ use std::collections::BTreeMap;
 use nigari_model::{InstanceKey, ModuleAddress, ResourceAddress, Touched, When};
 
 use crate::{
-    Evaluated, Event, Explanation, Pending, Plan, Progress, ProviderInstance, Provisioner, Refactoring,
-    ResourceInstance, Stream, Value, Waiting,
+    Diagnostic, Evaluated, Event, Explanation, Pending, Plan, Progress, ProviderInstance, Provisioner,
+    Refactoring, ResourceInstance, Stream, Value, Waiting,
 };
 
 /// What answers the questions of [`Evaluation`](crate::Evaluation) and [`ModuleInstance`](crate::ModuleInstance).
 pub trait Backend: Send + Sync {
     fn plan(&self) -> Pending<Plan>;
+    fn loading_errors(&self) -> Pending<Vec<Diagnostic>>;
     fn outputs(&self, module: &ModuleAddress) -> Pending<BTreeMap<String, Value>>;
     /// The instances of one call or all; with a key, only the one that has or covers it.
     fn children(

@@ -7,7 +7,7 @@ use nigari_model::{ModuleAddress, ResourceAddress, When};
 
 use crate::backend::Backend;
 use crate::{
-    Error, Evaluated, Event, Explanation, ModuleInstance, Pending, Plan, Progress, Provisioner,
+    Diagnostic, Error, Evaluated, Event, Explanation, ModuleInstance, Pending, Plan, Progress, Provisioner,
     ResourceInstance, Stream, Value, Waiting, walk,
 };
 
@@ -23,6 +23,12 @@ impl Evaluation {
     /// Evaluates and checks everything, and gathers the results and diagnostics.
     pub fn plan(&self) -> Pending<Plan> {
         self.0.plan()
+    }
+
+    /// The errors that reading the files and the inputs gave, sorted by place. Any answer may be off because of
+    /// them. A variable that is not set is not among them: only what reads it fails. Nothing is evaluated.
+    pub fn loading_errors(&self) -> Pending<Vec<Diagnostic>> {
+        self.0.loading_errors()
     }
 
     /// The root module's outputs.

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use nigari_model::CheckStatus;
+use nigari_model::{CheckStatus, ResourceMode};
 pub use nigari_report::Check as CheckRecord;
 
 use crate::{Diagnostic, ProviderInstance, ResourceInstance, Value};
@@ -18,6 +18,8 @@ pub struct PlanRecord {
     /// In any order. They are sorted only if they are asked for.
     pub resources: Vec<ResourceInstance>,
     pub placeholders: usize,
+    /// No module is missing, and no text was lost.
+    pub is_loaded_whole: bool,
     pub providers: Vec<ProviderInstance>,
     pub outputs: BTreeMap<String, Value>,
     pub checks: Vec<Check>,
@@ -37,6 +39,17 @@ impl Plan {
     /// How many resource instances there are, placeholders aside.
     pub fn instance_count(&self) -> usize {
         self.0.0.resources.len() - self.placeholder_count()
+    }
+
+    /// How many of those are of one mode.
+    pub fn instance_count_of(&self, mode: ResourceMode) -> usize {
+        let addresses = self.0.0.resources.iter().map(ResourceInstance::address);
+        addresses.filter(|address| address.mode() == mode && !address.is_placeholder()).count()
+    }
+
+    /// Whether every instance is sure to be listed: there is no placeholder, no missing module and no error.
+    pub fn is_complete(&self) -> bool {
+        self.0.0.is_loaded_whole && self.placeholder_count() == 0 && !self.has_errors()
     }
 
     /// How many placeholders there are.

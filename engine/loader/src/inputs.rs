@@ -138,8 +138,10 @@ impl<'a> Inputs<'a> {
             "The variable {name:?} has no default and was given no value. Set it with --var, in a variable \
              file, or with TF_VAR_{name} in the environment."
         );
-        self.report
-            .add(unless_partial(Problem::error("Variable not set", detail).at(variable.span), partial));
+        self.report.add(unless_partial(
+            Problem { matters_if_read: true, ..Problem::error("Variable not set", detail).at(variable.span) },
+            partial,
+        ));
         if partial { Given::Anything } else { FAILED }
     }
 

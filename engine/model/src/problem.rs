@@ -30,12 +30,22 @@ pub struct Problem {
     pub values: Vec<(Span, String)>,
     /// The limit that was passed, if that is the problem. Nothing catches or excuses such a one.
     pub limit: Option<Limit>,
+    /// Though loading found it, it bears only on the answers that read the value which it is about.
+    pub matters_if_read: bool,
 }
 
 impl Problem {
     pub fn error(summary: impl Into<String>, detail: impl Into<String>) -> Problem {
         let (summary, detail) = (summary.into(), detail.into());
-        Problem { severity: Severity::Error, summary, detail, span: None, values: Vec::new(), limit: None }
+        Problem {
+            severity: Severity::Error,
+            summary,
+            detail,
+            span: None,
+            values: Vec::new(),
+            limit: None,
+            matters_if_read: false,
+        }
     }
 
     pub fn warning(summary: impl Into<String>, detail: impl Into<String>) -> Problem {

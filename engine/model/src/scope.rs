@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nigari_values::{ArcStr, Handle, Value};
+use nigari_values::{ArcStr, Handle, Provenance, Value};
 
 use crate::{Environment, Problem, ProviderSource, Span, Symbol};
 
@@ -44,6 +44,11 @@ pub trait Scope {
     /// `each.value` may hold handles.
     fn repetition(&mut self, _part: Repetition, _span: Span) -> Value {
         Value::UNKNOWN
+    }
+
+    /// What else an attribute derives from that an open object is asked for, and does not hold.
+    fn unwritten(&mut self, _object: &Value, _name: &str) -> Provenance {
+        Provenance::NONE
     }
 
     /// Asks the block for an expression that is the same for all its instances; see

@@ -67,6 +67,7 @@ impl Whereabouts<'_> {
             span: places.find(&diagnostic.path).or(header),
             values: Vec::new(),
             limit: None,
+            matters_if_read: false,
         }
     }
 }

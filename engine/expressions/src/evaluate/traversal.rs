@@ -77,7 +77,9 @@ impl Evaluator<'_> {
         if let Some(entries) = value.as_entries() {
             return match entries.get(name) {
                 Some(part) => part.clone().read_from(marks),
-                None if value.may_grow() => Value::unknown(element_type(value)).marked(marks),
+                None if value.may_grow() => Value::unknown(element_type(value))
+                    .marked(marks)
+                    .marked(&self.scope.unwritten(value, name).into()),
                 None => self.missing_name(name, entries.keys, &value.written_type(), marks, span),
             };
         }
@@ -224,9 +226,7 @@ impl Evaluator<'_> {
             (Some(part), View::Map(_)) => part.clone().read_from(collection.marks()).marked(key.marks()),
             // As in OpenTofu, an object's attribute does not take on the sensitivity of its key.
             (Some(part), _) => part.clone().read_from(collection.marks()).marked(&key.marks().tracking()),
-            (None, _) if collection.may_grow() => {
-                Value::unknown(element_type(collection)).marked(collection.marks()).marked(key.marks())
-            }
+            (None, _) if collection.may_grow() => self.attribute(collection, name, span).marked(key.marks()),
             (None, _) => {
                 let cause = key.clone().marked(collection.marks());
                 self.missing_name(name, entries.keys, &collection.written_type(), cause.marks(), span)

@@ -17,6 +17,10 @@ impl Secrets {
         self.0.extend(other.0.iter().cloned());
     }
 
+    pub fn holds(&self, text: &str) -> bool {
+        self.0.contains(text)
+    }
+
     pub fn hide_in(&self, text: &str) -> String {
         let mut is_secret = vec![false; text.len()];
         for secret in &self.0 {
