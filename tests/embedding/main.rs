@@ -18,4 +18,5 @@ mod refusals;
 mod requests;
 mod runtimes;
 mod support;
+mod warnings;
 mod why;

@@ -182,6 +182,13 @@ impl Scope for NodeScope<'_, '_> {
 
     fn resolve(&mut self, handle: &Handle, span: Span) -> Option<Value> {
         let family: &Family = (&*handle.referent as &dyn Any).downcast_ref()?;
+        if let (Some(child), Some(owner)) = (family.frames().first(), self.owner)
+            && !child.tree.deprecated_outputs.is_empty()
+            && let Some(warning) =
+                child.tree.deprecation(handle.attribute.as_ref(), self.frame.module().references(owner))
+        {
+            self.pass.report(warning.at(span));
+        }
         let question = match (handle.instance, &handle.attribute) {
             (Some(position), output) => return self.read_instance(family, position, output.as_deref(), span),
             (None, attribute) if self.pass.lens.is_some() => {

@@ -25,6 +25,9 @@ pub(crate) fn bind(tree: &Tree, site: Site, child: &Directory, report: &mut Repo
         match child.variable(&argument.name) {
             Some(variable) => {
                 bound[variable] = Some(position);
+                report.extend(
+                    argument.literal.dropped_by(&variables[variable].ty, is_secret(child, &argument.name)),
+                );
                 let warning = deprecated_variable(&variables[variable], argument.span);
                 report.extend(warning.filter(|_| !ignores_deprecations(tree, site.node)));
             }

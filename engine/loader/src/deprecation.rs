@@ -1,7 +1,8 @@
 //! Warnings for the variables and outputs that a module's author has deprecated.
 
 use nigari_model::outline::Variable;
-use nigari_model::{Problem, Span, Symbol};
+use nigari_model::{Problem, Span, Symbol, deprecated_output};
+use nigari_values::ArcStr;
 
 use crate::report::Report;
 use crate::tree::{Node, Tree};
@@ -20,6 +21,15 @@ pub(crate) fn deprecated_variable(variable: &Variable, span: Span) -> Option<Pro
     Some(Problem::warning("Deprecated variable", detail).at(span))
 }
 
+/// The outputs of a module that its caller is warned of, each with its author's notice.
+pub(crate) fn deprecated_outputs(tree: &Tree, node: &Node) -> Vec<(ArcStr, ArcStr)> {
+    let outputs = node.outline().output_names.iter().zip(&node.outline().outputs);
+    let deprecated = outputs.filter_map(|(name, output)| Some((name.clone(), output.deprecated.clone()?)));
+    deprecated.filter(|_| node.caller.is_some_and(|site| !ignores_deprecations(tree, site.node))).collect()
+}
+
+/// Warns of the outputs that a reference names, even in code that is never evaluated. Other reads are found
+/// as they happen.
 pub(crate) fn check_outputs(tree: &Tree, report: &mut Report) {
     let has_deprecated =
         |node: &&Node| node.outline().outputs.iter().any(|output| output.deprecated.is_some());
@@ -33,10 +43,9 @@ pub(crate) fn check_outputs(tree: &Tree, report: &mut Report) {
         report.extend(references.filter(|reference| !reference.is_depends_on).filter_map(|reference| {
             let Symbol::Call(call) = reference.symbol else { return None };
             let (child, name) =
-                (tree.nodes[node.child(call as usize)?].outline(), reference.attribute.as_ref()?);
+                (tree.nodes[node.child(call as usize)?].outline(), reference.output.as_ref()?);
             let notice = child.outputs[child.output_names.position(name)?].deprecated.as_ref()?;
-            let detail = format!("The output {name:?} is deprecated: {notice}");
-            Some(Problem::warning("Deprecated output", detail).at(reference.span))
+            Some(deprecated_output(name, notice).at(reference.span))
         }));
     }
 }

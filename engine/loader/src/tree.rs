@@ -92,7 +92,9 @@ impl Tree {
             };
             let calls = node.calls.iter().copied().map(bind).collect();
             let (module, directory) = (node.directory.module.clone(), node.directory.path.clone());
-            let child = Arc::new(ModuleTree { id, module, directory, calls, routes, clashes });
+            let deprecated_outputs = crate::deprecation::deprecated_outputs(self, node);
+            let child =
+                Arc::new(ModuleTree { id, module, directory, calls, routes, clashes, deprecated_outputs });
             if node.caller.is_none() {
                 return Some(child);
             }

@@ -7,6 +7,7 @@ mod environment;
 mod files;
 mod limits;
 mod lines;
+mod literal;
 mod module;
 pub mod outline;
 mod problem;
@@ -32,6 +33,7 @@ pub use components::components;
 pub use environment::{Environment, HostFunction, Phase, ReadError, Touched, clean_path};
 pub use files::{Confined, FileKind, Files};
 pub use limits::{Limit, Limits};
+pub use literal::Literal;
 pub use module::{
     Compiled, Config, Decoding, Dependency, Given, Import, InstanceKeys, Instances, Lifecycle, Module,
     Places, Provisioner, ResourceConfig, Trigger, When,
@@ -47,4 +49,6 @@ pub use source::{Place, SourceFile, Sources};
 pub use span::{FileId, Layout, Series, Span};
 pub use spellings::Spellings;
 pub use totals::Cost;
-pub use tree::{BoundCall, Clash, Configuration, KeyChoice, ModuleTree, ProviderRoute, RouteTarget};
+pub use tree::{
+    BoundCall, Clash, Configuration, KeyChoice, ModuleTree, ProviderRoute, RouteTarget, deprecated_output,
+};

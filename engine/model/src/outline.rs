@@ -2,7 +2,7 @@
 
 use nigari_values::{ArcStr, Keys, Type};
 
-use crate::{Endpoint, Problem, ProviderSource, ResourceMode, Span};
+use crate::{Endpoint, Literal, Problem, ProviderSource, ResourceMode, Span};
 
 /// Something that an expression can read, by its number: its position in the outline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -182,6 +182,7 @@ pub struct Argument {
     pub reads_repetition: bool,
     /// It is the literal `true`.
     pub is_true: bool,
+    pub literal: Literal,
 }
 
 /// A module's own name for a provider configuration: `aws` or `aws.eu`.

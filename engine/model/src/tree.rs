@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nigari_values::ArcStr;
 
-use crate::{Given, InstanceKey, Module, Owner, Problem, ProviderSource, Sources};
+use crate::{Given, InstanceKey, Module, Owner, Problem, ProviderSource, Reference, Sources};
 
 pub struct Configuration {
     /// `None` if the evaluation cannot begin: the root module could not be read, say, or the tree is too large.
@@ -29,6 +29,23 @@ pub struct ModuleTree {
     /// Parallel to the outline's resources.
     pub routes: Vec<ProviderRoute>,
     pub clashes: Vec<Clash>,
+    /// The outputs that its caller is warned of, each with its author's notice.
+    pub deprecated_outputs: Vec<(ArcStr, ArcStr)>,
+}
+
+impl ModuleTree {
+    /// The warning for reading one `output` of it, or all, in a declaration that has these `references`.
+    /// One that names the output has had its warning from the loader.
+    pub fn deprecation(&self, output: Option<&ArcStr>, references: &[Reference]) -> Option<Problem> {
+        let is_named =
+            |name| references.iter().any(|it| !it.is_depends_on && it.output.as_ref() == Some(name));
+        let mut read = self.deprecated_outputs.iter().filter(|(name, _)| output.is_none_or(|it| it == name));
+        read.find(|(name, _)| !is_named(name)).map(|(name, notice)| deprecated_output(name, notice))
+    }
+}
+
+pub fn deprecated_output(name: &str, notice: &str) -> Problem {
+    Problem::warning("Deprecated output", format!("The output {name:?} is deprecated: {notice}"))
 }
 
 /// A mistake in a `moved` block, which is one only where a certain instance is in the configuration.

@@ -2,7 +2,7 @@
 
 use nigari_expressions::{Expr, Slots};
 use nigari_model::outline::{self, ProviderUse};
-use nigari_model::{Dependency, Owner};
+use nigari_model::{Dependency, Literal, Owner};
 use nigari_values::{ArcStr, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -60,6 +60,7 @@ impl Call {
                 );
                 let entry = outline::Argument {
                     span: argument.whole(),
+                    literal: Literal::of(&argument.expr, argument.name.file),
                     name: argument.text,
                     reads_repetition: context.found.repetition_reads > repetition_reads,
                     is_true: expr.as_constant().and_then(Value::as_bool) == Some(true),

@@ -1,6 +1,6 @@
 //! `variable` blocks.
 
-use nigari_model::{Given, Owner, Phase, Problem, Scope, Span, Symbol, outline};
+use nigari_model::{Given, Literal, Owner, Phase, Problem, Scope, Span, Symbol, outline};
 use nigari_values::{Flags, Value};
 
 use super::demands::{Constraint, failed, misfit};
@@ -118,6 +118,9 @@ impl Variable {
         if let Some(own_type) = own_type {
             if let Some(argument) = &default {
                 self.default = self.fitted_default(&own_type, argument.span(), context);
+                let literal = Literal::of(&argument.expr, argument.name.file);
+                let warnings = literal.dropped_by(&own_type.ty, self.flags.has(Flags::LANGUAGE));
+                warnings.into_iter().for_each(|warning| context.report(warning));
             }
             // As in OpenTofu, an override brings its type but not the defaults of its optional attributes.
             let defaults =
