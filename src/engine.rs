@@ -1,10 +1,9 @@
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fmt, io};
 
 use nigari_host::internal::{DynModuleSources, source_request};
-use nigari_loader::{Loader, ModuleCache, SourceRequest, Workers};
+use nigari_loader::{Loader, ModuleCache, Package, SourceAnswer, SourceRequest, Workers};
 use nigari_questions::{HostRuntime, Setup, Threads};
 
 use crate::{Evaluation, Options};
@@ -43,16 +42,16 @@ impl Engine {
             let (environment, cache, runtime) = (environment.clone(), self.cache.clone(), runtime.clone());
             let workers = self.workers.clone();
             move || {
-                let find_source = &|request: SourceRequest<'_>| match &module_sources {
-                    Some(sources) => ask_host(sources.clone(), &request, &runtime),
-                    None => Ok(None),
+                let find_sources = &|requests: &[SourceRequest<'_>]| match &module_sources {
+                    Some(sources) if !requests.is_empty() => ask_host(sources, requests, &runtime),
+                    _ => Vec::new(),
                 };
                 Loader {
                     environment: &environment,
                     cache: &cache,
                     workers: &workers,
                     inputs: &inputs,
-                    find_source,
+                    find_sources,
                     foreign: &|_| None,
                 }
                 .load()
@@ -67,19 +66,28 @@ impl Engine {
     }
 }
 
-/// Blocks the loading thread while the host's runtime finds a module.
+/// Blocks the loading thread while the host's runtime finds modules, all at once.
 fn ask_host(
-    sources: Arc<dyn DynModuleSources>,
-    request: &SourceRequest<'_>,
+    sources: &Arc<dyn DynModuleSources>,
+    requests: &[SourceRequest<'_>],
     runtime: &HostRuntime,
-) -> Result<Option<PathBuf>, String> {
-    let call = request.call.iter().map(ToString::to_string).collect();
-    let request = source_request(request.source.into(), request.version.map(String::from), call);
-    let runtime = runtime.handle().map_err(|error| error.to_string())?;
-    match runtime.block_on(runtime.spawn(async move { sources.find(request).await })) {
-        Ok(found) => found.map_err(|error| error.to_string()),
-        Err(_) => Err("the host panicked or shut down while looking for it".into()),
-    }
+) -> Vec<SourceAnswer> {
+    let runtime = match runtime.handle() {
+        Ok(runtime) => runtime,
+        Err(error) => return requests.iter().map(|_| Err(error.to_string())).collect(),
+    };
+    let start = |request: &SourceRequest<'_>| {
+        let (sources, call) = (sources.clone(), request.call.iter().map(ToString::to_string).collect());
+        let version = request.version.map(String::from);
+        let request = source_request(request.source.into(), version, call, request.is_installed);
+        runtime.spawn(async move {
+            let directory = sources.find(request).await.map_err(|error| error.to_string())?;
+            Ok(directory.map(|directory| Package { top: sources.package_of(&directory), directory }))
+        })
+    };
+    let tasks: Vec<_> = requests.iter().map(start).collect();
+    let lost = |_| Err("the host panicked or shut down while looking for it".into());
+    tasks.into_iter().map(|task| runtime.block_on(task).unwrap_or_else(lost)).collect()
 }
 
 impl fmt::Debug for Engine {

@@ -21,6 +21,12 @@ mod engine;
 pub mod language;
 mod options;
 
+/// Remote modules, from registries, git and archives.
+#[cfg(feature = "fetch")]
+pub mod fetch {
+    pub use nigari_fetch::{Fetcher, Network};
+}
+
 /// Real provider plugins, and their saved schemas.
 #[cfg(feature = "providers")]
 pub mod plugins {
@@ -45,6 +51,10 @@ pub use options::Options;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(all(doctest, feature = "fetch"))]
+#[doc = include_str!("../docs/modules.md")]
+struct RemoteModulesGuide;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -4,6 +4,7 @@ mod arguments;
 mod console;
 mod eval;
 mod failure;
+mod fetch;
 mod graph;
 mod interrupt;
 mod json;

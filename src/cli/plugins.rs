@@ -19,7 +19,7 @@ pub fn for_root_module(root_module: &Path, mirror: Option<PathBuf>) -> Plugins {
 }
 
 /// The file that the environment names; or else the user's main file and those in the folder beside it.
-fn cli_configurations() -> Vec<PathBuf> {
+pub fn cli_configurations() -> Vec<PathBuf> {
     if let Some(named) = path_from("TF_CLI_CONFIG_FILE").or_else(|| path_from("TERRAFORM_CONFIG")) {
         return vec![named];
     }

@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use nigari::fetch::Fetcher;
 
 use super::runner::Run;
-use super::text::Plain;
+use super::text::{Plain, some_of};
 
 /// A run that is over sooner shows no bar.
 const DELAY: Duration = Duration::from_millis(500);
@@ -16,7 +17,12 @@ const TICK: Duration = Duration::from_millis(80);
 /// Holds the bar, so that a signal can take it off the screen.
 static SCREEN: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
-pub async fn shown_during<T>(work: impl Future<Output = T>, run: &Run, since: Instant) -> T {
+pub async fn shown_during<T>(
+    work: impl Future<Output = T>,
+    run: &Run,
+    fetcher: Option<&Fetcher>,
+    since: Instant,
+) -> T {
     // A log would tear the bar.
     if !io::stderr().is_terminal() || super::logging::is_on() {
         return work.await;
@@ -24,12 +30,12 @@ pub async fn shown_during<T>(work: impl Future<Output = T>, run: &Run, since: In
     tokio::select! {
         biased;
         result = work => result,
-        never = show(run, since) => never,
+        never = show(run, fetcher, since) => never,
     }
 }
 
 /// It never ends, and clears the bar when it is dropped.
-async fn show<T>(run: &Run, since: Instant) -> T {
+async fn show<T>(run: &Run, fetcher: Option<&Fetcher>, since: Instant) -> T {
     tokio::time::sleep(DELAY.saturating_sub(since.elapsed()).max(TICK)).await;
     let style =
         ProgressStyle::with_template("{spinner} [{bar:24}] {human_pos}/{human_len} instances  {wide_msg}");
@@ -42,7 +48,11 @@ async fn show<T>(run: &Run, since: Instant) -> T {
             state.set_len(progress.instances as u64);
             state.set_pos(progress.finished as u64);
         });
-        bar.set_message(format!("{} s  {}", since.elapsed().as_secs(), Plain(&directory)));
+        let subject = match fetcher.map(Fetcher::under_way).filter(|sources| !sources.is_empty()) {
+            Some(sources) => format!("fetching {}", some_of(sources.iter())),
+            None => directory.to_string(),
+        };
+        bar.set_message(format!("{} s  {}", since.elapsed().as_secs(), Plain(&subject)));
         tokio::time::sleep(TICK).await;
     }
 }

@@ -10,6 +10,7 @@ use nigari::plugins::{Plugins, Schemas};
 use nigari::{ConfinedFiles, Limit, Options};
 
 use super::failure::{Failure, about};
+use super::fetch::RemoteModules;
 use super::surroundings::Directories;
 use super::variables::{Variables, with_environment_variables};
 
@@ -34,6 +35,10 @@ pub struct Settings {
     /// The value of terraform.workspace [default: TF_WORKSPACE, or the one that is selected]
     #[arg(long, value_name = "NAME")]
     workspace: Option<String>,
+
+    /// Download the remote modules that are not installed, into the user's cache
+    #[arg(long)]
+    fetch: bool,
 
     /// Take unset variables and modules that are not installed as unknown, with a warning
     #[arg(long)]
@@ -86,6 +91,7 @@ pub struct Inputs {
     directories: Directories,
     clock: SystemTime,
     confinement: Option<ConfinedFiles>,
+    pub remote_modules: Option<RemoteModules>,
     schemas: Option<Arc<Schemas>>,
 }
 
@@ -94,10 +100,12 @@ impl Inputs {
         settings.variables.inherit(command)?;
         let confine =
             |folder| ConfinedFiles::new(folder).map_err(about("Cannot confine to the folder", folder));
+        let confinement = settings.confine.as_deref().map(confine).transpose()?;
         Ok(Inputs {
             directories,
             clock: SystemTime::now(),
-            confinement: settings.confine.as_deref().map(confine).transpose()?,
+            remote_modules: RemoteModules::new(settings.fetch, confinement.as_ref())?,
+            confinement,
             schemas: settings.schemas.as_deref().map(read_schemas).transpose()?,
             settings,
         })
@@ -136,6 +144,9 @@ impl Inputs {
         }
         if let Some(files) = &self.confinement {
             options = options.files(files.clone());
+        }
+        if let Some(modules) = &self.remote_modules {
+            options = modules.apply(options);
         }
         if let Some(schemas) = &self.schemas {
             options = options.providers(schemas.clone());

@@ -1,6 +1,8 @@
 //! The `nigari` program, as people and scripts run it.
 
 mod documents;
+#[cfg(unix)]
+mod fetching;
 mod files;
 mod graphs;
 mod habits;

@@ -12,7 +12,7 @@ use nigari_values::ArcStr;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::directory::{Directory, read_all};
-use crate::packages::{Location, Packages};
+use crate::packages::{Lead, Location, Packages};
 use crate::report::Report;
 use crate::static_values::StaticValues;
 use crate::text::cause;
@@ -86,16 +86,7 @@ pub(crate) fn expand(
 
 impl Expansion<'_> {
     fn follow(&mut self, wave: &[usize], are_firsts: bool) -> Result<(), TooLarge> {
-        let mut targets = Vec::new();
-        for &node in wave {
-            let directory = self.tree.nodes[node].directory.clone();
-            for call in directory.outline().written.calls.iter().map(|call| *call as usize) {
-                match self.target(Site { node, call }) {
-                    Ok(target) => targets.push(target),
-                    Err(problem) => self.leave_missing(Site { node, call }, problem),
-                }
-            }
-        }
+        let targets = self.targets(wave);
         self.read_new_directories(&targets);
         for Target { site, location, is_fixed } in targets {
             match &self.positions[&location.directory] {
@@ -117,10 +108,39 @@ impl Expansion<'_> {
         Ok(())
     }
 
-    /// The error is `None` if its cause is reported elsewhere.
-    fn target(&mut self, site: Site) -> Result<Target, Option<Problem>> {
+    fn targets(&mut self, wave: &[usize]) -> Vec<Target> {
+        let (mut sites, mut leads) = (Vec::new(), Vec::new());
+        for &node in wave {
+            let directory = self.tree.nodes[node].directory.clone();
+            for site in
+                directory.outline().written.calls.iter().map(|call| Site { node, call: *call as usize })
+            {
+                match self.lead(site) {
+                    Ok((lead, reads_variable)) => {
+                        sites.push((site, reads_variable));
+                        leads.push(lead);
+                    }
+                    Err(problem) => self.leave_missing(site, problem),
+                }
+            }
+        }
+        let mut targets = Vec::new();
+        for ((site, reads_variable), found) in sites.into_iter().zip(self.packages.locate(leads)) {
+            match found.and_then(|location| self.target(site, location, reads_variable)) {
+                Ok(target) => targets.push(target),
+                Err(problem) => self.leave_missing(site, Some(problem)),
+            }
+        }
+        targets
+    }
+
+    /// Also says whether the source reads a variable. The error is `None` if its cause is reported elsewhere.
+    fn lead(&mut self, site: Site) -> Result<(Lead, bool), Option<Problem>> {
         let source = self.values.source(&self.tree, site, self.report)?;
-        let location = self.packages.locate(&self.tree, site, &source)?;
+        Ok((self.packages.lead(&self.tree, site, &source)?, source.reads_variable))
+    }
+
+    fn target(&self, site: Site, location: Location, reads_variable: bool) -> Result<Target, Problem> {
         let (tree, limits) = (&self.tree, &self.loader.environment.limits);
         let call = tree.call(site);
         if tree.lineage(site.node).any(|node| tree.nodes[node].directory.path == location.directory) {
@@ -129,12 +149,12 @@ impl Expansion<'_> {
                  never end. Move what is needed here into a module of its own.",
                 location.directory
             );
-            return Err(Some(Problem::error("Module calls itself", detail).at(call.source)));
+            return Err(Problem::error("Module calls itself", detail).at(call.source));
         }
         if u64::from(tree.nodes[site.node].depth) >= limits.get(Limit::ModuleDepth) {
-            return Err(Some(limits.exceeded(Limit::ModuleDepth, "This call").at(call.span)));
+            return Err(limits.exceeded(Limit::ModuleDepth, "This call").at(call.span));
         }
-        Ok(Target { site, is_fixed: location.is_local && !source.reads_variable, location })
+        Ok(Target { site, is_fixed: location.is_local && !reads_variable, location })
     }
 
     fn leave_missing(&mut self, site: Site, problem: Option<Problem>) {

@@ -4,7 +4,6 @@
 //! `static_values` to evaluate their sources and `packages` to find the directories. The finished tree is
 //! checked by `routes`, `provider_instances`, `constants`, `moves`, `deprecation` and `block_cycles`.
 
-mod address;
 mod arguments;
 mod block_cycles;
 mod cache;
@@ -67,7 +66,19 @@ pub struct SourceRequest<'a> {
     pub version: Option<&'a str>,
     /// The names of the calls from the root down to this one.
     pub call: &'a [ArcStr],
+    /// Whether `tofu init` has installed a copy that fits.
+    pub is_installed: bool,
 }
+
+/// A package that the host supplies.
+pub struct Package {
+    pub top: PathBuf,
+    /// What the source stands for: the top, or a directory below it.
+    pub directory: PathBuf,
+}
+
+/// `Ok(None)` falls back to what `tofu init` installed.
+pub type SourceAnswer = Result<Option<Package>, String>;
 
 /// Both callbacks are called one at a time, on the thread that loads.
 pub struct Loader<'a> {
@@ -75,9 +86,8 @@ pub struct Loader<'a> {
     pub cache: &'a ModuleCache,
     pub workers: &'a Workers,
     pub inputs: &'a [Input],
-    /// The host's answer for a source that is not local: the package's directory.
-    /// `Ok(None)` falls back to what `tofu init` installed.
-    pub find_source: &'a (dyn Fn(SourceRequest<'_>) -> Result<Option<PathBuf>, String> + Sync),
+    /// The host's answers, in order, for the remote sources of one wave of calls. One that it omits is `Ok(None)`.
+    pub find_sources: &'a (dyn Fn(&[SourceRequest<'_>]) -> Vec<SourceAnswer> + Sync),
     /// Modules in another language, by `path.module`; asked before the files are.
     pub foreign: &'a (dyn Fn(&str) -> Option<Arc<dyn Module>> + Sync),
 }

@@ -3,18 +3,18 @@
 use std::io;
 use std::path::Path;
 
+use nigari_model::module_source::{Remote, SourceAddress, join, leads_out};
 use nigari_model::version::{Constraint, Version};
-use nigari_model::{Environment, Problem};
+use nigari_model::{Environment, FileKind, Problem, Span};
 use nigari_values::ArcStr;
 use rustc_hash::FxHashMap;
 
-use crate::address::{Remote, SourceAddress, join, leads_out};
 use crate::directory::relative_name;
 use crate::report::unless_partial;
 use crate::static_values::Source;
 use crate::text::read_text;
 use crate::tree::{Node, Site, Tree};
-use crate::{Loader, SourceRequest};
+use crate::{Loader, Package, SourceAnswer, SourceRequest};
 
 /// In the data directory.
 const INSTALLED: &str = "modules";
@@ -43,12 +43,27 @@ pub(crate) struct Location {
     is_from_manifest: bool,
 }
 
+/// Where a source leads, as far as can be told without the host.
+pub(crate) enum Lead {
+    Local(Location),
+    Remote(Wanted),
+}
+
+pub(crate) struct Wanted {
+    remote: Remote,
+    version: Option<ArcStr>,
+    call: Vec<ArcStr>,
+    span: Span,
+    /// The error is a sentence that says why there is none.
+    installed: Result<Location, String>,
+}
+
 impl<'a> Packages<'a> {
     pub fn new(loader: &'a Loader<'a>) -> Packages<'a> {
         Packages { loader, manifest: None }
     }
 
-    pub fn locate(&mut self, tree: &Tree, site: Site, source: &Source) -> Result<Location, Problem> {
+    pub fn lead(&mut self, tree: &Tree, site: Site, source: &Source) -> Result<Lead, Problem> {
         let call = tree.call(site);
         let at_source = |summary, detail| Problem::error(summary, detail).at(call.source);
         let address = SourceAddress::parse(&source.address)
@@ -66,7 +81,9 @@ impl<'a> Packages<'a> {
                               installed. Give the other module's full address, or make the package hold both \
                               and name this one after `//`.";
                 let location = self.beside(&tree.nodes[site.node], &path);
-                return location.ok_or_else(|| at_source("Module source leaves its package", detail));
+                return location
+                    .map(Lead::Local)
+                    .ok_or_else(|| at_source("Module source leaves its package", detail));
             }
             SourceAddress::Remote(remote) => remote,
         };
@@ -76,23 +93,60 @@ impl<'a> Packages<'a> {
         let constraint = source.version.as_deref().map(parse).transpose()?;
         let mut names = tree.call_names(site.node);
         names.push(call.name.clone());
-        let request =
-            SourceRequest { source: &remote.package, version: source.version.as_deref(), call: &names };
-        let found = match (self.loader.find_source)(request) {
-            Ok(Some(package)) => {
-                self.loader.environment.admit_package(&package);
-                Ok(self.inside(&package, &remote))
+        let installed = self.installed(&names.join("."), &remote, constraint.as_ref());
+        Ok(Lead::Remote(Wanted {
+            remote,
+            version: source.version.clone(),
+            call: names,
+            span: call.span,
+            installed,
+        }))
+    }
+
+    /// Asks the host about all of them at once, so that it can fetch them side by side.
+    pub fn locate(&self, leads: Vec<Lead>) -> Vec<Result<Location, Problem>> {
+        let is_there = |location: &Location| {
+            matches!(
+                self.loader.environment.kind(Path::new(location.directory.as_str())),
+                Ok(FileKind::Directory)
+            )
+        };
+        let requests = leads.iter().filter_map(|lead| match lead {
+            Lead::Local(_) => None,
+            Lead::Remote(wanted) => Some(SourceRequest {
+                source: &wanted.remote.package,
+                version: wanted.version.as_deref(),
+                call: &wanted.call,
+                is_installed: wanted.installed.as_ref().is_ok_and(is_there),
+            }),
+        });
+        let mut answers = (self.loader.find_sources)(&requests.collect::<Vec<_>>()).into_iter();
+        let locate = |lead| match lead {
+            Lead::Local(location) => Ok(location),
+            Lead::Remote(wanted) => self.settle(wanted, answers.next().unwrap_or(Ok(None))),
+        };
+        leads.into_iter().map(locate).collect()
+    }
+
+    fn settle(&self, wanted: Wanted, answer: SourceAnswer) -> Result<Location, Problem> {
+        let remote = &wanted.remote;
+        let found = match answer {
+            Ok(Some(Package { top, directory })) => {
+                self.loader.environment.admit_package(&top);
+                let below = directory.strip_prefix(&top).unwrap_or(Path::new(""));
+                let in_package = join(&relative_name(self.loader.environment, below), &remote.subdirectory);
+                Ok(Location { in_package: Some(in_package), ..self.inside(&directory, remote) })
             }
-            Ok(None) => self
-                .installed(&names.join("."), &remote, constraint.as_ref())
-                .or_else(|reason| Ok(self.inside(remote.absolute_path().ok_or(reason)?, &remote)))
+            Ok(None) => wanted
+                .installed
+                .or_else(|reason| Ok(self.inside(remote.absolute_path().ok_or(reason)?, remote)))
                 .map_err(not_installed),
             Err(message) => Err(Problem::error(
                 "Module not available",
                 format!("The module could not be fetched: {message}"),
             )),
         };
-        found.map_err(|problem| unless_partial(problem.at(call.span), self.loader.environment.partial))
+        found.map_err(|problem| unless_partial(problem.at(wanted.span), self.loader.environment.partial))
     }
 
     /// `None` if the path leaves the caller's package.
@@ -156,7 +210,7 @@ fn invalid_constraint() -> Problem {
 }
 
 fn not_installed(reason: String) -> Problem {
-    Problem::error("Module not installed", format!("{reason} Run `tofu init` to install it."))
+    Problem::error("Module not installed", format!("{reason} Pass `--fetch` to get it, or run `tofu init`."))
 }
 
 impl Location {

@@ -9,6 +9,7 @@ mod limits;
 mod lines;
 mod literal;
 mod module;
+pub mod module_source;
 pub mod outline;
 mod problem;
 mod provider_source;
@@ -44,7 +45,10 @@ pub use provider_source::{DEFAULT_HOST, OTHER_DEFAULT_HOST, ProviderSource, with
 pub use requirements::without_loops;
 pub use schema::{AttributeSchema, BlockSchema, Nesting, Schema};
 pub use scope::{CheckStatus, Repetition, Scope, Shared};
-pub use secrets::{Masks, Secrets, hidden, names_secret, with_named_parts_hidden, with_payload_hidden};
+pub use secrets::{
+    Masks, Secrets, hidden, names_secret, with_named_parts_hidden, with_payload_hidden,
+    without_url_credentials,
+};
 pub use source::{Place, SourceFile, Sources};
 pub use span::{FileId, Layout, Series, Span};
 pub use spellings::Spellings;

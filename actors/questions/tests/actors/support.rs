@@ -47,7 +47,7 @@ impl Case {
                 cache,
                 workers: &Workers::new(1),
                 inputs: &[],
-                find_source: &|_| Ok(None),
+                find_sources: &|_| Vec::new(),
                 foreign,
             }
             .load()

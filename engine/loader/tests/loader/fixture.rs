@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nigari_loader::{Input, Loader, ModuleCache, SourceRequest, Workers};
+use nigari_loader::{Input, Loader, ModuleCache, Package, SourceRequest, Workers};
 use nigari_model::{BoundCall, Configuration, Environment, FileKind, Files, ModuleTree, Phase, clean_path};
 
 const ROOT: &str = "/project/root";
@@ -106,13 +106,17 @@ impl Fixture {
     }
 
     pub fn load(&self, cache: &ModuleCache) -> Configuration {
-        let (environment, find_source) = (&self.environment(), &self.find_source);
+        let whole = |top: PathBuf| Package { directory: top.clone(), top };
+        let find_sources = &|requests: &[SourceRequest<'_>]| {
+            requests.iter().map(|request| Ok((self.find_source)(*request)?.map(whole))).collect()
+        };
+        let environment = &self.environment();
         Loader {
             environment,
             cache,
             workers: &Workers::new(2),
             inputs: &self.inputs,
-            find_source,
+            find_sources,
             foreign: &|_| None,
         }
         .load()

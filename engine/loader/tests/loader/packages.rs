@@ -74,6 +74,7 @@ fn the_host_is_asked_first() {
     let fixture = installed("example.invalid/o/n/s//b", "\"2\"", "../b").host(|request| {
         assert_eq!((request.source, request.version), ("example.invalid/o/n/s", Some("2")));
         assert_eq!(request.call, ["net"]);
+        assert!(!request.is_installed);
         Ok(Some("/project/root/.terraform/modules/net".into()))
     });
     assert_eq!(module(&fixture.check(&[]), &["net"]).directory, ".terraform/modules/net/b");

@@ -116,7 +116,7 @@ fn a_foreign_module_stands_in_for_its_directory() {
         environment: &files(TWO_CALLS).environment(),
         cache: &ModuleCache::default(),
         inputs: &[],
-        find_source: &|_| Ok(None),
+        find_sources: &|_| Vec::new(),
         foreign: &|path| (path == "m").then(|| own.clone()),
     };
     let loaded = loader.load();

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::Secrets;
 use super::scan::scan;
+use super::urls::credentials_in_urls;
 use crate::{SourceFile, Span};
 
 /// A shorter literal is left in a message, where it is more likely one of the message's own words.
@@ -93,7 +94,8 @@ impl Masks {
             let regions = Ranges::new(scanned.hiding_values.into_iter().chain(hiding_all.0.iter().cloned()));
             let values = scanned.values.into_iter().filter(|value| regions.holds(value.start));
             let keys = scanned.keys.into_iter().filter(|key| hiding_all.holds(key.start));
-            Found { masked: Ranges::new(values.chain(keys).chain(self.texts.iter().cloned())), regions }
+            let texts = self.texts.iter().cloned().chain(credentials_in_urls(&self.file.text));
+            Found { masked: Ranges::new(values.chain(keys).chain(texts)), regions }
         })
     }
 
@@ -164,6 +166,7 @@ mod tests {
             "a = { \"API_TOKEN\" : \"hunter\", b = \"shown\" }",
             "a = [{ value = \"hunter\", name = \"DB_PASSWORD\" }, { name = \"PORT\", value = \"shown\" }]",
             "resource \"kubernetes_secret\" \"shown\" { data = { a = \"hunter\" } }",
+            "source = \"git::https://hunter@shown/r?ref=shown&sshkey=hunter\"",
             "/* \" */ token = \"hunter\"",
         ];
         let json = [

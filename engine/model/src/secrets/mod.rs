@@ -1,13 +1,16 @@
 //! Keeps secrets out of what people read.
 //!
 //! `names` says which names give a secret away. `scan` finds the secrets that source text spells out, and
-//! `masks` keeps those out of snippets. `texts` finds known secrets again in a message.
+//! `masks` keeps those out of snippets. `texts` finds known secrets again in a message, and `urls` the
+//! credentials in an address.
 
 mod masks;
 mod names;
 mod scan;
 mod texts;
+mod urls;
 
 pub use masks::Masks;
 pub use names::{hidden, names_secret, with_named_parts_hidden, with_payload_hidden};
 pub use texts::Secrets;
+pub use urls::without_url_credentials;

@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
-use nigari_model::{DEFAULT_HOST, without_default_host};
+use crate::{DEFAULT_HOST, without_default_host};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum SourceAddress {
+pub enum SourceAddress {
     /// A clean path from the calling module, in the same package.
     Local(String),
     Remote(Remote),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Remote {
+pub struct Remote {
     pub package: String,
     /// A clean path inside the package; empty for its top.
     pub subdirectory: String,
@@ -71,7 +71,7 @@ fn unescape(text: &str) -> Vec<u8> {
 }
 
 /// Joins two relative paths and resolves `.` and `..`. The start itself is the empty path.
-pub(crate) fn join(base: &str, path: &str) -> String {
+pub fn join(base: &str, path: &str) -> String {
     let mut parts = Vec::new();
     for part in base.split('/').chain(path.split('/')) {
         match part {
@@ -84,7 +84,7 @@ pub(crate) fn join(base: &str, path: &str) -> String {
 }
 
 /// Whether a clean relative path leaves the directory that it starts in.
-pub(crate) fn leads_out(path: &str) -> bool {
+pub fn leads_out(path: &str) -> bool {
     path == ".." || path.starts_with("../")
 }
 
