@@ -121,3 +121,40 @@ async fn a_backend_takes_nothing_sensitive() {
     assert_eq!(diagnostics(&backend("upper(var.v)"), false).await, ["2 Sensitive value in a backend"]);
     assert_eq!(diagnostics(&backend("lenght([])"), false).await, ["2 Unknown function"]);
 }
+
+#[tokio::test]
+async fn a_resource_does_not_wait_for_the_condition_of_its_trigger() {
+    let triggering = |condition: &str| {
+        format!(
+            r#"resource "t_x" "a" {{
+              lifecycle {{
+                action_trigger {{
+                  events    = [after_create]
+                  actions   = [action.t_call.a]
+                  condition = {condition}
+                }}
+              }}
+            }}
+            resource "t_x" "b" {{ after = t_x.a.id }}
+            action "t_call" "a" {{}}"#
+        )
+    };
+    assert_eq!(diagnostics(&triggering("t_x.a.on && t_x.b.on"), true).await, NONE);
+    assert_eq!(diagnostics(&triggering("[]"), false).await, ["6 Invalid condition"]);
+}
+
+#[tokio::test]
+async fn a_removed_block_lends_its_connection_to_its_provisioners() {
+    let main = r#"removed {
+      from = t_x.a
+      lifecycle { destroy = true }
+      connection { host = self.ip }
+      provisioner "remote-exec" {
+        when   = destroy
+        inline = ["halt"]
+      }
+    }"#;
+    assert_eq!(diagnostics(main, false).await, NONE);
+    let foreign = main.replace("self.ip", "local.ip") + "\nlocals { ip = 1 }";
+    assert_eq!(diagnostics(&foreign, false).await, ["4 Reference not allowed in a destroy provisioner"]);
+}

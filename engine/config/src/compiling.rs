@@ -154,7 +154,8 @@ pub(crate) fn compile(
         let declaration = declaration.parse(context.options.limits.nesting_depth(), &mut Words::default())?;
         actions.push(Action::compile(declaration, &mut context));
     }
-    (outline.backend, outline.has_actions) = (entry, !actions.is_empty());
+    let (action_providers, actions) = actions.into_iter().unzip();
+    (outline.backend, outline.actions) = (entry, action_providers);
 
     let Context { names, found, skipped, .. } = context;
     (outline.skipped, outline.extensions, outline.clock_read) = (skipped, found.extensions, found.clock_read);

@@ -215,6 +215,8 @@ impl Module for HclModule {
     fn check_inert_blocks(&self, is_root: bool, scope: &mut dyn Scope) {
         let mut evaluator = Evaluator::new(scope).with_newer_functions(self.names.is_lenient);
         self.actions.iter().for_each(|action| action.check(&mut evaluator));
+        let triggers = self.resources.iter().flat_map(|it| &it.extras).flat_map(|it| &it.action_triggers);
+        triggers.for_each(|trigger| trigger.check(&mut evaluator));
         self.backend.iter().filter(|_| is_root).for_each(|backend| backend.check(&mut evaluator));
     }
 

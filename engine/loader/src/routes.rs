@@ -92,6 +92,9 @@ impl Router<'_> {
             None => self.complete_root(outline, &mut table),
         }
         self.tables.push(table);
+        for used in outline.actions.iter().flatten().filter(|used| used.name.alias.is_some()) {
+            self.passed(id, used, 0);
+        }
         for (call, _) in outline.calls.iter().zip(0..).filter(|(_, at)| node.child(*at).is_none()) {
             call.providers.iter().for_each(|(_, theirs)| _ = self.passed(id, theirs, 0));
         }

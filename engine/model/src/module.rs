@@ -103,7 +103,7 @@ pub trait Module: Send + Sync {
     /// Runs the assertions of a `check` block.
     fn check(&self, _index: u32, _scope: &mut dyn Scope) {}
 
-    /// Evaluates its actions and, in the root module, its backend, in a hypothetical instance.
+    /// Evaluates its actions, their triggers and, in the root module, its backend, in a hypothetical instance.
     fn check_inert_blocks(&self, _is_root: bool, _scope: &mut dyn Scope) {}
 
     fn import(&self, _index: u32, _scope: &mut dyn Scope) -> Vec<Import> {

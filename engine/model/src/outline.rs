@@ -70,7 +70,8 @@ pub struct Outline {
     pub removals: Vec<Removal>,
     pub required_providers: Vec<RequiredProvider>,
     pub backend: Option<Backend>,
-    pub has_actions: bool,
+    /// For each `action` block, the provider configuration that it names.
+    pub actions: Vec<Option<ProviderUse>>,
     /// The errors that only a strict evaluation reports: what nigari takes here and OpenTofu does not.
     pub extensions: Vec<Problem>,
     /// A call that may need the time, if there is one.

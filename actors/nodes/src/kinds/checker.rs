@@ -39,7 +39,7 @@ impl Standalone for Checker {
             }
         }
         let outline = tree.module.outline();
-        if outline.has_actions || outline.backend.is_some() {
+        if !outline.actions.is_empty() || outline.backend.is_some() {
             let frame = hypothetical::frame(tree, pass);
             tree.module.check_inert_blocks(self.address.is_root(), &mut pass.bare_scope(&frame));
         }

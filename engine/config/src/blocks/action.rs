@@ -2,8 +2,11 @@
 
 use nigari_expressions::{Body, Evaluator, Expr, Slots};
 use nigari_hcl_parser::{Step, StepKind};
+use nigari_model::outline::ProviderUse;
 use nigari_model::{Decoding, Span};
+use nigari_values::Type;
 
+use super::demands::{key, public_primitive};
 use super::expansion::Expansion;
 use super::provider;
 use crate::context::Context;
@@ -20,17 +23,18 @@ pub(crate) struct Action {
 }
 
 impl Action {
-    pub fn compile(mut written: Declaration, context: &mut Context) -> Action {
+    /// Also gives the provider configuration that it names.
+    pub fn compile(mut written: Declaration, context: &mut Context) -> (Option<ProviderUse>, Action) {
         let (place, mut slots) = (Place { keyed: Keyed::of(&written), ..Place::default() }, Slots::default());
         let expansion = Expansion::compile(&mut written, None, place, context);
-        if let Some(argument) = written.take("provider", context) {
-            provider::reference(argument, place, &mut slots, context);
-        }
+        let provider = written
+            .take("provider", context)
+            .and_then(|it| provider::reference(it, place, &mut slots, context));
         let layers: Vec<_> =
             written.layers_mut().filter_map(|layer| layer.take_block("config", context)).collect();
         let config = (!layers.is_empty()).then(|| context.body(layers.iter(), place, &mut slots));
         written.finish(&["count", "for_each", "provider"], &["config"], context);
-        Action { expansion, config, header: written.base.header }
+        (provider.map(|(used, _)| used), Action { expansion, config, header: written.base.header })
     }
 
     pub fn check(&self, evaluator: &mut Evaluator<'_>) {
@@ -41,15 +45,15 @@ impl Action {
     }
 }
 
-/// What an instance evaluates of an `action_trigger` block.
+/// The expressions of an `action_trigger` block. They are only checked, so their resource does not wait for them.
 pub(crate) struct Trigger {
-    pub condition: Option<Expr>,
+    condition: Option<Expr>,
     /// Those that choose the instances of its actions.
-    pub keys: Vec<Expr>,
+    keys: Vec<Expr>,
 }
 
 impl Trigger {
-    pub fn compile(mut block: Block, place: Place, slots: &mut Slots, context: &mut Context) -> Trigger {
+    pub fn compile(mut block: Block, place: Place, context: &mut Context) -> Trigger {
         let mut seen = Vec::new();
         for event in entries(&mut block, "events", "[after_create]", context) {
             match EVENTS.into_iter().find(|known| event.keyword() == Some(known)) {
@@ -64,8 +68,21 @@ impl Trigger {
         let keys: Vec<_> = actions.iter().filter_map(|entry| key_of_action(entry, context)).collect();
         let condition = block.take("condition", context);
         block.finish(&["events", "actions", "condition"], &[], context);
-        let mut compile = |argument: &Argument| context.instance_expression(argument, place, slots);
-        Trigger { condition: condition.as_ref().map(&mut compile), keys: keys.iter().map(compile).collect() }
+        let references = context.found.references.len();
+        let mut compile = |argument: &Argument| context.expression(argument, place);
+        let trigger = Trigger {
+            condition: condition.as_ref().map(&mut compile),
+            keys: keys.iter().map(compile).collect(),
+        };
+        context.found.references.truncate(references);
+        trigger
+    }
+
+    pub fn check(&self, evaluator: &mut Evaluator<'_>) {
+        self.condition
+            .iter()
+            .for_each(|expr| _ = public_primitive("condition", &Type::Bool, expr, evaluator));
+        self.keys.iter().for_each(|expr| _ = key("key", expr, evaluator));
     }
 }
 

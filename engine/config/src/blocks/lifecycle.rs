@@ -7,7 +7,6 @@ use nigari_model::{
 };
 use nigari_values::{Marks, PathStep, Type, Value};
 
-use super::action;
 use super::demands::{is_strict_plan, key, primitive, public_primitive};
 use super::expansion::ignore_in_override;
 use super::rules::add_reads;
@@ -40,7 +39,6 @@ pub(crate) struct Policy {
     destroy: bool,
     ignore_changes: Vec<Path>,
     triggers: Vec<TriggerSource>,
-    action_triggers: Vec<action::Trigger>,
 }
 
 struct Path(Vec<PathPart>);
@@ -78,9 +76,6 @@ impl Policy {
                 .map(|argument| Some(context.instance_expression(&argument?, place, slots)));
         let destroy =
             written.take("destroy", context).and_then(|it| context.constant_bool(&it)) != Some(false);
-        let blocks = written.take_blocks("action_trigger", 0, context).into_iter();
-        let action_triggers: Vec<_> =
-            blocks.map(|it| action::Trigger::compile(it, place, slots, context)).collect();
         let mut compiler = PathCompiler { place, slots, context };
         let ignore_changes = compiler.ignore_changes(written);
         let triggers = compiler.triggers(written);
@@ -88,25 +83,19 @@ impl Policy {
             && prevent_destroy.is_none()
             && destroy
             && ignore_changes.is_empty()
-            && triggers.is_empty()
-            && action_triggers.is_empty();
+            && triggers.is_empty();
         (!is_empty).then_some(Policy {
             create_before_destroy,
             prevent_destroy,
             destroy,
             ignore_changes,
             triggers,
-            action_triggers,
         })
     }
 
     pub fn evaluate(&self, reads: &mut Marks, evaluator: &mut Evaluator<'_>) -> Lifecycle {
         let create_before_destroy =
             flag("`create_before_destroy` argument", &self.create_before_destroy, evaluator);
-        for trigger in &self.action_triggers {
-            consume(flag("condition", &trigger.condition, evaluator), reads);
-            trigger.keys.iter().for_each(|expr| _ = consume(key("key", expr, evaluator), reads));
-        }
         Lifecycle {
             destroy: self.destroy,
             create_before_destroy: consume(create_before_destroy, reads),

@@ -14,6 +14,7 @@ use crate::syntax::{Address, Block};
 pub(crate) fn address(mut block: Block, context: &mut Context) -> Option<(Address<InstanceKey>, Block)> {
     let Some(argument) = block.require("from", context) else {
         block.take_blocks("lifecycle", 0, context);
+        block.take_blocks("connection", 0, context);
         block.take_blocks("provisioner", 1, context);
         block.finish(&["from"], &[], context);
         return None;
@@ -54,7 +55,8 @@ pub(crate) fn compile(
     }
     let place = Place { keyed: Keyed::Either, ..Place::of(Owner::Removed(index)) };
     let blocks = block.take_blocks("provisioner", 1, context);
-    let provisioners = Provisioners::compile(blocks, None, place, &mut Slots::default(), context);
+    let connection = block.take_block("connection", context);
+    let provisioners = Provisioners::compile(blocks, connection, place, &mut Slots::default(), context);
     if from.resource.is_none() && !provisioners.is_empty() {
         context.error(
             "Block not allowed here",
@@ -65,6 +67,6 @@ pub(crate) fn compile(
         let detail = "What is removed is never created. Add `when = destroy` to this provisioner.";
         context.error("Block not allowed here", detail, span);
     }
-    block.finish(&["from"], &["lifecycle", "provisioner"], context);
+    block.finish(&["from"], &["lifecycle", "provisioner", "connection"], context);
     (Removal { from: from.endpoint(), destroy: destroy == Some(true), span: block.header }, provisioners)
 }

@@ -8,12 +8,12 @@ use nigari_model::{
 };
 use nigari_values::{Flags, Marks, Value};
 
-use super::depends_on;
 use super::expansion::{Expansion, ignore_in_override};
 use super::lifecycle::{self, Policy};
 use super::provider::{self, ProviderKey};
 use super::provisioner::Provisioners;
 use super::rules::{self, Rule, RuleKind};
+use super::{action, depends_on};
 use crate::context::Context;
 use crate::module::Subject;
 use crate::references::{Part, Place};
@@ -40,6 +40,7 @@ pub(crate) struct Extras {
     pub postconditions: Vec<Rule>,
     pub lifecycle: Option<Policy>,
     pub provisioners: Provisioners,
+    pub action_triggers: Vec<action::Trigger>,
     /// The entries of `depends_on` that name the resource itself.
     siblings: Vec<Dependency>,
 }
@@ -97,6 +98,7 @@ impl Resource {
         let has_extras = entry.has_conditions
             || entry.has_provisioners
             || extras.lifecycle.is_some()
+            || !extras.action_triggers.is_empty()
             || !extras.siblings.is_empty();
         let resource = Resource {
             expansion,
@@ -209,6 +211,9 @@ impl Extras {
         self.postconditions = conditions("postcondition", Part::Postcondition);
         if mode == ResourceMode::Managed {
             self.lifecycle = Policy::compile(&mut written, place, slots, context);
+            let triggers = written.take_blocks("action_trigger", 0, context).into_iter();
+            self.action_triggers =
+                triggers.map(|block| action::Trigger::compile(block, place, context)).collect();
         }
         for layer in written.layers_mut() {
             let detail =

@@ -128,6 +128,10 @@ fn actions_and_their_triggers_are_checked() {
     let valid = triggering("after_create, before_update", "action.a_call.one, action.a_call.many[1]");
     files(&valid).with(|environment| environment.strict = true).check(&[]);
     check(&valid.replace("a_b.c.id", "var.absent"), &["error main.tf:11 Undeclared variable"]);
+    check(
+        &valid.replace("count = 2", "provider = a.absent").replace("count.index", "1").replace("[1]", ""),
+        &["error main.tf:14 Undeclared provider configuration"],
+    );
     for (events, action, expected) in [
         ("after_lunch", "action.a_call.one", "error main.tf:4 Invalid `events`"),
         ("after_create, after_create", "action.a_call.one", "error main.tf:4 Invalid `events`"),
