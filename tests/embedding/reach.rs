@@ -172,6 +172,21 @@ fn files_that_the_host_gives_replace_the_bound() {
 }
 
 #[test]
+fn a_link_cannot_pass_a_file_from_outside_off_as_code_or_variables() {
+    for (name, target, text, expected) in [
+        ("x.tf", "home/credentials", "v = \"secret\"", "Unreadable file"),
+        ("x.auto.tfvars", "home/credentials", "v = \"secret\"", "Unreadable file"),
+        ("x.auto.tfvars.json", "home/credentials.json", r#"{"v": "secret"}"#, "Unreadable file"),
+        ("x.auto.tfvars", "home/mine.tfvars", "v = 2", "2"),
+        ("x.auto.tfvars", "repo/shared/values", "v = 3", "3"),
+    ] {
+        let disk = Disk::in_git();
+        disk.write("repo/stack/v.tf", "variable \"v\" { default = 1 }").write(target, text);
+        disk.link(&format!("repo/stack/{name}"), target).check(disk.options(), &[("var.v", expected)]);
+    }
+}
+
+#[test]
 fn apply_does_not_go_on_without_the_file() {
     let disk = Disk::in_git();
     let options = disk.options().phase(Phase::Apply).clock(std::time::UNIX_EPOCH);

@@ -1,9 +1,10 @@
 //! Reading a file as text.
 
+use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 
-use nigari_model::{Environment, Problem, ReadError, SourceFile};
+use nigari_model::{Environment, FileKind, Problem, ReadError, SourceFile};
 use nigari_values::ArcStr;
 
 use crate::report::Report;
@@ -14,10 +15,32 @@ pub(crate) enum Unreadable {
 }
 
 pub(crate) fn read_text(environment: &Environment, path: &Path) -> Result<SourceFile, Unreadable> {
+    if is_disguised(environment, path) {
+        let reason = "it is a link to a file of another kind outside the repository. If you trust this \
+                      configuration, allow that with `--confine /`, or with `Options::files` in the library";
+        return Err(Unreadable::Io(io::Error::other(reason)));
+    }
     environment.read(path).map(SourceFile::from_bytes).map_err(|error| match error {
         ReadError::Io(error) => Unreadable::Io(error),
         ReadError::TooLarge(problem) => Unreadable::TooLarge(problem),
     })
+}
+
+/// A link could pass any file of the machine off as code or as variables, and have it quoted or printed.
+fn is_disguised(environment: &Environment, path: &Path) -> bool {
+    let Ok(real) = environment.real_path(path) else { return !environment.may_read(path) };
+    let is_beside =
+        || path.parent().and_then(|it| environment.real_path(it).ok()).as_deref() == real.parent();
+    kind_of(path) != kind_of(&real)
+        && !environment.may_read(path)
+        && !is_beside()
+        && environment.kind(path).is_ok_and(|kind| kind == FileKind::File)
+}
+
+/// What a name says that a file is, such as `tf`, or `tfvars` and `json`.
+fn kind_of(path: &Path) -> [Option<&OsStr>; 2] {
+    let before_json = path.file_stem().filter(|_| path.extension().is_some_and(|it| it == "json"));
+    [before_json.and_then(|stem| Path::new(stem).extension()), path.extension()]
 }
 
 impl Unreadable {
