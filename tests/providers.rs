@@ -178,6 +178,8 @@ fn a_read_waits_for_the_changes_that_it_names() {
         ("data", "depends_on = [local.free]", Outcome::Resolved),
         ("data", "depends_on = [module.off]", Outcome::PutOff),
         ("data", "depends_on = [module.makers]", Outcome::PutOff),
+        ("data", "depends_on = [module.makers[1]]", Outcome::Resolved),
+        ("data", "depends_on = [test_thing.two[1]]", Outcome::PutOff),
         ("data", "depends_on = [module.idle]", Outcome::Resolved),
         ("data", "text = local.pair[0]", Outcome::Resolved),
         ("data", &format!("text = local.pair[0]\n{CONDITION}"), Outcome::PutOff),
@@ -270,13 +272,16 @@ fn a_read_waits_only_for_its_own_instance_of_its_module() {
 }
 
 #[test]
-fn the_depends_on_of_a_module_holds_back_its_reads_as_their_own_would() {
-    for (target, count) in [("test_thing.a", 0), ("test_thing.none", 1), ("local.none", 0)] {
+fn the_depends_on_of_a_module_holds_back_its_reads_for_all_that_is_upstream() {
+    for (target, count) in
+        [("test_thing.a", 0), ("test_thing.none", 0), ("test_thing.bare", 1), ("test_thing.two[0]", 1)]
+    {
         let main = format!(
             r#"
             resource "test_thing" "a" {{ text = "a" }}
             resource "test_thing" "none" {{ count = length(test_thing.a.text) - 1 }}
-            locals {{ none = test_thing.none }}
+            resource "test_thing" "bare" {{ count = 0 }}
+            resource "test_thing" "two" {{ count = 2 }}
             module "m" {{
               source     = "./m"
               depends_on = [{target}]
@@ -459,7 +464,7 @@ fn saved_schemas_give_types_with_no_plugin() {
         }
         "#,
     );
-    assert_eq!(output(&typed), r#"[2, (unknown), "1", 0, "2", (unknown)]"#);
+    assert_eq!(output(&typed), r#"[2, (unknown), "1", (unknown), "2", (unknown)]"#);
     check_diagnostic(&plan("resource \"test_unused\" \"a\" {}"), 6, "is not valid");
     check_diagnostic(&plan("output \"o\" { value = provider::test::half() }"), 6, "takes 1 argument");
     for text in ["", "{}", r#"{"format_version": "2.0"}"#] {

@@ -3,7 +3,9 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use nigari_model::{Block, BlockGraph, BoundCall, ModuleTree, Owner, ResourceMode, Symbol, components};
+use nigari_model::{
+    Block, BlockGraph, BoundCall, ModuleTree, Owner, Reference, ResourceMode, Symbol, components,
+};
 use rustc_hash::FxHashSet;
 
 /// Says whose pending changes put a read off.
@@ -60,25 +62,22 @@ impl Reads {
         })
     }
 
-    /// The managed resources that a block names, and what its `depends_on` and those of the calls above it do.
-    /// A resource stands for itself alone, and anything else for all that is upstream of it.
+    /// The managed resources that a block names, and the entries without a key in its `depends_on` and in
+    /// those of the calls above it. A resource that the block itself names stands for itself alone, and
+    /// anything else for all that is upstream of it too.
     fn named(&self, module: usize, reader: u32) -> impl Iterator<Item = (u32, bool)> {
-        let graph = &self.graph;
+        let (graph, own) = (&self.graph, Owner::Resource(reader));
+        let code = &graph.module(module).module;
+        let is_managed = |reference: &&Reference| matches!(reference.symbol, Symbol::Resource(at) if code.outline().resources[at as usize].mode == ResourceMode::Managed);
+        let direct = code.references(own).iter().filter(is_managed).map(move |it| (module, own, it));
         let calls = graph.callers(module).map(|(caller, call)| (caller, Owner::Call(call)));
-        [(module, Owner::Resource(reader))].into_iter().chain(calls).flat_map(move |(module, owner)| {
-            let code = &graph.module(module).module;
-            let is_managed = move |symbol| match (owner, symbol) {
-                (Owner::Resource(_), Symbol::Resource(at)) => {
-                    code.outline().resources[at as usize].mode == ResourceMode::Managed
-                }
-                _ => false,
-            };
-            let named =
-                code.references(owner).iter().filter(move |it| it.is_depends_on || is_managed(it.symbol));
-            named.filter_map(move |reference| {
-                let vertex = graph.position(graph.target(module, reference)?)?;
-                Some((vertex, !matches!(reference.symbol, Symbol::Resource(_))))
-            })
+        let entries = [(module, own)].into_iter().chain(calls).flat_map(|(module, owner)| {
+            let whole = graph.module(module).module.depends_on(owner).iter().filter(|it| it.key.is_none());
+            whole.map(move |entry| (module, owner, &entry.reference))
+        });
+        direct.chain(entries).filter_map(move |(module, owner, reference)| {
+            let vertex = graph.position(graph.target(module, reference)?)?;
+            Some((vertex, owner != own || !matches!(reference.symbol, Symbol::Resource(_))))
         })
     }
 
