@@ -32,10 +32,13 @@ impl Workers {
         if self.threads < 2 || bytes < LEAST_SHARED_BYTES {
             return Crew::ALONE;
         }
-        let builder = ThreadPoolBuilder::new().num_threads(self.threads).stack_size(STACK_BYTES);
-        let start = || builder.thread_name(|number| format!("nigari-load-{number}")).build().ok();
-        Crew(self.pool.get_or_init(start).as_ref())
+        Crew(self.pool.get_or_init(|| start(self.threads, STACK_BYTES)).as_ref())
     }
+}
+
+fn start(threads: usize, stack_bytes: usize) -> Option<ThreadPool> {
+    let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(stack_bytes);
+    builder.thread_name(|number| format!("nigari-load-{number}")).build().ok()
 }
 
 impl Crew<'_> {
@@ -98,6 +101,14 @@ mod tests {
             assert!(thread_names(&workers, bytes).iter().all(|name| !name.starts_with("nigari-load")));
             assert!(workers.pool.get().is_none());
         }
+    }
+
+    #[test]
+    #[cfg(target_pointer_width = "64")]
+    fn threads_that_cannot_start_leave_the_work_to_the_caller() {
+        let workers = Workers { threads: 2, pool: start(2, 1 << 60).into() };
+        let own = std::thread::current().name().unwrap_or_default().to_owned();
+        assert_eq!(thread_names(&workers, usize::MAX), vec![own; 500]);
     }
 
     #[test]

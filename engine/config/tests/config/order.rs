@@ -82,6 +82,25 @@ fn moving_blocks_and_adding_comments_changes_no_compiled_block() {
 }
 
 #[test]
+fn the_same_holds_in_json_and_with_overrides() {
+    let series = Series::fresh();
+    let compile_with = |blocks: [&str; 2], overrides: [&str; 2]| {
+        let json = format!(r#"{{"resource": {{"x": {{{}}}}}}}"#, blocks.join(",\n"));
+        let files = [("a.tf.json", json), ("override.tf", overrides.join("\n"))];
+        let files = files.map(|(name, text)| (name.into(), Arc::new(SourceFile::new(text))));
+        compile(files.into(), series, &Options::default(), Crew::ALONE)
+    };
+    let (a, b) = (r#""a": {"n": "é${x.b.id}"}"#, r#""b": {"n": "${x.none.id}"}"#);
+    let (over_a, over_b) = (r#"resource "x" "a" { m = x.b.arn }"#, r#"resource "x" "b" { m = 1 }"#);
+    let (first, moved) = (compile_with([a, b], [over_a, over_b]), compile_with([b, a], [over_b, over_a]));
+    assert_eq!(described(&moved), described(&first));
+    for compiled in [first, moved] {
+        assert_eq!(references(&compiled), ["x.b.id", "x.b.arn"]);
+        assert_eq!(text_at(&compiled, compiled.problems[0].span.unwrap()), "x.none");
+    }
+}
+
+#[test]
 fn a_file_that_is_parsed_whole_gives_the_same_blocks() {
     let (series, text) = (Series::fresh(), BLOCKS.join("\n") + "\n");
     let skimmed = compile_files(std::slice::from_ref(&text), series, Crew::ALONE);
