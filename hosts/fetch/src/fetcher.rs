@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use nigari_host::{HostError, ModuleSources, SourceRequest};
-use tokio::sync::{OnceCell, Semaphore};
+use tokio::sync::{OnceCell, Semaphore, oneshot};
 
 use crate::cache::Cache;
 use crate::downloads::Downloads;
@@ -68,11 +68,14 @@ impl Fetcher {
             return self.0.look_up(wanted);
         }
         let (shared, place) = (self.0.clone(), self.0.places.clone().acquire_owned().await);
-        let work = tokio::task::spawn_blocking(move || {
+        let (sender, answer) = oneshot::channel();
+        // On tokio's blocking pool, a download would hold up the host's own work there, and its shutdown.
+        let thread = std::thread::Builder::new().name("nigari-fetch".into()).spawn(move || {
             let _place = place;
-            shared.look_up(wanted)
+            _ = sender.send(shared.look_up(wanted));
         });
-        work.await.unwrap_or_else(|_| Err("The download was cut short.".into()))
+        thread.map_err(|error| format!("No thread can be started: {error}."))?;
+        answer.await.unwrap_or_else(|_| Err("The download was cut short.".into()))
     }
 }
 
