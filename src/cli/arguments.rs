@@ -6,7 +6,7 @@ use clap::builder::BoolishValueParser;
 use clap::{ArgAction, ColorChoice, Parser, Subcommand, ValueHint};
 
 use super::settings::Settings;
-use super::{eval, graph, plan, validate, why};
+use super::{eval, graph, plan, stacks, validate, why};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,13 +21,19 @@ const PLAN_EXAMPLES: &str = "\
 Examples:
   nigari plan infra --var region=eu-west-1 --var-file prod.tfvars
   nigari plan --json infra | jq '.resource_changes[].address'
-  nigari plan --json --summary --partial stacks/*
+  nigari plan --json --summary --partial --recursive
   nigari plan --providers infra";
 
 const VALIDATE_EXAMPLES: &str = "\
 Examples:
   nigari validate modules/network
+  nigari validate --recursive --partial
   nigari validate --json --strict --schemas schemas.json";
+
+const STACKS_EXAMPLES: &str = "\
+Examples:
+  nigari stacks terraform
+  nigari stacks --json | jq '.stacks[].directory'";
 
 const GRAPH_EXAMPLES: &str = "\
 Examples:
@@ -111,6 +117,12 @@ pub enum Command {
         flags: validate::ValidateFlags,
         #[command(flatten)]
         settings: Settings,
+    },
+    /// List the root modules of a repository, and the stacks that nigari.hcl names
+    #[command(after_help = STACKS_EXAMPLES)]
+    Stacks {
+        #[command(flatten)]
+        flags: stacks::StacksFlags,
     },
     /// Show which instance requires which
     #[command(after_help = GRAPH_EXAMPLES)]

@@ -15,6 +15,7 @@ mod plugins;
 mod progress;
 mod runner;
 mod settings;
+mod stacks;
 mod surroundings;
 mod text;
 mod timeline;
@@ -71,6 +72,7 @@ fn execute(arguments: Arguments, output: &mut Output) -> Result<(), Failure> {
     let result = match arguments.command {
         Command::Plan { flags, settings } => plan::run(&flags, &runner(settings)?, output),
         Command::Validate { flags, settings } => validate::run(&flags, &runner(settings)?, output),
+        Command::Stacks { flags } => stacks::run(&flags, output),
         Command::Graph { flags, settings } => graph::run(&flags, &runner(settings)?, output),
         Command::Why { flags, settings } => why::run(&flags, &runner(settings)?, output),
         Command::Eval { flags, settings } => eval::run(&flags, &runner(settings)?, output),

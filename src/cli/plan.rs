@@ -1,28 +1,24 @@
 //! `nigari plan`.
 
-use std::collections::VecDeque;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::time::Instant;
 
-use clap::{Args, ValueHint};
-use nigari::{Outcome, Phase, Plan, ResourceAddress, ResourceInstance, ResourceMode};
+use clap::Args;
+use nigari::{
+    Evaluation, Outcome, Phase, Plan, PlanDocument, ResourceAddress, ResourceInstance, ResourceMode,
+};
 
 use super::failure::Failure;
 use super::output::Output;
 use super::runner::Runner;
+use super::stacks::{Selection, Stack, report_in};
 use super::text::{Palette, Plain, Role, counted, counted_diagnostics, some_of, write_attributes};
-
-/// How many root modules are under way for each thread. Memory and plugins grow with it.
-const RUNS_PER_THREAD: usize = 4;
 
 #[derive(Args)]
 pub struct PlanFlags {
-    /// Root modules. They are evaluated concurrently, and shown in this order
-    #[arg(value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
-    directories: Vec<PathBuf>,
+    #[command(flatten)]
+    selection: Selection,
 
-    /// Print one line for each DIR in OpenTofu's plan format. It holds sensitive values beside their flags
+    /// Print one line for each stack in OpenTofu's plan format. It holds sensitive values beside their flags
     #[arg(long)]
     json: bool,
 
@@ -32,38 +28,26 @@ pub struct PlanFlags {
 }
 
 pub fn run(flags: &PlanFlags, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
-    let began = Instant::now();
-    let (mut unstarted, mut under_way) = (flags.directories.iter(), VecDeque::new());
-    loop {
-        for directory in unstarted.by_ref().take(RUNS_PER_THREAD * runner.threads - under_way.len()) {
-            let run = runner.start(directory, Phase::Plan)?;
-            under_way.push_back((run.evaluation.plan(), run));
-        }
-        let Some((question, run)) = under_way.pop_front() else { return Ok(()) };
-        let plan = runner.wait(&run, question, began)?;
-        output.count(plan.diagnostics());
+    let mut batch = flags.selection.batch(runner, output)?;
+    let is_several = batch.is_several;
+    batch.run(Phase::Plan, output, Evaluation::plan, |stack, plan, output| {
         if flags.json {
-            let directory = run.directory.to_string_lossy();
+            let directory = stack.directory.to_string_lossy();
             let document = plan.document().directory(&directory).summary(flags.summary);
-            document.threads(runner.threads).write(&mut output.results)?;
+            let document = stack.found_name().into_iter().fold(document, PlanDocument::stack);
+            document.threads(runner.threads).write(&mut output.results)
         } else {
-            write_text(&plan, &run.directory, flags, output)?;
+            write_text(plan, is_several.then_some(stack), flags, output)
         }
-        if under_way.is_empty() {
-            // The process ends sooner than a large plan is freed.
-            std::mem::forget(plan);
-        } else {
-            output.results.write_all(if flags.json { b"" } else { b"\n" })?;
-            output.results.flush()?;
-            runner.finish(run);
-        }
-    }
+    })?;
+    if flags.json { Ok(()) } else { Ok(batch.write_total(Phase::Plan, output)?) }
 }
 
-fn write_text(plan: &Plan, directory: &Path, flags: &PlanFlags, output: &mut Output) -> io::Result<()> {
+/// `stack` is given if it is one of several.
+fn write_text(plan: &Plan, stack: Option<&Stack>, flags: &PlanFlags, output: &mut Output) -> io::Result<()> {
     let (out, palette) = (&mut output.results, output.palette);
-    if flags.directories.len() > 1 {
-        let heading = format!("── {} ──", Plain(&directory.to_string_lossy()));
+    if let Some(stack) = stack {
+        let heading = format!("── {} ──", Plain(&stack.title()));
         writeln!(out, "{}\n", palette.paint(Role::Heading, heading))?;
     }
     let resources = if flags.summary { &[] } else { plan.resources() };
@@ -80,13 +64,9 @@ fn write_text(plan: &Plan, directory: &Path, flags: &PlanFlags, output: &mut Out
         )?;
         writeln!(out)?;
     }
-    if flags.directories.len() > 1 && !plan.diagnostics().is_empty() {
-        // File names are relative to the directory, and stderr may be read apart from the heading.
-        output.results.flush()?;
-        _ = writeln!(io::stderr(), "In {}:", Plain(&directory.to_string_lossy()));
-    }
-    output.report(plan.diagnostics());
-    write_summary(&mut output.results, plan, palette)
+    report_in(stack, plan.diagnostics(), output)?;
+    write_summary(&mut output.results, plan, palette)?;
+    stack.map_or(Ok(()), |_| writeln!(output.results))
 }
 
 fn write_module(out: &mut impl Write, instances: &[ResourceInstance], palette: Palette) -> io::Result<()> {

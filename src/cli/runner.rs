@@ -6,11 +6,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use nigari::plugins::Plugins;
-use nigari::{Diagnostic, Engine, Error, Evaluation, Options, Pending, Phase, Plan};
+use nigari::{ConfinedFiles, Diagnostic, Engine, Error, Evaluation, Options, Pending, Phase, Plan};
 use tokio::runtime::{self, Handle};
 
 use super::failure::{Failure, because};
 use super::settings::Inputs;
+use super::stacks::Stack;
 use super::timeline::Timeline;
 use super::{interrupt, progress};
 
@@ -82,24 +83,28 @@ impl Runner {
         Ok(Runner { inputs, lasting: Box::leak(Box::new(Lasting { engine, runtime, running })), threads })
     }
 
-    pub fn start(&self, directory: &Path, phase: Phase) -> Result<Run, Failure> {
-        self.start_with(directory, |options| options.phase(phase))
+    pub fn confinement(&self) -> Option<&ConfinedFiles> {
+        self.inputs.confinement.as_ref()
+    }
+
+    pub fn start(&self, stack: &Stack, phase: Phase) -> Result<Run, Failure> {
+        self.start_with(stack, |options| options.phase(phase))
     }
 
     /// Starts on the working directory, for questions about parts of it, and gives the errors that bear on all.
     pub fn start_questions(&self) -> Result<(Run, Vec<Diagnostic>), Failure> {
-        let run = self.start_with(Path::new("."), |options| options.allow_empty(true))?;
+        let run = self.start_with(&Stack::of(Path::new(".")), |options| options.allow_empty(true))?;
         // Where this has no answer, no question has, and that one says why.
         let errors = self.wait(&run, run.evaluation.loading_errors(), Instant::now()).unwrap_or_default();
         Ok((run, errors))
     }
 
-    fn start_with(&self, directory: &Path, adjust: impl FnOnce(Options) -> Options) -> Result<Run, Failure> {
-        let (options, plugins) = self.inputs.options(directory)?;
+    fn start_with(&self, stack: &Stack, adjust: impl FnOnce(Options) -> Options) -> Result<Run, Failure> {
+        let (options, plugins) = self.inputs.options(stack)?;
         let _runtime = self.lasting.runtime.enter();
         let mut running = self.running();
         let evaluation = self.lasting.engine.evaluate(adjust(options));
-        let run = Run { directory: directory.to_owned(), evaluation, plugins, number: running.started };
+        let run = Run { directory: stack.directory.clone(), evaluation, plugins, number: running.started };
         running.started += 1;
         running.runs.insert(run.number, run.clone());
         Ok(run)
@@ -115,7 +120,7 @@ impl Runner {
 
     /// All of one root module. Like its evaluation, the plan is left for the end of the process to free.
     pub fn plan(&self, directory: &Path, phase: Phase) -> Result<&'static Plan, Failure> {
-        let run = self.start(directory, phase)?;
+        let run = self.start(&Stack::of(directory), phase)?;
         let plan = self.wait(&run, run.evaluation.plan(), Instant::now())?;
         Ok(Box::leak(Box::new(plan)))
     }

@@ -11,6 +11,7 @@ use nigari::{ConfinedFiles, Limit, Options};
 
 use super::failure::{Failure, about};
 use super::fetch::RemoteModules;
+use super::stacks::Stack;
 use super::surroundings::Directories;
 use super::variables::{Variables, with_environment_variables};
 
@@ -90,7 +91,7 @@ pub struct Inputs {
     settings: Settings,
     directories: Directories,
     clock: SystemTime,
-    confinement: Option<ConfinedFiles>,
+    pub confinement: Option<ConfinedFiles>,
     pub remote_modules: Option<RemoteModules>,
     schemas: Option<Arc<Schemas>>,
 }
@@ -120,20 +121,22 @@ impl Inputs {
     }
 
     /// The options for one root module, and the plugins to shut down after it.
-    pub fn options(&self, directory: &Path) -> Result<(Options, Option<Plugins>), Failure> {
+    pub fn options(&self, stack: &Stack) -> Result<(Options, Option<Plugins>), Failure> {
+        let directory = stack.directory.as_path();
         let (settings, base) = (&self.settings, self.directories.base_of(directory));
         let root_module = if directory == Path::new(".") { base.clone() } else { base.join(directory) };
         let mut options = Options::new(&root_module)
-            .working_directory(&self.directories.original)
+            .working_directory(stack.working_directory(&root_module, &self.directories.original))
             .clock(self.clock)
             .partial(settings.partial)
             .strict(settings.strict)
             .concurrency(settings.parallelism.get());
+        options = stack.apply_variables(options, &base);
         options = settings.variables.apply(with_environment_variables(options)?, &base);
         options =
             settings.limits.iter().fold(options, |options, (limit, value)| options.limit(*limit, *value));
         let inherited = || env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty());
-        if let Some(workspace) = settings.workspace.clone().or_else(inherited) {
+        if let Some(workspace) = settings.workspace.clone().or(stack.workspace.clone()).or_else(inherited) {
             options = options.workspace(workspace);
         }
         if let Some(directory) = env::var_os("TF_DATA_DIR").filter(|path| !path.is_empty()) {

@@ -1,31 +1,33 @@
 //! `nigari validate`.
 
-use std::io::Write;
-use std::path::PathBuf;
+use std::io::{self, Write};
 
-use clap::{Args, ValueHint};
-use nigari::{Diagnostic, Phase};
+use clap::Args;
+use nigari::{Diagnostic, Evaluation, Phase, Plan};
 use serde::Serialize;
 
 use super::failure::Failure;
 use super::json::{FORMAT_VERSION, write_line};
 use super::output::Output;
 use super::runner::Runner;
-use super::text::{Role, counted_diagnostics};
+use super::stacks::{Selection, Stack, report_in};
+use super::text::{Plain, Role, counted_diagnostics};
 
 #[derive(Args)]
 pub struct ValidateFlags {
-    /// The root module
-    #[arg(value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
-    directory: PathBuf,
+    #[command(flatten)]
+    selection: Selection,
 
-    /// Print one line in the form of `tofu validate -json`
+    /// Print one line for each stack in the form of `tofu validate -json`
     #[arg(long)]
     json: bool,
 }
 
 #[derive(Serialize)]
 struct Document<'a> {
+    directory: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stack: Option<&'a str>,
     format_version: &'a str,
     valid: bool,
     error_count: usize,
@@ -34,22 +36,35 @@ struct Document<'a> {
 }
 
 pub fn run(flags: &ValidateFlags, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
-    let diagnostics = runner.plan(&flags.directory, Phase::Validate)?.diagnostics();
+    let mut batch = flags.selection.batch(runner, output)?;
+    let is_several = batch.is_several;
+    batch.run(Phase::Validate, output, Evaluation::plan, |stack, plan, output| match flags.json {
+        true => write_json(stack, plan.diagnostics(), output),
+        false => write_text(is_several.then_some(stack), plan, output),
+    })?;
+    if flags.json { Ok(()) } else { Ok(batch.write_total(Phase::Validate, output)?) }
+}
+
+fn write_json(stack: &Stack, diagnostics: &[Diagnostic], output: &mut Output) -> io::Result<()> {
     let error_count = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
-    let (valid, warning_count) = (error_count == 0, diagnostics.len() - error_count);
-    if flags.json {
-        output.count(diagnostics);
-        let document =
-            Document { format_version: FORMAT_VERSION, valid, error_count, warning_count, diagnostics };
-        return Ok(write_line(&mut output.results, &document)?);
-    }
-    output.report(diagnostics);
-    let (role, verdict) = if valid { (Role::Good, "valid") } else { (Role::Error, "not valid") };
-    let counts = counted_diagnostics(diagnostics).join(", ");
+    let document = Document {
+        directory: &stack.directory.to_string_lossy(),
+        stack: stack.found_name(),
+        format_version: FORMAT_VERSION,
+        valid: error_count == 0,
+        error_count,
+        warning_count: diagnostics.len() - error_count,
+        diagnostics,
+    };
+    write_line(&mut output.results, &document)
+}
+
+/// `stack` is given if it is one of several.
+fn write_text(stack: Option<&Stack>, plan: &Plan, output: &mut Output) -> io::Result<()> {
+    report_in(stack, plan.diagnostics(), output)?;
+    let subject = stack.map_or("The configuration".into(), Stack::title);
+    let (role, verdict) = if plan.has_errors() { (Role::Error, "not valid") } else { (Role::Good, "valid") };
+    let counts = counted_diagnostics(plan.diagnostics()).join(", ");
     let colon = if counts.is_empty() { "" } else { ": " };
-    Ok(writeln!(
-        output.results,
-        "The configuration is {}{colon}{counts}.",
-        output.palette.paint(role, verdict)
-    )?)
+    writeln!(output.results, "{} is {}{colon}{counts}.", Plain(&subject), output.palette.paint(role, verdict))
 }

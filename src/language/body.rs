@@ -59,6 +59,11 @@ impl Body {
         of_kind.blocks.into_iter().map(|block| self.block(block, labels)).collect()
     }
 
+    /// The kind and the header of each of its own blocks, in the order written. In JSON there are none.
+    pub fn block_kinds(&self) -> impl Iterator<Item = (&str, Location)> {
+        self.syntax.blocks.iter().map(|block| (block.kind.text.as_str(), self.source.locate(block.header)))
+    }
+
     /// What it refers to at any depth, in the order written. Loop variables and iterators are left out.
     pub fn references(&self) -> Vec<Use> {
         self.source.references(self.uses())

@@ -18,5 +18,6 @@ mod readme;
 mod secrets;
 #[cfg(unix)]
 mod signals;
+mod stacks;
 #[cfg(target_os = "linux")]
 mod threads;

@@ -82,6 +82,12 @@ impl Diagnostic {
         self
     }
 
+    /// Gives it a place in text that the host has parsed itself.
+    pub fn located(mut self, location: Location) -> Diagnostic {
+        self.0.location = Some(location.masked());
+        self
+    }
+
     /// Has it placed in the resource's `provider` block, so that all who share that give one diagnostic.
     pub fn about_provider(mut self) -> Diagnostic {
         self.0.is_about_provider = true;

@@ -13,6 +13,7 @@ use crate::{Outcome, Plan, ResourceInstance, Value};
 pub struct PlanDocument<'a> {
     plan: &'a Plan,
     directory: Option<&'a str>,
+    stack: Option<&'a str>,
     is_summary: bool,
     threads: usize,
 }
@@ -20,7 +21,7 @@ pub struct PlanDocument<'a> {
 impl Plan {
     /// Its JSON, with a choice of what that holds and how it is written.
     pub fn document(&self) -> PlanDocument<'_> {
-        PlanDocument { plan: self, directory: None, is_summary: false, threads: 1 }
+        PlanDocument { plan: self, directory: None, stack: None, is_summary: false, threads: 1 }
     }
 
     /// Writes it as one line of JSON, in the format of `tofu show -json` for a plan from an empty state.
@@ -43,6 +44,11 @@ impl<'a> PlanDocument<'a> {
         PlanDocument { directory: Some(name), ..self }
     }
 
+    /// Adds the key `stack`, which tells apart the plans of one directory.
+    pub fn stack(self, name: &'a str) -> PlanDocument<'a> {
+        PlanDocument { stack: Some(name), ..self }
+    }
+
     /// Whether to leave out what [`Plan::write_summary_json`] does.
     pub fn summary(self, is_summary: bool) -> PlanDocument<'a> {
         PlanDocument { is_summary, ..self }
@@ -58,6 +64,7 @@ impl<'a> PlanDocument<'a> {
         let plan = self.plan;
         let view = report::Plan {
             directory: self.directory,
+            stack: self.stack,
             resources: (!self.is_summary).then(|| plan.resources()),
             outputs: plan.outputs().iter().map(|(name, value)| (name.as_str(), &value.0)).collect(),
             checks: plan.checks().iter().map(|check| &check.0).collect(),

@@ -80,6 +80,12 @@ impl Location {
         (lines, range)
     }
 
+    /// The same place, fit to be shown in a diagnostic.
+    pub(crate) fn masked(self) -> Location {
+        let own = || Arc::new(Masks::new(&self.name, self.file.clone()));
+        Location { masks: Some(self.masks.clone().unwrap_or_else(own)), ..self }
+    }
+
     pub(crate) fn is_in_secret(&self) -> bool {
         let span = Span { file: self.file.id, start: self.start, end: self.end };
         self.masks.as_ref().is_some_and(|masks| masks.is_in_secret(span))

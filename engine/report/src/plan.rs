@@ -11,6 +11,7 @@ use crate::{Check, Listed};
 /// All that the plan document is made from. Each list is in the order in which it is written.
 pub struct Plan<'a, R, D> {
     pub directory: Option<&'a str>,
+    pub stack: Option<&'a str>,
     /// `None` for a summary.
     pub resources: Option<&'a [R]>,
     pub outputs: Vec<(&'a str, &'a Value)>,
@@ -36,6 +37,9 @@ impl<R: Listed, D: Serialize> Plan<'_, R, D> {
         json.raw("{");
         if let Some(directory) = self.directory {
             json.key("directory").string(directory);
+        }
+        if let Some(stack) = self.stack {
+            json.key("stack").string(stack);
         }
         json.key("format_version").string("1.2").key("planned_values").raw("{\"outputs\":{");
         for (name, value) in &self.outputs {
@@ -106,6 +110,7 @@ mod tests {
     fn written(resources: &[ResourceAddress], threads: usize) -> String {
         let plan = Plan::<_, ()> {
             directory: None,
+            stack: None,
             resources: Some(resources),
             outputs: Vec::new(),
             checks: Vec::new(),
