@@ -57,7 +57,8 @@ impl Engine {
                 .load()
             }
         };
-        self.threads.start(Setup { environment, glue, providers, concurrency, runtime }, load)
+        self.threads
+            .start(Setup { environment, glue, providers, overrides: Vec::new(), concurrency, runtime }, load)
     }
 
     /// How many actors all its evaluations have now. It falls to zero soon after the last is cancelled.

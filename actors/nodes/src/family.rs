@@ -40,6 +40,8 @@ pub enum FamilyKind {
     },
     /// A resource whose `enabled` is false, with the type of the null that it reads as.
     Disabled(Type),
+    /// A call whose module is missing, with what the host supplies as its value.
+    Supplied(Value),
     Other,
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use nigari_changes::Reads;
-use nigari_host::Provider;
 use nigari_host::internal::{ProviderRecord, provider};
+use nigari_host::{Overrides, Provider};
 use nigari_model::{
     BoundCall, Configuration, Environment, Given, InstanceKey, ModuleAddress, ModuleTree, Owner, Phase,
     Places, Problem, ProviderSource, Sources, Span,
@@ -21,6 +21,8 @@ use crate::{Family, Frame, Group, Origin};
 pub struct Loaded {
     pub environment: Arc<Environment>,
     pub hosts: Hosts,
+    /// In the order in which they are asked.
+    pub overrides: Vec<Arc<dyn Overrides>>,
     pub root: Arc<Frame>,
     pub inputs: Vec<Given>,
     pub sources: Arc<Sources>,
@@ -91,6 +93,7 @@ impl Loaded {
         configuration: Configuration,
         environment: Arc<Environment>,
         hosts: Hosts,
+        overrides: Vec<Arc<dyn Overrides>>,
         nodes: Nodes,
     ) -> Loaded {
         let (mut modules, mut mentions, mut missing_at) = (BTreeMap::new(), FxHashMap::default(), None);
@@ -122,6 +125,7 @@ impl Loaded {
         let mut loaded = Loaded {
             environment,
             hosts,
+            overrides,
             root: Arc::new(Frame::new(tree, ModuleAddress::root(), Origin::Root, nodes)),
             inputs: configuration.inputs,
             sources: Arc::new(configuration.sources),

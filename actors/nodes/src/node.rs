@@ -64,7 +64,7 @@ impl<'a> Member<'a> {
         key_at(&self.family.keys, self.position)
     }
 
-    pub(crate) fn resource_address(&self) -> ResourceAddress {
+    pub fn resource_address(&self) -> ResourceAddress {
         match &self.family.kind {
             FamilyKind::Resource { address, .. } => address.with_key(self.key()),
             _ => self.frame.resource_address(self.index).with_key(self.key()),

@@ -61,6 +61,9 @@ impl<'a> NodeScope<'a, '_> {
                 Value::handle(Handle { referent: family, instance: None, attribute: None })
             }
             InstanceKeys::Disabled => family.assemble(Vec::new()),
+            InstanceKeys::Unknown(_) if let FamilyKind::Supplied(value) = &family.kind => {
+                value.clone().marked(&family.marks)
+            }
             InstanceKeys::Unknown(_) => return self.read_placeholder(symbol, &family, span),
         };
         whole.iter().fold(value, Value::marked)

@@ -62,7 +62,7 @@ pub struct Handle(pub Asking);
 
 impl Handle {
     pub fn owner(run: Arc<Run>) -> Evaluation {
-        Handle(Asking { run, glue_call: None }).into_public()
+        Handle(Asking::for_owner(run)).into_public()
     }
 
     fn into_public(self) -> Evaluation {
@@ -79,6 +79,10 @@ impl Drop for Handle {
 }
 
 impl Asking {
+    pub fn for_owner(run: Arc<Run>) -> Asking {
+        Asking { run, glue_call: None }
+    }
+
     pub fn on_behalf_of(run: Arc<Run>, instance: NodeId) -> Asking {
         Asking { glue_call: Some((instance, run.host.seat())), run }
     }

@@ -42,6 +42,11 @@ impl Backend for Handle {
         pending(conclusion::plan(&self.0.run))
     }
 
+    fn plan_with_needs(&self) -> Pending<Plan> {
+        let (plan, asking) = (self.plan(), self.0.clone());
+        pending(async move { crate::needs::with_needs_found(asking, plan.await?).await })
+    }
+
     fn loading_errors(&self) -> Pending<Vec<Diagnostic>> {
         self.0.ask(|pass| Ok(conclusion::loading_errors(pass.loaded)))
     }

@@ -38,6 +38,7 @@ pub fn plan(run: &Arc<Run>) -> impl Future<Output = Result<Plan, Error>> + use<>
 /// `None` if the evaluation has ended.
 async fn conclude(run: Arc<Run>) -> Option<Plan> {
     run.check_all(run.loaded().root.all()).await?;
+    let unmatched = crate::targets::unmatched(&run).await?;
     let mut log = run.logs(Log::take).await?.into_iter().reduce(Log::merge)?;
     let last_words = run.host.finish().await.unwrap_or_default();
     let loaded = run.loaded();
@@ -63,7 +64,7 @@ async fn conclude(run: Arc<Run>) -> Option<Plan> {
             .map(|(at, value)| (names[at as usize].to_string(), value.into()))
             .collect(),
         checks: log.checks.into_iter().map(Into::into).collect(),
-        diagnostics: [diagnostics(&run, log.problems), last_words].concat(),
+        diagnostics: [diagnostics(&run, log.problems), unmatched, last_words].concat(),
     };
     Some(record.into())
 }

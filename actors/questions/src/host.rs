@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
 use nigari_host::internal::{DynGlue, DynProviders, request};
-use nigari_host::{Diagnostic, Event, HostError};
+use nigari_host::{Diagnostic, Event, HostError, Overrides};
 use nigari_nodes::{Answer, HostCall, HostReply, Hosts, Resolution};
 use nigari_runtime::{NodeId, Reply, lock};
 use tokio::sync::{Semaphore, mpsc, oneshot, watch};
@@ -18,6 +18,7 @@ use crate::{HostRuntime, Run, Setup};
 
 /// The host's side of one evaluation: what it supplied, its calls that are running, and its listeners.
 pub struct Host {
+    pub overrides: Vec<Arc<dyn Overrides>>,
     glue: Option<Arc<dyn DynGlue>>,
     providers: Option<Arc<dyn DynProviders>>,
     runtime: HostRuntime,
@@ -33,6 +34,7 @@ pub struct Host {
 impl Host {
     pub fn new(setup: Setup) -> Host {
         Host {
+            overrides: setup.overrides,
             glue: setup.glue,
             providers: setup.providers,
             runtime: setup.runtime,

@@ -9,9 +9,11 @@ mod host;
 mod labels;
 mod lifecycle;
 mod log;
+mod needs;
 mod program;
 mod seat;
 mod session;
+mod targets;
 mod threads;
 mod why;
 

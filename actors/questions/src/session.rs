@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use futures_util::future::Shared;
 use nigari_host::internal::{DynGlue, DynProviders};
-use nigari_host::{Error, Plan};
+use nigari_host::{Error, Overrides, Plan};
 use nigari_model::{Configuration, Environment, Limit, Problem, Sources};
 use nigari_nodes::{Frame, Loaded};
 use nigari_runtime::lock;
@@ -21,6 +21,7 @@ pub struct Setup {
     pub environment: Arc<Environment>,
     pub glue: Option<Arc<dyn DynGlue>>,
     pub providers: Option<Arc<dyn DynProviders>>,
+    pub overrides: Vec<Arc<dyn Overrides>>,
     pub concurrency: usize,
     pub runtime: HostRuntime,
 }
@@ -93,7 +94,16 @@ pub fn load(run: &Arc<Run>, load: impl FnOnce() -> Configuration) {
     let (nodes, instances) = Frame::size(root.module.outline());
     count_nodes(run, nodes, instances);
     run.add(Frame::shape(root.module.outline(), 1), |nodes| {
-        let loaded = || Loaded::new(root, configuration, run.environment.clone(), run.host.kinds(), nodes);
+        let loaded = || {
+            Loaded::new(
+                root,
+                configuration,
+                run.environment.clone(),
+                run.host.kinds(),
+                run.host.overrides.clone(),
+                nodes,
+            )
+        };
         run.loaded.get_or_init(loaded).root_group()
     });
     let early = lock(&run.early).take();

@@ -22,7 +22,7 @@ const MAX_REASONS: usize = 10_000;
 
 /// What is to be explained about a value.
 #[derive(Clone, Copy, PartialEq)]
-enum Interest {
+pub enum Interest {
     Sensitive,
     Unknown,
     Anything,
@@ -144,7 +144,7 @@ struct Rerun {
 
 /// What one explanation keeps, so that a node is run again only once, however many of its parts are reasons.
 #[derive(Default)]
-struct Memory {
+pub struct Memory {
     reruns: Mutex<FxHashMap<NodeId, Arc<(Rerun, Legend)>>>,
     copies: Copies,
 }
@@ -165,7 +165,7 @@ impl Memory {
     }
 }
 
-fn step(
+pub fn step(
     subject: &Subject,
     interest: Option<Interest>,
     memory: &Memory,
@@ -287,6 +287,12 @@ fn rerun(node: Node<'_>, id: NodeId, pass: &mut Pass<'_>) -> Attempt<Rerun> {
             module.variable(index, &given, &mut pass.scope(frame, owner))
         }
         (_, Owner::Local(index)) => module.local(index, &mut pass.scope(frame, owner)),
+        (_, Owner::Output(index))
+            if let Some(value) = nodes::overridden_output(frame, index, pass.loaded) =>
+        {
+            cause = Cause::Supplied;
+            value
+        }
         (_, Owner::Output(index)) => module.output(index, &mut pass.scope(frame, owner)),
         _ => return Ok(instances(frame, owner, pass)),
     };

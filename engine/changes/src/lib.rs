@@ -10,6 +10,7 @@ mod contract;
 mod protection;
 mod reads;
 mod results;
+mod supplied;
 mod walk;
 
 pub use built_in::built_in_schema;
@@ -17,3 +18,4 @@ pub use contract::{first_breach, placed_steps};
 pub use protection::{secrets_of, shown, stored, stored_ephemerals};
 pub use reads::{Awaited, Reads};
 pub use results::{accepted, after_failure, default_result, unread_value};
+pub use supplied::{overlaid, supplied};

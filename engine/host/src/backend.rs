@@ -10,6 +10,7 @@ use crate::{
 /// What answers the questions of [`Evaluation`](crate::Evaluation) and [`ModuleInstance`](crate::ModuleInstance).
 pub trait Backend: Send + Sync {
     fn plan(&self) -> Pending<Plan>;
+    fn plan_with_needs(&self) -> Pending<Plan>;
     fn loading_errors(&self) -> Pending<Vec<Diagnostic>>;
     fn outputs(&self, module: &ModuleAddress) -> Pending<BTreeMap<String, Value>>;
     /// The instances of one call or all; with a key, only the one that has or covers it.

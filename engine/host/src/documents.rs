@@ -90,6 +90,8 @@ impl report::Listed for ResourceInstance {
             is_open: self.is_open() || self.planned().0.deep_flags().has(nigari_values::Flags::UNSETTLED),
             was_read: self.address().mode() == ResourceMode::Data && self.outcome() == Outcome::Resolved,
             has_failed: self.outcome() == Outcome::Failed,
+            document: self.document().map(|document| &document.0),
+            needs: self.needs().iter().map(crate::Need::address).collect(),
         }
     }
 }

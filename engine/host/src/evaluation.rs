@@ -25,6 +25,12 @@ impl Evaluation {
         self.0.plan()
     }
 
+    /// The same plan, in which placeholders and unfinished documents say what they
+    /// [need](ResourceInstance::needs). That takes a bounded search, so in a very large plan the last say nothing.
+    pub fn plan_with_needs(&self) -> Pending<Plan> {
+        self.0.plan_with_needs()
+    }
+
     /// The errors that reading the files and the inputs gave, sorted by place. Any answer may be off because of
     /// them. A variable that is not set is not among them: only what reads it fails. Nothing is evaluated.
     pub fn loading_errors(&self) -> Pending<Vec<Diagnostic>> {

@@ -79,6 +79,8 @@ pub enum Cause {
     Instances,
     /// The module that has it is not installed.
     MissingModule,
+    /// It is an output that an override supplies.
+    Supplied,
     /// An error, which has its own diagnostic.
     Error,
 }

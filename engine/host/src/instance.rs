@@ -5,7 +5,7 @@ use nigari_model::{Places, ResourceAddress, ResourceMode, Sources, Span, with_na
 use nigari_values::{PathStep, Provenance};
 
 use crate::location::locate;
-use crate::{Lifecycle, Location, Provider, Value};
+use crate::{Lifecycle, Location, Need, Provider, Value};
 
 /// A resource instance or a placeholder, evaluated.
 #[derive(Clone)]
@@ -24,6 +24,14 @@ pub struct InstanceRecord {
     pub waits_for: Provenance,
     pub lifecycle: Lifecycle,
     pub span: Span,
+    pub notes: Option<Box<Notes>>,
+}
+
+/// What few instances have.
+#[derive(Clone, Default)]
+pub struct Notes {
+    pub document: Option<Value>,
+    pub needs: Vec<Need>,
 }
 
 /// How a resource instance got its value.
@@ -89,6 +97,18 @@ impl ResourceInstance {
     /// For a placeholder, the resource instances from which its unknown keys derive.
     pub fn waits_for(&self) -> impl Iterator<Item = &ResourceAddress> {
         self.0.waits_for.origins()
+    }
+
+    /// For a placeholder, the values that would make its keys known; for an unfinished
+    /// [`document`](ResourceInstance::document), those that would finish it. They are sorted, and found only by
+    /// [`Evaluation::plan_with_needs`](crate::Evaluation::plan_with_needs).
+    pub fn needs(&self) -> &[Need] {
+        self.0.notes.as_ref().map_or(&[], |notes| &notes.needs)
+    }
+
+    /// For a data source that writes a document and cannot be read yet, that document with its unknowns in place.
+    pub fn document(&self) -> Option<&Value> {
+        self.0.notes.as_ref()?.document.as_ref()
     }
 
     /// Its `lifecycle` block.

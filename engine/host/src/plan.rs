@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use nigari_model::{CheckStatus, ResourceMode};
 pub use nigari_report::Check as CheckRecord;
 
-use crate::{Diagnostic, ProviderInstance, ResourceInstance, Value};
+use crate::{Diagnostic, Need, ProviderInstance, ResourceInstance, Value};
 
 /// All that an evaluation found. It outlives the evaluation, and a clone is O(1).
 ///
@@ -13,7 +13,7 @@ use crate::{Diagnostic, ProviderInstance, ResourceInstance, Value};
 #[derive(Clone)]
 pub struct Plan(Arc<(PlanRecord, OnceLock<Vec<ResourceInstance>>)>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct PlanRecord {
     /// In any order. They are sorted only if they are asked for.
     pub resources: Vec<ResourceInstance>,
@@ -100,6 +100,24 @@ impl From<PlanRecord> for Plan {
         }
         Plan(Arc::new((record, OnceLock::new())))
     }
+}
+
+/// The placeholders and the instances with an unfinished document, each with its position in [`Plan::resources`].
+pub fn waiting_instances(plan: &Plan) -> impl Iterator<Item = (usize, ResourceInstance)> + Send {
+    let waits = |it: &ResourceInstance| it.address().is_placeholder() || it.document().is_some();
+    plan.resources().iter().enumerate().filter(move |(_, it)| waits(it)).map(|(at, it)| (at, it.clone()))
+}
+
+/// The plan with needs for the instances at these positions.
+pub fn with_needs(plan: Plan, found: Vec<(usize, Vec<Need>)>) -> Plan {
+    if found.is_empty() {
+        return plan;
+    }
+    let mut sorted = plan.resources().to_vec();
+    for (position, needs) in found {
+        Arc::make_mut(&mut sorted[position].0).notes.get_or_insert_default().needs = needs;
+    }
+    Plan(Arc::new((plan.0.0.clone(), sorted.into())))
 }
 
 /// How the check rules of one variable, output, resource instance or `check` block ended.

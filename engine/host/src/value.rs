@@ -75,6 +75,19 @@ impl Value {
         Value(self.0.flagged(Flags::SENSITIVE))
     }
 
+    /// The same value, as one that was computed from `source`: it is [hidden](Value::is_hidden) if any part of that
+    /// is secret, and its text is [open](Value::is_open) if any of that is.
+    pub fn derived_from(self, source: &Value) -> Value {
+        let flags = source.0.deep_flags();
+        let value = self.0.built_from(flags).flagged(flags & Flags::EPHEMERAL);
+        Value(if flags.has(Flags::SENSITIVE | Flags::HIDDEN) { hidden(value) } else { value })
+    }
+
+    /// An object as one that has further attributes, all unknown. Any other value stays as it is.
+    pub fn incomplete(self) -> Value {
+        Value(self.0.incomplete())
+    }
+
     /// The value as `ty`, by the language's rules for conversion.
     pub fn convert(&self, ty: &Type) -> Result<Value, Error> {
         values::convert(&self.0, &ty.0).map(Value).map_err(|error| Error::Conversion(error.to_string()))

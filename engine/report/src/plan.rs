@@ -93,6 +93,8 @@ mod tests {
                 is_open: false,
                 was_read: self.mode() == ResourceMode::Data,
                 has_failed: false,
+                document: None,
+                needs: Vec::new(),
             }
         }
     }

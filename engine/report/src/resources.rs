@@ -20,6 +20,8 @@ pub struct Instance<'a> {
     /// Whether it is a data source that was read, and so no change.
     pub was_read: bool,
     pub has_failed: bool,
+    pub document: Option<&'a Value>,
+    pub needs: Vec<&'a str>,
 }
 
 /// What a plan can list.
@@ -115,6 +117,14 @@ impl<'a> Block<'a> {
             }
         }
         json.raw(self.range.as_str()).raw(if instance.is_open { ",\"open\":true" } else { "" });
+        if let Some(document) = instance.document {
+            json.key("document").masked(document);
+        }
+        if !instance.needs.is_empty() {
+            json.key("needs").raw("[");
+            instance.needs.iter().for_each(|need| _ = json.comma().string(need));
+            json.raw("]");
+        }
         json.raw(if instance.has_failed { ",\"failed\":true}" } else { "}" });
     }
 }

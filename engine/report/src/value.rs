@@ -11,20 +11,27 @@ const MOST_DIGITS: u64 = 10_000;
 
 /// Writes the three trees as one object, with null for each sensitive, ephemeral or hidden part.
 pub fn write_value(value: &Value, out: &mut dyn Write) -> io::Result<()> {
-    let (mut json, hidden) = (Json::default(), Flags::LANGUAGE);
-    json.raw("{\"after\":").known(value, hidden).raw(",\"after_unknown\":").top_unknown(value, hidden);
-    json.raw(",\"after_sensitive\":");
-    if value.deep_flags().has(Flags::SENSITIVE | Flags::HIDDEN) {
-        json.flagged(value, Flags::SENSITIVE | Flags::HIDDEN);
-    } else {
-        json.bool(false);
+    Json::default().masked(value).drain(out)
+}
+
+impl Json {
+    /// What [`write_value`] writes.
+    pub fn masked(&mut self, value: &Value) -> &mut Json {
+        let hidden = Flags::LANGUAGE;
+        self.raw("{\"after\":").known(value, hidden).raw(",\"after_unknown\":").top_unknown(value, hidden);
+        self.raw(",\"after_sensitive\":");
+        if value.deep_flags().has(Flags::SENSITIVE | Flags::HIDDEN) {
+            self.flagged(value, Flags::SENSITIVE | Flags::HIDDEN);
+        } else {
+            self.bool(false);
+        }
+        if is_open(value) {
+            self.raw(",\"open\":true");
+        } else if value.is_wholly_known() && !value.deep_flags().has(hidden) {
+            self.raw(",\"type\":").ty(&value.ty());
+        }
+        self.raw("}")
     }
-    if is_open(value) {
-        json.raw(",\"open\":true");
-    } else if value.is_wholly_known() && !value.deep_flags().has(hidden) {
-        json.raw(",\"type\":").ty(&value.ty());
-    }
-    json.raw("}").drain(out)
 }
 
 pub(crate) fn is_open(value: &Value) -> bool {

@@ -20,6 +20,8 @@ bitflags::bitflags! {
         const REWORKED = 1 << 6;
         /// Beside `AS_WRITTEN`: the text is as `base64gzip` gave it, and what it holds is exact.
         const GZIP_OF_EXACT = 1 << 7;
+        /// Beside `OPEN`, on an object: it has more attributes than it shows, but is not in doubt about those that it does.
+        const INCOMPLETE = 1 << 10;
         /// On an unknown: with providers and all its inputs OpenTofu would know more of it, such as its type.
         const UNSEEN = 1 << 8;
         /// A name says that it is secret, so people are not shown it. No result or error depends on this.
@@ -36,8 +38,11 @@ impl Flags {
     /// Our own marks, which like provenance are never dropped.
     pub const TRACKING: Flags = Flags::ERROR.union(Flags::PENDING);
     /// What is in doubt about a known value. These pass to a result only where the code that makes it says so.
-    pub const UNSETTLED: Flags =
-        Flags::OPEN.union(Flags::AS_WRITTEN).union(Flags::REWORKED).union(Flags::GZIP_OF_EXACT);
+    pub const UNSETTLED: Flags = Flags::OPEN
+        .union(Flags::AS_WRITTEN)
+        .union(Flags::REWORKED)
+        .union(Flags::GZIP_OF_EXACT)
+        .union(Flags::INCOMPLETE);
 
     /// Whether any of `flags` is set.
     pub fn has(self, flags: Flags) -> bool {

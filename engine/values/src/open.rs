@@ -67,7 +67,7 @@ impl Value {
         let is_open = flags.has(Flags::OPEN);
         let is_in_doubt = flags.has(Flags::AS_WRITTEN);
         match self.view() {
-            _ if flags.is_empty() || self.as_handle().is_some() => self,
+            _ if flags.is_empty() || flags.has(Flags::INCOMPLETE) || self.as_handle().is_some() => self,
             // A string with a known beginning is not empty, so the provider does not take it for unset.
             View::Unknown if self.refinement().is_some_and(|it| it.not_null && it.prefix.is_some()) => {
                 self.unseen(Type::String).not_null()
@@ -92,6 +92,14 @@ impl Value {
     /// Whether it is a collection that shows only some of its parts, as a resource with no schema does.
     pub fn is_opaque(&self) -> bool {
         self.is_open_collection() && !self.has(Flags::AS_WRITTEN)
+    }
+
+    /// An object as an opaque one, whose attributes read as they are. Any other value stays as it is.
+    pub fn incomplete(self) -> Value {
+        match self.view() {
+            View::Object(_) if !self.may_grow() => self.flagged(Flags::OPEN | Flags::INCOMPLETE),
+            _ => self,
+        }
     }
 
     fn unseen(&self, ty: Type) -> Value {

@@ -11,6 +11,7 @@ mod module_call;
 mod module_instance;
 mod moves;
 mod output;
+mod overriding;
 mod provider;
 mod provider_instance;
 mod reading;
@@ -26,6 +27,7 @@ use nigari_runtime::Waiting;
 
 pub use self::done::{Done, whole_module};
 pub use self::hypothetical::{check_for_any_input, frame as hypothetical_frame};
+pub use self::overriding::of_output as overridden_output;
 pub use self::provider_instance::implied as implied_provider;
 pub use self::resource_instance::body;
 pub use self::variable::given;

@@ -7,6 +7,7 @@ use nigari_runtime::{Nodes, Waiting};
 use nigari_values::{Flags, Referent};
 
 use super::block::Expansion;
+use super::overriding;
 use crate::{Answer, Family, FamilyKind, Frame, Group, Origin, Pass, key_at};
 
 pub fn expand(call: u32, mut expansion: Expansion<'_>, pass: &mut Pass<'_>) -> Result<Arc<Family>, Waiting> {
@@ -15,7 +16,10 @@ pub fn expand(call: u32, mut expansion: Expansion<'_>, pass: &mut Pass<'_>) -> R
         BoundCall::Loaded { child, .. } => child,
         BoundCall::Missing { is_error } => {
             expansion.marks.flags |= if *is_error { Flags::ERROR } else { Flags::NONE };
-            return Ok(Arc::new(Family::failed(id, expansion.marks)));
+            let name = &caller.outline().calls[call as usize].name;
+            let supplied = overriding::of_missing_call(name, &expansion, pass.loaded);
+            let kind = supplied.map_or(FamilyKind::Other, FamilyKind::Supplied);
+            return Ok(Arc::new(Family { kind, ..Family::failed(id, expansion.marks) }));
         }
     };
     let (declared, outline, keys) =

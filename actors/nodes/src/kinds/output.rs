@@ -3,13 +3,14 @@
 use nigari_model::Owner;
 use nigari_values::Value;
 
-use super::dependencies;
+use super::{dependencies, overriding};
 use crate::{Finding, Frame, Origin, Pass};
 
 /// Even a constant passes on its own `depends_on`, and that of the calls above it.
 pub fn value(frame: &Frame, index: u32, pass: &mut Pass<'_>) -> Value {
     let owner = Owner::Output(index);
-    let mut value = frame.module().output(index, &mut pass.scope(frame, owner));
+    let supplied = overriding::of_output(frame, index, pass.loaded);
+    let mut value = supplied.unwrap_or_else(|| frame.module().output(index, &mut pass.scope(frame, owner)));
     if frame.outline().outputs[index as usize].has_depends_on && !frame.is_hypothetical() {
         value = value.marked(&dependencies::named_by(frame, owner, pass));
     }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use nigari_changes::{accepted, after_failure, built_in_schema, default_result, shown, stored};
+use nigari_changes::{accepted, after_failure, default_result, overlaid, shown, stored};
 use nigari_host::internal::{
-    InstanceRecord, LifecycleRecord, ProviderRecord, RequestRecord, TriggerRecord, schema_request,
+    InstanceRecord, LifecycleRecord, Notes, ProviderRecord, RequestRecord, TriggerRecord, schema_request,
     validation_request,
 };
 use nigari_host::{Lifecycle, Outcome, ResourceInstance};
@@ -17,21 +17,47 @@ use nigari_values::{Flags, Marks, Provenance, Referent, Value};
 use smallvec::SmallVec;
 
 use super::host_reply::Whereabouts;
+use super::overriding::{self, Overridden};
 use super::schema::{self, Lookup};
 use super::{dependencies, provider, reading};
 use crate::family::instance_key;
 use crate::{Answer, Finding, HostCall, HostReply, Loaded, Member, Pass, Question, Resolution};
 
 /// An instance that has all that it needs.
-struct Ready<'a> {
-    member: Member<'a>,
-    address: ResourceAddress,
-    lookup: Lookup,
-    body: Config,
+pub struct Ready<'a> {
+    pub member: Member<'a>,
+    pub address: ResourceAddress,
+    pub lookup: Lookup,
+    pub body: Config,
     lifecycle: Lifecycle,
-    provider: Arc<ProviderRecord>,
+    pub provider: Arc<ProviderRecord>,
     depends_on: Provenance,
     requires: Marks,
+}
+
+impl Ready<'_> {
+    /// Reports what the host said of the instance.
+    pub fn report(&self, reply: &HostReply, pass: &mut Pass<'_>) {
+        let Ready { member, body, provider, .. } = self;
+        let declared = &member.frame.outline().resources[member.index as usize];
+        let config = shown(&body.value, self.lookup.schema());
+        let at = Whereabouts {
+            span: Some(declared.span),
+            places: &body.places,
+            config: &config,
+            provider: Some(provider),
+            provider_span: pass
+                .loaded
+                .provider_span(&self.member.frame.tree.routes[self.member.index as usize].source),
+        };
+        for (problem, is_mistake) in at.problems(reply) {
+            match (declared.check, is_mistake) {
+                (Some(_), _) => pass.report(Problem { severity: Severity::Warning, ..problem }),
+                (None, true) => pass.report_mistake(problem),
+                (None, false) => pass.report(problem),
+            }
+        }
+    }
 }
 
 /// Evaluates an instance's body, by its schema if it has one.
@@ -58,7 +84,9 @@ pub fn answer(member: Member<'_>, pass: &mut Pass<'_>) -> Result<Answer, Waiting
     let requires_failure = upstream_failed || ready.requires.provenance.has_failure();
     let is_held_back = is_apply && (requires_failure || !pass.loaded.is_whole);
     let can_resolve = !(pass.has_failed() || ready.lookup.has_failed() || is_held_back);
-    let resolved = if can_resolve { resolve(&ready, pass)? } else { None };
+    let is_served = can_resolve && overriding::is_served(member, pass.loaded);
+    let overridden = if is_served { overriding::of_instance(&ready, pass)? } else { None };
+    let resolved = if can_resolve { resolve(&ready, overridden.as_ref(), pass)? } else { None };
     if let (Some((value, _)), true) = (&resolved, declared.has_conditions) {
         frame.module().postconditions(member.index, value, &mut member.scope(owner, pass));
     }
@@ -69,7 +97,13 @@ pub fn answer(member: Member<'_>, pass: &mut Pass<'_>) -> Result<Answer, Waiting
     if is_apply && outcome == Outcome::Failed {
         origin.add(&Provenance::failure());
     }
-    let is_start_unannounced = can_resolve && !needs_host(&ready, pass);
+    let is_start_unannounced = can_resolve && (overridden.is_some() || !needs_host(&ready, pass));
+    let Overridden { attributes, document } = overridden.unwrap_or_default();
+    let written = || {
+        attributes
+            .iter()
+            .fold(shown(&ready.body.value, ready.lookup.schema()), |it, more| overlaid(&it, more))
+    };
     let is_value_shown = outcome != Outcome::Failed && (!is_open || !value.is_open_collection());
     let value = if upstream_failed { after_failure(&value) } else { value };
     let mut waits_for = frame.waits_for.clone();
@@ -78,7 +112,8 @@ pub fn answer(member: Member<'_>, pass: &mut Pass<'_>) -> Result<Answer, Waiting
     }
     let instance = ResourceInstance::from(InstanceRecord {
         value: value.marked(&origin.into()).into(),
-        written: (!is_value_shown).then(|| shown(&ready.body.value, ready.lookup.schema()).into()),
+        written: (!is_value_shown).then(|| written().into()),
+        notes: document.map(|it| Box::new(Notes { document: Some(it.into()), ..Notes::default() })),
         address: ready.address,
         is_open,
         outcome,
@@ -101,8 +136,9 @@ fn prepare<'a>(member: Member<'a>, pass: &mut Pass<'_>) -> Result<Ready<'a>, Wai
         true => dependencies::before_reading(frame, Owner::Resource(member.index), pass),
         false => barrier.provenance.clone(),
     };
+    let wants_places = pass.loaded.hosts.has_any() || overriding::is_served(member, pass.loaded);
     let ahead = if is_first_pass { ask_ahead(member, pass) } else { Ok(()) };
-    let config = ahead.and_then(|()| body(member, pass.loaded.hosts.has_any(), pass));
+    let config = ahead.and_then(|()| body(member, wants_places, pass));
     let provider = provider::of(member, pass);
     pass.ready()?;
     let ((lookup, config), (provider, provider_marks)) = (config?, provider?);
@@ -169,34 +205,22 @@ fn needs_host(ready: &Ready<'_>, pass: &Pass<'_>) -> bool {
 }
 
 /// The instance's result, from the host if there is one. `None` is a failure.
-fn resolve(ready: &Ready<'_>, pass: &mut Pass<'_>) -> Result<Option<(Value, Outcome)>, Waiting> {
-    let Ready { address, body, provider, .. } = ready;
+fn resolve(
+    ready: &Ready<'_>,
+    overridden: Option<&Overridden>,
+    pass: &mut Pass<'_>,
+) -> Result<Option<(Value, Outcome)>, Waiting> {
+    let Ready { address, body, .. } = ready;
     let declared = &ready.member.frame.outline().resources[ready.member.index as usize];
     let (schema, is_built_in) = (ready.lookup.schema(), matches!(ready.lookup, Lookup::BuiltIn(_)));
     let mut response = None;
-    if needs_host(ready, pass) {
+    if overridden.is_none() && needs_host(ready, pass) {
         let (reads, loaded) = (direct_reads(ready, pass)?, pass.loaded);
         let waits = reading::waits_for_apply(ready.member, &body.value, &ready.requires.provenance, pass)?;
         let Some(reply) = pass.host("resolve", || call(ready, reads, waits, loaded))? else {
             return Ok(None);
         };
-        let config = shown(&body.value, schema);
-        let at = Whereabouts {
-            span: Some(declared.span),
-            places: &body.places,
-            config: &config,
-            provider: Some(provider),
-            provider_span: pass
-                .loaded
-                .provider_span(&ready.member.frame.tree.routes[ready.member.index as usize].source),
-        };
-        for (problem, is_mistake) in at.problems(&reply) {
-            match (declared.check, is_mistake) {
-                (Some(_), _) => pass.report(Problem { severity: Severity::Warning, ..problem }),
-                (None, true) => pass.report_mistake(problem),
-                (None, false) => pass.report(problem),
-            }
-        }
+        ready.report(&reply, pass);
         if let HostReply::Checked(_, Some(given)) = &*reply {
             response = Some((given.value.untracked(), given.is_put_off));
         }
@@ -214,7 +238,11 @@ fn resolve(ready: &Ready<'_>, pass: &mut Pass<'_>) -> Result<Option<(Value, Outc
         },
         None => {
             let (phase, config) = (pass.environment().phase, body.value.untracked());
-            (default_result(address, phase, &config, &body.block_names, schema, is_built_in), true)
+            let default = default_result(address, phase, &config, &body.block_names, schema, is_built_in);
+            match overridden.and_then(|it| it.attributes.as_ref()) {
+                Some(attributes) => (overlaid(&default, attributes), false),
+                None => (default, true),
+            }
         }
     };
     let value = match schema {
@@ -267,11 +295,7 @@ fn call(
         phase: loaded.environment.phase,
         config,
         block_names: ready.body.block_names.clone(),
-        schema: match &ready.lookup {
-            Lookup::Found(schema) => Some(schema.clone()),
-            Lookup::BuiltIn(_) => built_in_schema(address.mode(), address.type_name()).cloned(),
-            _ => None,
-        },
+        schema: ready.lookup.shared(address),
         provider: ready.provider.clone().into(),
         requires: ready.requires.provenance.clone(),
         depends_on: ready.depends_on.clone(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use nigari_changes::built_in_schema;
 use nigari_host::SchemaRequest;
 use nigari_host::internal::schema_request;
-use nigari_model::{ModuleTree, Problem, ProviderSource, ResourceMode, Schema, Span};
+use nigari_model::{ModuleTree, Problem, ProviderSource, ResourceAddress, ResourceMode, Schema, Span};
 use nigari_runtime::Waiting;
 
 use crate::{Answer, HostCall, HostReply, Name, Pass, Question, Standalone};
@@ -26,6 +26,15 @@ impl Lookup {
         match self {
             Lookup::BuiltIn(schema) => Some(schema),
             Lookup::Found(schema) => Some(schema),
+            _ => None,
+        }
+    }
+
+    /// The schema of `address`, as the host gets it.
+    pub fn shared(&self, address: &ResourceAddress) -> Option<Arc<Schema>> {
+        match self {
+            Lookup::Found(schema) => Some(schema.clone()),
+            Lookup::BuiltIn(_) => built_in_schema(address.mode(), address.type_name()).cloned(),
             _ => None,
         }
     }

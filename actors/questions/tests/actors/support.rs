@@ -32,6 +32,7 @@ impl Case {
         let Case { environment, glue, foreign } = self;
         let environment = Arc::new(environment);
         let setup = Setup {
+            overrides: Vec::new(),
             environment: environment.clone(),
             glue,
             providers: None,

@@ -87,7 +87,7 @@ pub fn names_secret(name: &str) -> bool {
     let (mut before, mut last, mut is_secret) = (Word::default(), Word::default(), false);
     for word in words(name).map(Word::new) {
         (before, last) = (last, word);
-        is_secret |= ENDINGS.iter().any(|ending| word.ends_in(ending))
+        is_secret |= ENDINGS.iter().any(|ending| word.ends_in(ending)) && !word.is("nonsensitive")
             || word.is("key") && KINDS_OF_KEY.iter().any(|kind| before.is(kind))
             || PAIRS.iter().any(|[first, second]| word.is(second) && before.is(first));
     }
@@ -179,7 +179,7 @@ mod tests {
         }
         let plain = "name key key_name kms_key_id hash_key public_key secret_arn secret_name password_length \
             password_wo_version http_tokens token_validity_units shared_credentials_files passthrough bypass \
-            proxy_pass two secretary tokenizer access_key_id é _";
+            nonsensitive_values proxy_pass two secretary tokenizer access_key_id é _";
         for name in plain.split(' ').chain([""]) {
             assert!(!names_secret(name), "{name}");
         }
