@@ -37,6 +37,7 @@ impl Engine {
     pub fn evaluate(&self, options: Options) -> Evaluation {
         let runtime = self.threads.host_runtime();
         let environment = Arc::new(options.environment());
+        let overrides = options.all_overrides();
         let Options { inputs, glue, providers, module_sources, concurrency, .. } = options;
         let load = {
             let (environment, cache, runtime) = (environment.clone(), self.cache.clone(), runtime.clone());
@@ -57,8 +58,7 @@ impl Engine {
                 .load()
             }
         };
-        self.threads
-            .start(Setup { environment, glue, providers, overrides: Vec::new(), concurrency, runtime }, load)
+        self.threads.start(Setup { environment, glue, providers, overrides, concurrency, runtime }, load)
     }
 
     /// How many actors all its evaluations have now. It falls to zero soon after the last is cancelled.

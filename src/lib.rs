@@ -27,6 +27,12 @@ pub mod fetch {
     pub use nigari_fetch::{Fetcher, Network};
 }
 
+/// Supplied values, and data sources that need no provider.
+#[cfg(feature = "mocks")]
+pub mod mocks {
+    pub use nigari_mocks::{Mocks, PureData, suggest_mocks};
+}
+
 /// Real provider plugins, and their saved schemas.
 #[cfg(feature = "providers")]
 pub mod plugins {
@@ -37,9 +43,10 @@ pub use engine::Engine;
 pub use nigari_host::{
     Cause, Check, ConfinedFiles, CycleEdge, Diagnostic, DiskFiles, Error, Evaluated, Evaluation, Event,
     Explanation, FunctionCall, Glue, HostError, Import, Kind, Lifecycle, Location, Lossless, MemoryFiles,
-    ModuleInstance, ModuleSources, Moved, Outcome, Pending, Plan, PlanDocument, Position, Progress, Provider,
-    ProviderInstance, Providers, Provisioner, Reason, Refactoring, Removed, Request, ResourceInstance,
-    Response, Schema, SchemaRequest, SourceRequest, Stream, Trigger, Type, ValidationRequest, Value, Waiting,
+    ModuleInstance, ModuleSources, Moved, Need, Outcome, Override, OverrideRequest, Overrides, Pending, Plan,
+    PlanDocument, Position, Progress, Provider, ProviderInstance, Providers, Provisioner, Reason,
+    Refactoring, Removed, Request, ResourceInstance, Response, Schema, SchemaRequest, SourceRequest, Stream,
+    Target, Trigger, Type, ValidationRequest, Value, Waiting,
 };
 pub use nigari_model::{
     AddressError, CheckStatus, FileKind, Files, InstanceKey, Limit, ModuleAddress, Nesting, Phase,
@@ -55,6 +62,10 @@ struct EmbeddingGuide;
 #[cfg(all(doctest, feature = "fetch"))]
 #[doc = include_str!("../docs/modules.md")]
 struct RemoteModulesGuide;
+
+#[cfg(all(doctest, feature = "mocks"))]
+#[doc = include_str!("../docs/mocks.md")]
+struct MocksGuide;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -8,7 +8,9 @@ use nigari_host::internal::{DynGlue, DynModuleSources, DynProviders};
 use nigari_loader::Input;
 use nigari_model::{Environment, HostFunction, Limits, clean_path};
 
-use crate::{DiskFiles, Files, Glue, HostError, Limit, ModuleSources, Phase, Providers, Type, Value};
+use crate::{
+    DiskFiles, Files, Glue, HostError, Limit, ModuleSources, Overrides, Phase, Providers, Type, Value,
+};
 
 /// The inputs of one evaluation. Nothing else is: the library reads no environment variable, clock or
 /// working directory.
@@ -33,6 +35,7 @@ pub struct Options {
     files: Option<Arc<dyn Files>>,
     has_unconfined_providers: bool,
     pub(crate) inputs: Vec<Input>,
+    overrides: Vec<Arc<dyn Overrides>>,
     pub(crate) glue: Option<Arc<dyn DynGlue>>,
     pub(crate) providers: Option<Arc<dyn DynProviders>>,
     pub(crate) module_sources: Option<Arc<dyn DynModuleSources>>,
@@ -59,6 +62,7 @@ impl Options {
             files: None,
             has_unconfined_providers: false,
             inputs: Vec::new(),
+            overrides: Vec::new(),
             glue: None,
             providers: None,
             module_sources: None,
@@ -147,6 +151,13 @@ impl Options {
         Options { glue: Some(Arc::new(glue)), ..self }
     }
 
+    /// Has `overrides` answer for some instances and module outputs. Of several, the first that answers wins.
+    /// With the feature `mocks` and no [`Glue`], `mocks::PureData` is asked after them.
+    pub fn overrides(mut self, overrides: impl Overrides) -> Options {
+        self.overrides.push(Arc::new(overrides));
+        self
+    }
+
     /// Sets how many calls to [`Glue`] may run at once: at least 1, and by default 10.
     pub fn concurrency(self, calls: usize) -> Options {
         Options { concurrency: calls.max(1), ..self }
@@ -197,6 +208,13 @@ impl Options {
     fn input(mut self, input: Input) -> Options {
         self.inputs.push(input);
         self
+    }
+
+    pub(crate) fn all_overrides(&self) -> Vec<Arc<dyn Overrides>> {
+        let all = self.overrides.iter().cloned();
+        #[cfg(feature = "mocks")]
+        let all = all.chain(self.glue.is_none().then(|| Arc::new(nigari_mocks::PureData::new()) as _));
+        all.collect()
     }
 
     pub(crate) fn environment(&self) -> Environment {

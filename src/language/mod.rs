@@ -34,6 +34,13 @@ pub fn function_names() -> impl Iterator<Item = &'static str> {
     nigari_functions::names().chain(["can", "try"])
 }
 
+/// What `jsondecode` gives for `text`, or `None` if it is not JSON or nests too deep. The parts whose keys say that
+/// they are secret are [hidden](crate::Value::is_hidden).
+pub fn decode_json(text: &str) -> Option<crate::Value> {
+    let decoded = nigari_functions::json::decode(text, &source::limits()).ok()?;
+    Some(nigari_model::with_named_parts_hidden(&decoded).into())
+}
+
 /// Whether more lines could close a bracket, heredoc or comment that an expression leaves open,
 /// so that a console should read on.
 pub fn is_incomplete(text: &str) -> bool {

@@ -6,9 +6,13 @@ mod inputs;
 mod language;
 mod leaving;
 mod maybe;
+#[cfg(feature = "mocks")]
+mod mocks;
 mod moves;
 mod observing;
 mod ordering;
+#[cfg(feature = "mocks")]
+mod policies;
 mod provider_instances;
 mod providers;
 mod questions;

@@ -1,0 +1,150 @@
+//! What a user supplies, and which of it an instance gets.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use nigari_host::{Diagnostic, Location, Override, OverrideRequest, Overrides, Target, Value};
+use nigari_model::{ModuleAddress, ResourceMode};
+
+use crate::PureData;
+use crate::table::Table;
+
+/// The attributes that hold the outputs of another configuration. Nobody supplies all of those, so one that is
+/// left out is unknown, where any other object is taken to be whole.
+const FOREIGN_OUTPUTS: [(&str, &str); 3] = [
+    ("terraform_remote_state", "outputs"),
+    ("tfe_outputs", "nonsensitive_values"),
+    ("tfe_outputs", "values"),
+];
+
+/// Values for data sources, resources and modules, written as in the files of `tofu test`.
+///
+/// What is not supplied stays as it would be without a provider. No provider is asked about an instance that
+/// is overridden, is in an overridden module, or belongs to a mocked provider.
+#[derive(Clone, Default)]
+pub struct Mocks {
+    pub(crate) overrides: Scope,
+    pub(crate) modules: Table<Entry>,
+    /// By the root module's name for the configuration: `aws`, `aws.eu`.
+    pub(crate) providers: HashMap<String, Scope>,
+}
+
+/// What holds for all instances, or for those of one provider.
+#[derive(Clone, Default)]
+pub(crate) struct Scope {
+    pub resources: Table<Entry>,
+    pub defaults: HashMap<(ResourceMode, String), (Value, Location)>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub target: Target,
+    /// An object.
+    pub values: Value,
+    pub location: Location,
+}
+
+impl Mocks {
+    /// Nothing supplied.
+    pub fn new() -> Mocks {
+        Mocks::default()
+    }
+
+    /// Reads a file, or gives all its mistakes. `file` is the name that diagnostics show. If that ends in
+    /// `.json`, the text is in JSON syntax.
+    pub fn parse(file: &str, text: &str) -> Result<Mocks, Vec<Diagnostic>> {
+        crate::file::read(file, text)
+    }
+
+    /// Adds `later`, which wins where both have the same target, or defaults for the same type.
+    #[must_use]
+    pub fn and(mut self, later: Mocks) -> Mocks {
+        self.overrides.add(later.overrides);
+        add_all(&mut self.modules, &later.modules);
+        for (name, scope) in later.providers {
+            self.providers.entry(name).or_default().add(scope);
+        }
+        self
+    }
+
+    /// The attributes that are supplied for an instance, as an object: those of its override, or else those of
+    /// its provider's defaults that its block does not set.
+    pub fn values(&self, request: &OverrideRequest<'_>) -> Option<Value> {
+        self.find(request).map(|(values, _)| values)
+    }
+
+    /// Whether an instance is in an overridden module or belongs to a mocked provider, so that no provider is
+    /// asked about it even if it has no [`values`](Mocks::values).
+    pub fn withholds(&self, request: &OverrideRequest<'_>) -> bool {
+        let mut modules = std::iter::successors(Some(request.address().module()), |it| it.parent());
+        self.provider_of(request).is_some() || modules.any(|module| self.outputs(module).is_some())
+    }
+
+    fn provider_of(&self, request: &OverrideRequest<'_>) -> Option<&Scope> {
+        self.providers.get(request.provider_name()?)
+    }
+
+    fn find(&self, request: &OverrideRequest<'_>) -> Option<(Value, &Location)> {
+        let (address, provider) = (request.address(), self.provider_of(request));
+        let instance = Target::from(address);
+        for scope in [&self.overrides].into_iter().chain(provider) {
+            if let Some(entry) = scope.resources.find(&instance).ok()? {
+                return Some((entry.values.clone(), &entry.location));
+            }
+        }
+        let (defaults, location) = provider?.defaults.get(&(address.mode(), address.type_name().into()))?;
+        let is_unset = |name: &str| request.config().get(name).is_none_or(|written| written.is_null());
+        Some((Value::object(defaults.entries().filter(|(name, _)| is_unset(name))), location))
+    }
+}
+
+impl Scope {
+    fn add(&mut self, later: Scope) {
+        add_all(&mut self.resources, &later.resources);
+        self.defaults.extend(later.defaults);
+    }
+}
+
+fn add_all(table: &mut Table<Entry>, later: &Table<Entry>) {
+    later.entries().for_each(|entry| _ = table.insert(&entry.target, entry.clone()));
+}
+
+impl Overrides for Mocks {
+    fn serves(&self, _: ResourceMode, _: &str) -> bool {
+        !(self.overrides.resources.is_empty() && self.modules.is_empty() && self.providers.is_empty())
+    }
+
+    fn resolve(&self, request: &OverrideRequest<'_>) -> Result<Option<Override>, Diagnostic> {
+        let Some((values, location)) = self.find(request) else {
+            return match self.withholds(request) {
+                true => Ok(PureData.resolve(request)?.or_else(|| Some(Override::unread()))),
+                false => Ok(None),
+            };
+        };
+        let type_name = request.address().type_name();
+        let attributes = values.entries().map(|(name, value)| {
+            (name, if FOREIGN_OUTPUTS.contains(&(type_name, name)) { value.incomplete() } else { value })
+        });
+        Ok(Some(Override::new(Value::object(attributes)).written_at(location.clone())))
+    }
+
+    fn outputs(&self, module: &ModuleAddress) -> Option<Value> {
+        if self.modules.is_empty() {
+            return None;
+        }
+        self.modules.find(&module.into()).ok()?.map(|entry| entry.values.clone())
+    }
+
+    fn targets(&self) -> Vec<Target> {
+        let scopes = self.providers.values().chain([&self.overrides]);
+        let entries = scopes.flat_map(|scope| scope.resources.entries()).chain(self.modules.entries());
+        entries.map(|entry| entry.target.clone()).collect()
+    }
+}
+
+/// Leaves out the values, which may be secret.
+impl fmt::Debug for Mocks {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Mocks").field("targets", &self.targets().len()).finish_non_exhaustive()
+    }
+}
