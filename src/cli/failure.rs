@@ -10,6 +10,7 @@ pub enum Failure {
     /// Of the results.
     Write(io::Error),
     Other(Diagnostic),
+    Several(Vec<Diagnostic>),
 }
 
 /// Makes a failure of an error that concerns a path.
@@ -34,11 +35,12 @@ impl From<nigari::Error> for Failure {
     }
 }
 
-impl From<Failure> for Diagnostic {
-    fn from(failure: Failure) -> Diagnostic {
+impl From<Failure> for Vec<Diagnostic> {
+    fn from(failure: Failure) -> Vec<Diagnostic> {
         match failure {
-            Failure::Write(error) => Diagnostic::error("Cannot write the result", error.to_string()),
-            Failure::Other(diagnostic) => diagnostic,
+            Failure::Write(error) => vec![Diagnostic::error("Cannot write the result", error.to_string())],
+            Failure::Other(diagnostic) => vec![diagnostic],
+            Failure::Several(diagnostics) => diagnostics,
         }
     }
 }

@@ -9,6 +9,7 @@ mod graph;
 mod interrupt;
 mod json;
 mod logging;
+mod mocks;
 mod output;
 mod plan;
 mod plugins;
@@ -47,7 +48,7 @@ pub fn run() -> i32 {
     match execute(arguments, &mut output) {
         Ok(()) => {}
         Err(Failure::Write(error)) if error.kind() == ErrorKind::BrokenPipe => {}
-        Err(failure) => output.report(&[failure.into()]),
+        Err(failure) => output.report(&Vec::from(failure)),
     }
     output.has_errors.into()
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use clap::Args;
 use nigari::{
-    Evaluation, Outcome, Phase, Plan, PlanDocument, ResourceAddress, ResourceInstance, ResourceMode,
+    Evaluation, Need, Outcome, Phase, Plan, PlanDocument, ResourceAddress, ResourceInstance, ResourceMode,
 };
 
 use super::failure::Failure;
@@ -25,22 +25,39 @@ pub struct PlanFlags {
     /// Evaluate everything, but print no resource instances
     #[arg(long)]
     summary: bool,
+
+    /// Print a file for --mock, with a gap for each value that a placeholder or a policy waits for
+    #[arg(long, conflicts_with_all = ["json", "summary"])]
+    suggest_mocks: bool,
 }
 
 pub fn run(flags: &PlanFlags, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
     let mut batch = flags.selection.batch(runner, output)?;
     let is_several = batch.is_several;
-    batch.run(Phase::Plan, output, Evaluation::plan, |stack, plan, output| {
+    let ask = if flags.summary { Evaluation::plan } else { Evaluation::plan_with_needs };
+    batch.run(Phase::Plan, output, ask, |stack, plan, output| {
         if flags.json {
             let directory = stack.directory.to_string_lossy();
             let document = plan.document().directory(&directory).summary(flags.summary);
             let document = stack.found_name().into_iter().fold(document, PlanDocument::stack);
             document.threads(runner.threads).write(&mut output.results)
+        } else if flags.suggest_mocks {
+            write_suggestion(plan, is_several.then_some(stack), output)
         } else {
             write_text(plan, is_several.then_some(stack), flags, output)
         }
     })?;
-    if flags.json { Ok(()) } else { Ok(batch.write_total(Phase::Plan, output)?) }
+    if flags.json || flags.suggest_mocks { Ok(()) } else { Ok(batch.write_total(Phase::Plan, output)?) }
+}
+
+fn write_suggestion(plan: &Plan, stack: Option<&Stack>, output: &mut Output) -> io::Result<()> {
+    if let Some(stack) = stack {
+        writeln!(output.results, "# ── {} ──", Plain(&stack.title()))?;
+    }
+    for line in nigari::mocks::suggest_mocks(plan).lines() {
+        writeln!(output.results, "{}", Plain(line))?;
+    }
+    report_in(stack, plan.diagnostics(), output)
 }
 
 /// `stack` is given if it is one of several.
@@ -82,7 +99,10 @@ fn write_module(out: &mut impl Write, instances: &[ResourceInstance], palette: P
             Some(note) => writeln!(out, "  {}", palette.paint(role, format_args!("({note})")))?,
             None => writeln!(out)?,
         }
-        if let Some(shown) = instance.shown() {
+        if let Some(document) = instance.document() {
+            // It says all that the arguments do.
+            write_attributes(out, document.entries(), 6, palette)?;
+        } else if let Some(shown) = instance.shown() {
             // With a schema a null is an argument that is not set. Without one it was written.
             let set = shown.entries().filter(|(_, value)| instance.is_open() || !value.is_null());
             write_attributes(out, set, 6, palette)?;
@@ -99,6 +119,9 @@ fn mark_of(instance: &ResourceInstance) -> (Role, char, Option<String>) {
             return (Role::Unknown, '?', Some(placeholder_note(instance)));
         }
         (ResourceMode::Data, Outcome::Resolved) => (Role::Faint, '<', "read"),
+        (ResourceMode::Data, _) if !instance.needs().is_empty() => {
+            return (Role::Unknown, '<', Some(format!("document waits for {}", needs_of(instance))));
+        }
         (ResourceMode::Data, _) => (Role::Unknown, '<', "not read yet"),
         (ResourceMode::Ephemeral, _) => (Role::Faint, '~', "ephemeral"),
         _ => return (Role::Good, '+', None),
@@ -106,7 +129,14 @@ fn mark_of(instance: &ResourceInstance) -> (Role, char, Option<String>) {
     (role, sign, Some(note.to_owned()))
 }
 
+fn needs_of(instance: &ResourceInstance) -> String {
+    some_of(instance.needs().iter().map(Need::address))
+}
+
 fn placeholder_note(placeholder: &ResourceInstance) -> String {
+    if !placeholder.needs().is_empty() {
+        return format!("instances wait for {}", needs_of(placeholder));
+    }
     let mut awaited: Vec<&ResourceAddress> = placeholder.waits_for().collect();
     awaited.sort();
     match awaited.len() {

@@ -130,7 +130,7 @@ impl Runner {
         let plan = (error == Error::Abandoned).then(|| self.wait(run, run.evaluation.plan(), Instant::now()));
         match plan {
             Some(Ok(plan)) if plan.has_errors() => plan.diagnostics().to_vec(),
-            _ => vec![Failure::from(error).into()],
+            _ => Failure::from(error).into(),
         }
     }
 

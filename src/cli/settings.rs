@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use clap::{Args, ValueHint, value_parser};
+use nigari::mocks::Mocks;
 use nigari::plugins::{Plugins, Schemas};
 use nigari::{ConfinedFiles, Limit, Options};
 
@@ -44,6 +45,10 @@ pub struct Settings {
     /// Take unset variables and modules that are not installed as unknown, with a warning
     #[arg(long)]
     partial: bool,
+
+    /// Supply the results of data sources, resources and modules, written as for `tofu test`
+    #[arg(long = "mock", value_name = "FILE", value_hint = ValueHint::FilePath)]
+    mocks: Vec<PathBuf>,
 
     /// Refuse what OpenTofu would: a cycle between blocks, an unknown count or for_each
     #[arg(long)]
@@ -94,6 +99,7 @@ pub struct Inputs {
     pub confinement: Option<ConfinedFiles>,
     pub remote_modules: Option<RemoteModules>,
     schemas: Option<Arc<Schemas>>,
+    mocks: Option<Arc<Mocks>>,
 }
 
 impl Inputs {
@@ -107,6 +113,7 @@ impl Inputs {
             clock: SystemTime::now(),
             remote_modules: RemoteModules::new(settings.fetch, confinement.as_ref())?,
             confinement,
+            mocks: super::mocks::read(&settings.mocks)?,
             schemas: settings.schemas.as_deref().map(read_schemas).transpose()?,
             settings,
         })
@@ -150,6 +157,9 @@ impl Inputs {
         }
         if let Some(modules) = &self.remote_modules {
             options = modules.apply(options);
+        }
+        if let Some(mocks) = &self.mocks {
+            options = options.overrides(mocks.clone());
         }
         if let Some(schemas) = &self.schemas {
             options = options.providers(schemas.clone());

@@ -53,6 +53,7 @@ fn describe(cause: Cause) -> (&'static str, &'static str) {
         Cause::Provider => ("provider", "is up to the provider"),
         Cause::Instances => ("instances", "decides the instances"),
         Cause::MissingModule => ("missing_module", "is in a module that is not installed"),
+        Cause::Supplied => ("supplied", "is supplied by a mock"),
         Cause::Error => ("error", "has an error, which `nigari plan` shows"),
         _ => ("other", "has another cause"),
     }

@@ -10,6 +10,7 @@ mod habits;
 mod hostile;
 mod inputs;
 mod loops;
+mod mocks;
 mod people;
 mod planted;
 mod program;

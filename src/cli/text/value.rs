@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use nigari::language::decode_json;
 use nigari::{Kind, Value};
 use unicode_width::UnicodeWidthStr;
 
@@ -16,17 +17,17 @@ const LONGEST_ALIGNED_KEY: usize = 40;
 
 /// With its line break.
 pub fn write_value(out: &mut impl Write, value: &Value, palette: Palette) -> io::Result<()> {
-    Printer { out, palette }.line(value, 0, "\n")
+    Printer { out, palette, unfolds_json: false }.line(value, 0, "\n")
 }
 
-/// `name = value` for each, aligned.
+/// `name = value` for each, aligned. Text that is a JSON object or array shows as `jsonencode(…)` of that.
 pub fn write_attributes<'a>(
     out: &mut impl Write,
     attributes: impl Iterator<Item = (&'a str, Value)>,
     indent: usize,
     palette: Palette,
 ) -> io::Result<()> {
-    Printer { out, palette }.attributes(attributes, indent)
+    Printer { out, palette, unfolds_json: true }.attributes(attributes, indent)
 }
 
 /// On one line, without its line break. What does not fit is only described.
@@ -40,7 +41,7 @@ pub fn write_brief_value(out: &mut impl Write, value: &Value, palette: Palette) 
         (Shape::Entries, _) if !fits(value) => {
             write!(out, "{{ {} }}", counted(value.entries().count(), "key"))
         }
-        _ => Printer { out, palette }.inline(value),
+        _ => Printer { out, palette, unfolds_json: false }.inline(value),
     }
 }
 
@@ -62,6 +63,12 @@ fn shape_of(value: &Value) -> Shape {
         Kind::Map | Kind::Object => Shape::Entries,
         _ => Shape::Leaf,
     }
+}
+
+/// What a string holds, if that is a JSON object or array with something in it.
+fn json_in(value: &Value) -> Option<Value> {
+    let text = value.as_str().filter(|text| text.trim_start().starts_with(['{', '[']))?;
+    decode_json(text).filter(|it| it.elements().len() > 0 || it.entries().next().is_some())
 }
 
 fn fits(value: &Value) -> bool {
@@ -89,11 +96,21 @@ fn key_text(key: &str) -> Cow<'_, str> {
 struct Printer<'a, W> {
     out: &'a mut W,
     palette: Palette,
+    unfolds_json: bool,
 }
 
 impl<W: Write> Printer<'_, W> {
     fn line(&mut self, value: &Value, indent: usize, ending: &str) -> io::Result<()> {
         match shape_of(value) {
+            Shape::Leaf
+                if self.unfolds_json
+                    && let Some(json) = json_in(value) =>
+            {
+                write!(self.out, "jsonencode(")?;
+                // Only once, or text could nest deeper than any value.
+                Printer { out: &mut *self.out, palette: self.palette, unfolds_json: false }
+                    .line(&json, indent, ")")?;
+            }
             Shape::Sequence if !fits(value) => {
                 writeln!(self.out, "[")?;
                 for element in value.elements() {

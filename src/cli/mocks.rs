@@ -1,0 +1,18 @@
+//! The files that `--mock` names.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use nigari::mocks::Mocks;
+
+use super::failure::{Failure, about};
+
+/// All of them as one, in which the later win. `None` if there are none.
+pub fn read(paths: &[PathBuf]) -> Result<Option<Arc<Mocks>>, Failure> {
+    let mut all = Mocks::new();
+    for path in paths {
+        let text = std::fs::read_to_string(path).map_err(about("Cannot read the mocks", path))?;
+        all = all.and(Mocks::parse(&path.to_string_lossy(), &text).map_err(Failure::Several)?);
+    }
+    Ok((!paths.is_empty()).then(|| Arc::new(all)))
+}
