@@ -80,6 +80,21 @@ mod tests {
     }
 
     #[test]
+    fn what_comes_after_the_overrides_never_panics_or_changes_them() {
+        const START: &str = "provider_installation { dev_overrides { \"acme/a\" = \"/one\" } }";
+        let pieces =
+            ["{", "}", "[", "]", "=", ":", ",", "\"", "\\", "#", "//", "/*", "*/", "<<", "X", "é", "\n", " "];
+        let mut rng = fastrand::Rng::with_seed(3);
+        for _ in 0..5000 {
+            let rest: String = (0..rng.usize(..12)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+            match overrides(&format!("{START}{rest}")) {
+                Ok(found) => assert_eq!(found, "a /one", "{rest:?}"),
+                Err(reason) => assert!(reason.starts_with("line "), "{rest:?}"),
+            }
+        }
+    }
+
+    #[test]
     fn a_mistake_is_named_by_its_line_alone() {
         for (text, reason) in [
             ("a = 1\ntoken = \"secret", "line 2 has a string that does not end"),
