@@ -1,5 +1,6 @@
 //! What a host can do, through the public API alone. Signals order each scenario, and nothing sleeps.
 
+mod as_written;
 mod cancellation;
 mod failures;
 mod inputs;

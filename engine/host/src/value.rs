@@ -148,7 +148,7 @@ impl Value {
     /// Whether it is, or is built from, what was written in a resource that no provider has planned, so that
     /// the provider may still respell it, add to it or convert it.
     pub fn is_open(&self) -> bool {
-        self.0.has(Flags::UNSETTLED)
+        self.0.has(Flags::UNSETTLED | Flags::UNIFIED)
     }
 
     /// A known bool.

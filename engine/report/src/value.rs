@@ -35,7 +35,7 @@ impl Json {
 }
 
 pub(crate) fn is_open(value: &Value) -> bool {
-    value.deep_flags().has(Flags::UNSETTLED)
+    value.deep_flags().has(Flags::UNSETTLED | Flags::UNIFIED)
 }
 
 /// In each of these, a part with one of the flags `hidden` counts as a known null.

@@ -32,9 +32,14 @@ impl Value {
                 differs_always(other, self).then_some(false)
             }
             _ if self.as_collection().is_some() && other.as_collection().is_some() => {
+                if (self.deep_flags() | other.deep_flags()).has(Flags::UNIFIED) {
+                    return (self.is_surely_filled() != other.is_surely_filled()).then_some(false);
+                }
                 collection_equality(self, other)
             }
-            _ if self.same(other) => Some(true),
+            _ if self.same(other) => {
+                (!self.has(Flags::UNIFIED) && !other.has(Flags::UNIFIED)).then_some(true)
+            }
             _ => {
                 let may_convert =
                     (self.has(Flags::OPEN) || other.has(Flags::OPEN)) && self.ty() != other.ty();
@@ -70,7 +75,9 @@ impl Value {
         };
         let answer = match comparison {
             Comparison::LessOrEqual | Comparison::GreaterOrEqual if strictly != Some(true) => {
-                self.equality(other).and_then(|is_equal| if is_equal { Some(true) } else { strictly })
+                let are_known = self.is_known() && other.is_known();
+                let is_equal = if are_known { Some(self.same(other)) } else { self.equality(other) };
+                is_equal.and_then(|is_equal| if is_equal { Some(true) } else { strictly })
             }
             _ => strictly,
         };

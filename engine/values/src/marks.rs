@@ -24,8 +24,11 @@ bitflags::bitflags! {
         const INCOMPLETE = 1 << 10;
         /// On an unknown: with providers and all its inputs OpenTofu would know more of it, such as its type.
         const UNSEEN = 1 << 8;
+        /// On a known value: it had to share a type with one whose type only a provider knows. So a number is as
+        /// likely to be a string, and a tuple to be a list or set. Nothing is added to it.
+        const UNIFIED = 1 << 9;
         /// A name says that it is secret, so people are not shown it. No result or error depends on this.
-        const HIDDEN = 1 << 9;
+        const HIDDEN = 1 << 10;
     }
 }
 
@@ -51,7 +54,8 @@ impl Flags {
 
     /// What they give to a value that is computed from the one that has them.
     pub(crate) fn passed_on(self) -> Flags {
-        if self.has(Flags::UNSETTLED) { (self - Flags::UNSETTLED) | Flags::UNSEEN } else { self }
+        let doubts = Flags::UNSETTLED | Flags::UNIFIED;
+        if self.has(doubts) { (self - doubts) | Flags::UNSEEN } else { self }
     }
 }
 

@@ -12,7 +12,7 @@ impl Value {
     pub fn set(element: Type, elements: Vec<Value>) -> Value {
         let flags = elements.iter().fold(Flags::NONE, |flags, each| flags | each.deep_flags());
         let marks = Marks {
-            flags: flags - Flags::UNSETTLED - Flags::UNSEEN,
+            flags: flags.passed_on() - Flags::UNSEEN,
             provenance: elements.iter().map(Value::deep_provenance).collect(),
         };
         let is_in_doubt = elements.iter().any(Value::is_provisional) && !have_certain_order(&elements);

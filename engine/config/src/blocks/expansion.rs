@@ -2,7 +2,7 @@
 
 use nigari_expressions::{Evaluator, Expr};
 use nigari_model::{InstanceKeys, Instances, Problem, Repeat, Span};
-use nigari_values::{Flags, Handle, Keys, Type, Value, View};
+use nigari_values::{Flags, Handle, Keys, Type, Value, View, convert};
 
 use super::demands::{primitive, public_primitive, refuse, secrecy};
 use crate::context::Context;
@@ -153,7 +153,11 @@ pub(crate) fn refuse_for_each(
 }
 
 fn for_each(expr: &Expr, evaluator: &mut Evaluator<'_>) -> Instances {
-    let value = collection(expr, evaluator);
+    let mut value = collection(expr, evaluator);
+    // As in `on ? [] : aws_x.y.names`, which is a mistake unless the other result is a set.
+    if value.has(Flags::UNIFIED) && value.as_sequence().is_some() {
+        value = convert(&value, &Type::set(Type::String)).unwrap_or(value);
+    }
     if value.may_grow() {
         return undecided(&value);
     }

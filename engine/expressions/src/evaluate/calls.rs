@@ -204,7 +204,11 @@ impl Evaluator<'_> {
         }
         let plain = arguments
             .iter()
-            .map(|it| it.certain().untracked().deep_unflagged(Flags::LANGUAGE | Flags::OPEN | Flags::UNSEEN))
+            .map(|it| {
+                it.certain()
+                    .untracked()
+                    .deep_unflagged(Flags::LANGUAGE | Flags::OPEN | Flags::UNSEEN | Flags::UNIFIED)
+            })
             .collect();
         self.may_hold_long_number = true;
         match self.scope.call_provider(provider, name, plain) {

@@ -241,7 +241,7 @@ impl Evaluator<'_> {
             (View::Bool(_), Type::Bool)
             | (View::Number(_), Type::Number)
             | (View::String(_), Type::String) => {
-                return Ok(value.unflagged(Flags::OPEN));
+                return Ok(value.unflagged(Flags::OPEN | Flags::UNIFIED));
             }
             (View::String(_), Type::Number) => {
                 nigari_values::convert(&value, ty).map_err(Refusal::Conversion)

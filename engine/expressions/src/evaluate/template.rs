@@ -55,7 +55,7 @@ impl Evaluator<'_> {
     fn interpolated(&mut self, part: &Expr) -> Value {
         let value = self.whole(part);
         if !value.is_known() || value.as_str().is_some() {
-            return value.unflagged(Flags::OPEN);
+            return value.unflagged(Flags::OPEN | Flags::UNIFIED);
         }
         let flags = if value.is_null() { Flags::NONE } else { value.marks().flags & Flags::LANGUAGE };
         let need = ("Invalid interpolation", &"Only a string, number or bool can be put into text" as _);

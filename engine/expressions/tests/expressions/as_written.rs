@@ -170,6 +170,10 @@ fn a_type_that_waits_for_a_providers_decides_nothing() {
     check_read_back(&[
         (r#"[(true ? 1 : local.r.id) == "1", (true ? 1 : local.r.id) + 1]"#, "[? bool, 2]"),
         ("(false ? local.r.size : 5) == 5", "? bool"),
+        ("[(true ? 1 : local.r.id) == 1, (true ? [] : local.r.ids) == []]", "[? bool, ? bool]"),
+        (r#"[(true ? 1 : local.r.id) >= 1, length(true ? ["a"] : local.r.ids)]"#, "[true, 1]"),
+        (r#"(true ? ["a"] : local.r.ids) != []"#, "true"),
+        ("tolist([{ n = 1, id = local.r.id }, { n = null, id = null }])[0].n == 1", "true"),
         ("true ? { n = 3, id = local.r.id } : {}", "map{id: ?, n: open(3)}"),
         ("true ? { n = 3, id = local.r.id } : { n = 4, id = null }", "{id: ?, n: 3}"),
         ("[tolist([1, local.r.id]), coalesce(1, local.r.id)]", "[list[open(1), ?], open(1)]"),

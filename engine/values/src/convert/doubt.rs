@@ -1,5 +1,7 @@
 //! Finding one type for several values, where the type of some is known only to a provider.
 
+use std::sync::LazyLock;
+
 use rustc_hash::FxHashSet;
 
 use super::unify;
@@ -12,15 +14,17 @@ use crate::{Flags, Type, Value, View};
 #[derive(Clone)]
 pub struct LooseType(Type);
 
+/// Stands for the type of a null or an unknown that takes whichever type the others have, in OpenTofu too.
+/// No value has it, since no value's type has an optional attribute.
+static NO_SAY: LazyLock<Type> = LazyLock::new(|| Type::object_with_optional([("".into(), Type::Bool, true)]));
+
 impl LooseType {
     /// `None` if no type in the values is in doubt, or if they cannot agree whatever those types are.
     pub fn of<'a>(values: impl IntoIterator<Item = &'a Value> + Clone) -> Option<LooseType> {
         if !values.clone().into_iter().any(Value::has_type_in_doubt) {
             return None;
         }
-        // A null of no type takes any, so it has no say.
-        let typed = values.into_iter().filter(|value| !(value.is_null() && value.ty().is_dynamic()));
-        shared(&typed.map(certain_type).collect::<Vec<_>>()).map(LooseType)
+        shared(&values.into_iter().map(certain_type).collect::<Vec<_>>()).map(LooseType)
     }
 
     pub fn ty(&self) -> &Type {
@@ -35,7 +39,7 @@ impl LooseType {
     /// Opens what may yet get another type in one of the values, converted as if there were no doubt.
     pub fn loosen(&self, converted: Value) -> Value {
         if self.0.is_dynamic() && converted.has_other_types() {
-            return converted.flagged(Flags::OPEN);
+            return converted.flagged(Flags::OPEN | Flags::UNIFIED);
         }
         loosened(&converted, &self.0)
     }
@@ -43,7 +47,7 @@ impl LooseType {
     /// The same for a list, set or map of all the values.
     pub(super) fn loosen_parts(&self, element: Type, parts: Vec<Value>) -> (Type, Vec<Value>) {
         let parts: Vec<Value> = parts.into_iter().map(|part| self.loosen(part)).collect();
-        (if parts.iter().all(|part| part.ty() == element) { element } else { self.0.clone() }, parts)
+        (if parts.iter().all(|part| part.ty() == element) { element } else { Type::Dynamic }, parts)
     }
 }
 
@@ -71,8 +75,11 @@ fn certain_type(value: &Value) -> Type {
     if value.may_be_converted() {
         return Type::Dynamic;
     }
-    if value.is_open_collection() || !value.deep_flags().has(Flags::OPEN) {
+    if value.is_open_collection() || value.has(Flags::UNSEEN) {
         return value.ty();
+    }
+    if !value.has_type_in_doubt() {
+        return without_say(&value.ty());
     }
     let parts = || value.elements().unwrap_or_default().iter().map(certain_type).collect::<Vec<_>>();
     let element = || shared(&parts()).unwrap_or(Type::Dynamic);
@@ -86,11 +93,23 @@ fn certain_type(value: &Value) -> Type {
     }
 }
 
+fn without_say(ty: &Type) -> Type {
+    let parts = || ty.parts().iter().map(without_say);
+    match ty {
+        _ if !ty.has_dynamic() => ty.clone(),
+        Type::List(element) | Type::Set(element) => Type::list(without_say(element)),
+        Type::Map(element) => Type::map(without_say(element)),
+        Type::Tuple(_) => Type::tuple(parts()),
+        Type::Object(object) => Type::object_of(object.names().clone(), parts().collect(), Vec::new()),
+        _ => NO_SAY.clone(),
+    }
+}
+
 /// Like [`unify`], but `Dynamic` stands for whichever type helps.
 fn shared<'a>(types: impl IntoIterator<Item = &'a Type>) -> Option<Type> {
     let mut seen = FxHashSet::default();
     let (free, fixed): (Vec<&Type>, Vec<&Type>) =
-        types.into_iter().filter(|&ty| seen.insert(ty)).partition(|ty| ty.is_dynamic());
+        types.into_iter().filter(|&ty| *ty != *NO_SAY && seen.insert(ty)).partition(|ty| ty.is_dynamic());
     let all = |test: fn(&Type) -> bool| fixed.iter().copied().all(test);
     let of_all_parts = || shared(fixed.iter().flat_map(|ty| inner_types(ty)).collect::<Vec<_>>());
     let by_position = |first: &Type| -> Option<Vec<Type>> {
@@ -98,7 +117,7 @@ fn shared<'a>(types: impl IntoIterator<Item = &'a Type>) -> Option<Type> {
         (0..first.parts().len()).map(|at| shared(column(at))).collect()
     };
     let found = match fixed[..] {
-        [] => Type::Dynamic,
+        [] => NO_SAY.clone(),
         _ if all(Type::is_primitive) && fixed.contains(&&Type::String) => return Some(Type::String),
         _ if all(Type::is_primitive) && !free.is_empty() => Type::Dynamic,
         [only] => only.clone(),
@@ -129,28 +148,29 @@ fn is_same_shape(x: &Type, y: &Type) -> bool {
 }
 
 fn loosened(value: &Value, loose: &Type) -> Value {
+    let kind_in_doubt = if loose.is_dynamic() { Flags::UNIFIED } else { Flags::NONE };
     match value.view() {
         _ if !loose.has_dynamic() || value.is_open_collection() || value.as_handle().is_some() => {
             value.clone()
         }
-        View::Bool(_) | View::Number(_) => value.clone().flagged(Flags::OPEN),
+        View::Bool(_) | View::Number(_) => value.clone().flagged(Flags::OPEN | Flags::UNIFIED),
         View::Unknown if value.ty() != Type::String => Value::UNSEEN.marked(value.marks()),
-        _ if value.is_wholly_known() && !value.has_number_or_bool() => value.clone(),
+        View::Null | View::Unknown | View::String(_) => value.clone(),
+        _ if value.is_wholly_known() && !value.has_number_or_bool() => value.clone().flagged(kind_in_doubt),
         _ => {
             let part_type = |at| loose.element().or(loose.parts().get(at)).unwrap_or(&Type::Dynamic);
             let result = value.map_elements(|at, part| loosened(part, part_type(at)));
             let parts = || result.elements().unwrap_or_default().to_vec();
             // The type of the elements was a guess too, which must not outlive that of an unknown among them.
             match result.view() {
-                _ if result.is_wholly_known() => result,
-                View::List(_) => Value::list(part_type(usize::MAX).clone(), parts()).marked(value.marks()),
+                _ if result.is_wholly_known() || !result.deep_flags().has(Flags::UNSEEN) => result,
+                View::List(_) => Value::list(Type::Dynamic, parts()).marked(value.marks()),
                 View::Map(entries) => {
-                    Value::map_of(part_type(usize::MAX).clone(), entries.keys.clone(), parts())
-                        .marked(value.marks())
+                    Value::map_of(Type::Dynamic, entries.keys.clone(), parts()).marked(value.marks())
                 }
                 _ => result,
             }
-            .flagged(value.marks().flags)
+            .flagged(value.marks().flags | kind_in_doubt)
         }
     }
 }

@@ -100,7 +100,7 @@ fn is_ready(value: &Value, wanted: &Type) -> bool {
             true
         }
         (View::Set(_), Type::Set(element)) if element.is_dynamic() && !value.has(Flags::OPEN) => true,
-        _ => !value.deep_flags().has(Flags::OPEN) && value.ty().is_exactly(wanted),
+        _ => !value.deep_flags().has(Flags::OPEN | Flags::UNIFIED) && value.ty().is_exactly(wanted),
     }
 }
 

@@ -96,10 +96,11 @@ enum Mark {
     Reworked,
     GzipOfExact,
     Unseen,
+    Unified,
 }
 
 /// All flags but those that mean something only within one evaluation.
-const MARKS: [(Mark, Flags); 8] = [
+const MARKS: [(Mark, Flags); 9] = [
     (Mark::Sensitive, Flags::SENSITIVE),
     (Mark::Ephemeral, Flags::EPHEMERAL),
     (Mark::Hidden, Flags::HIDDEN),
@@ -108,6 +109,7 @@ const MARKS: [(Mark, Flags); 8] = [
     (Mark::Reworked, Flags::REWORKED),
     (Mark::GzipOfExact, Flags::GZIP_OF_EXACT),
     (Mark::Unseen, Flags::UNSEEN),
+    (Mark::Unified, Flags::UNIFIED),
 ];
 
 #[test]

@@ -162,6 +162,19 @@ proptest! {
     }
 
     #[test]
+    fn a_form_with_a_wrong_digit_is_refused_or_gives_a_sound_value(
+        given in values(Flags::UNSETTLED),
+        (place, digit) in (any::<prop::sample::Index>(), "[0-9]"),
+    ) {
+        let mut text = write(&given);
+        let digits: Vec<_> = text.match_indices(|it: char| it.is_ascii_digit()).map(|(at, _)| at).collect();
+        let at = *place.get(&digits);
+        text.replace_range(at..=at, &digit);
+        let Ok(value) = read(&text) else { return Ok(()) };
+        prop_assert!(read(&write(&value)).unwrap().is_identical(&value), "{}", text);
+    }
+
+    #[test]
     fn nothing_ephemeral_is_written(given in values(Flags::LANGUAGE)) {
         let text = write(&with_planted_secret(&given, false));
         prop_assert!(!text.contains("hunter2"), "{}", text);
