@@ -170,8 +170,8 @@ impl Evaluator<'_> {
     }
 
     fn by_position(&mut self, sequence: &Value, key: &Value, span: Span) -> Value {
-        // The provider may make a set of an open sequence, which has no positions.
-        let position = key.as_number().filter(|_| !sequence.is_open_collection());
+        // The provider may make a set of an open sequence, and one that is reworked may turn out shorter.
+        let position = key.as_number().filter(|_| !sequence.has(Flags::OPEN | Flags::REWORKED));
         if let (Some(position), Some(elements)) = (position, sequence.as_sequence()) {
             return match position.to_usize().and_then(|at| elements.get(at)) {
                 Some(element) => element.clone().read_from(sequence.marks()).marked(key.marks()),
