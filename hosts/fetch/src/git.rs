@@ -1,5 +1,6 @@
 //! Gets the files of one commit, through the user's own `git`, so that its settings and credentials apply.
 
+use std::env;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -159,6 +160,13 @@ impl Git<'_> {
         let (network, mut command) = (self.network, Command::new("git"));
         let is_kept = |name: &_| !REPOSITORY_VARIABLES.iter().any(|it| name == it);
         command.env_clear().envs(network.environment.iter().filter(|(name, _)| is_kept(name)).cloned());
+        // A relative entry would find programs among the stranger's files.
+        let path = network.environment.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("PATH"));
+        let folders =
+            path.into_iter().flat_map(|(_, path)| env::split_paths(path)).filter(|it| it.is_absolute());
+        let path = env::join_paths(folders).ok().filter(|path| !path.is_empty());
+        command
+            .env("PATH", path.ok_or_else(|| "The program git cannot be run: PATH is not set.".to_owned())?);
         command.env("GIT_TERMINAL_PROMPT", "0").current_dir(self.folder);
         // So that git's own helper ends too, which would outlive it.
         let silence = format!("http.lowSpeedTime={}", network.patience.as_secs() + 1);

@@ -118,6 +118,20 @@ async fn no_hook_runs_and_the_repository_of_a_calling_hook_is_left_alone() {
 }
 
 #[tokio::test]
+async fn no_program_of_the_package_is_found_by_a_relative_path() {
+    let user = User::new().with("PATH", format!("bin:{}", std::env::var("PATH").unwrap()));
+    let repository = Repository::new(&user, "r", "");
+    user.write("r/.gitmodules", "");
+    user.write("r/bin/git", "#!/bin/sh\ntouch \"$HOME/ran\"\n");
+    repository.git("add .");
+    repository.git("update-index --chmod=+x bin/git");
+    repository.git("commit --message=program");
+    let package = find(&user.online(), &repository.source("")).await.unwrap().unwrap();
+    assert_ne!(package.join("bin/git").metadata().unwrap().permissions().mode() & 0o100, 0);
+    assert!(!user.path("ran").exists());
+}
+
+#[tokio::test]
 async fn what_git_says_is_shown_without_credentials() {
     let server = Server::plain(|_| reply("403 Forbidden\nContent-Type: text/plain", "not with hunter@2"));
     let source = format!("git::http://me:hunter%402@{}/r.git", server.host);
