@@ -174,7 +174,7 @@ impl<F: Files> Reader<'_, F> {
         if !evaluated.value.is_wholly_known() {
             return Err(self.invalid(written.location(), "This must be known before any stack is evaluated."));
         }
-        let unfit = |error| format!("This must be of type {ty}: {error}");
+        let unfit = |error| format!("This has the wrong type: {error}.");
         evaluated.value.convert(ty).map_err(|error| self.invalid(written.location(), &unfit(error)))
     }
 
