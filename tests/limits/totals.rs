@@ -113,11 +113,12 @@ fn only_what_is_kept_counts_as_memory_and_what_is_shared_counts_once() {
     let engine = Engine::with_threads(1).unwrap();
     let fits = |input: &str| {
         let main = format!(
-            "locals {{ text = format(\"%10000s\", \"\") }}\nresource \"x\" \"r\" {{\ncount = 100\nn = {input}\n}}"
+            "locals {{ text = format(\"%10000s\", \"\") }}\nresource \"x\" \"a\" {{ count = 100 }}\nresource \"x\" \"r\" {{\ncount = 100\nn = {input}\n}}"
         );
         let options = Options::new(".").files(MemoryFiles::new().with("main.tf", main));
         !plan(&engine, &options, Limit::TotalMemory, 200_000).has_errors()
     };
+    assert!(fits("length(x.a[*].id)") && !fits("x.a[*].id"), "each result has its own copy of these");
     assert!(fits("[count.index, local.text]") && fits("length(\"${count.index}${local.text}\")"));
     assert!(
         !fits("\"${count.index}${local.text}\"")

@@ -36,7 +36,7 @@ const TABLE: [(Limit, &str, &str, u64, u64); 9] = [
     (Limit::ValueSize, "value size", "Value size limit exceeded", 256 << 20, u64::MAX),
     (Limit::NumberDigits, "number digits", "Number digits limit exceeded", 10_000, u64::MAX),
     (Limit::Iterations, "iteration", "Iteration limit exceeded", 10_000_000, u64::MAX),
-    (Limit::TotalMemory, "total memory", "Total memory limit exceeded", 2 << 30, u64::MAX),
+    (Limit::TotalMemory, "total memory", "Total memory limit exceeded", 1280 << 20, u64::MAX),
     (Limit::TotalWork, "total work", "Total work limit exceeded", 300_000_000, u64::MAX),
 ];
 

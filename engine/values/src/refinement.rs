@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arcstr::ArcStr;
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::value::Data;
+use crate::value::{Absent, Data};
 use crate::{Flags, Number, Type, Value, View};
 
 /// Limits on what a value can turn out to be. All but `not_null` apply only if it is not null.
@@ -137,7 +137,13 @@ impl Value {
     }
 
     pub fn not_null(self) -> Value {
-        self.refined(Refinement::NOT_NULL)
+        let Data::Unknown(Some(unknown)) = &self.data else { return self };
+        let (ty, before) = &**unknown;
+        let common = (*before == Refinement::default()).then(|| Absent::of(ty, |absent| &absent.not_null));
+        match common.flatten() {
+            Some(common) => common.marked(&self.marks),
+            None => self.refined(Refinement::NOT_NULL),
+        }
     }
 
     /// What is true of the value, known or not.

@@ -27,6 +27,40 @@ pub(crate) enum Data {
     Handle(Arc<Handle>),
 }
 
+/// The nulls and unknowns of one primitive type, which are so common that each thread makes them once.
+pub(crate) struct Absent {
+    null: Value,
+    unknown: Value,
+    pub not_null: Value,
+}
+
+impl Absent {
+    /// `None` unless the type is primitive.
+    pub fn of(ty: &Type, pick: impl FnOnce(&Absent) -> &Value) -> Option<Value> {
+        // Threads do not share them, so as not to share a count.
+        thread_local!(static ALL: [Absent; 3] = [Type::String, Type::Number, Type::Bool].map(|ty| Absent {
+            null: Absent::null(ty.clone()),
+            unknown: Absent::unknown(ty.clone(), Refinement::default()),
+            not_null: Absent::unknown(ty, Refinement::NOT_NULL),
+        }));
+        let at = match ty {
+            Type::String => 0,
+            Type::Number => 1,
+            Type::Bool => 2,
+            _ => return None,
+        };
+        Some(ALL.with(|all| pick(&all[at]).clone()))
+    }
+
+    fn null(ty: Type) -> Value {
+        Value::of(Data::Null(Some(Arc::new(ty))))
+    }
+
+    fn unknown(ty: Type, refinement: Refinement) -> Value {
+        Value::of(Data::Unknown(Some(Arc::new((ty, refinement)))))
+    }
+}
+
 /// A value as something to match on. Parts come with their own marks only, not their parent's.
 #[derive(Clone, Copy)]
 pub enum View<'a> {
@@ -74,20 +108,19 @@ impl Value {
     }
 
     pub fn null(ty: Type) -> Value {
-        Value::of(Data::Null((!ty.is_dynamic()).then(|| Arc::new(ty.without_optional()))))
+        match ty {
+            Type::Dynamic => Value::NULL,
+            _ => {
+                Absent::of(&ty, |absent| &absent.null).unwrap_or_else(|| Absent::null(ty.without_optional()))
+            }
+        }
     }
 
     pub fn unknown(ty: Type) -> Value {
-        fn made(ty: Type) -> Value {
-            Value::of(Data::Unknown(Some(Arc::new((ty, Refinement::default())))))
-        }
-        // Nearly every resource instance holds one of these. Threads do not share them, so as not to share a count.
-        thread_local!(static PRIMITIVE: [Value; 2] = [Type::String, Type::Number].map(made));
         match ty {
             Type::Dynamic => Value::UNKNOWN,
-            Type::String => PRIMITIVE.with(|[string, _]| string.clone()),
-            Type::Number => PRIMITIVE.with(|[_, number]| number.clone()),
-            _ => made(ty.without_optional()),
+            _ => Absent::of(&ty, |absent| &absent.unknown)
+                .unwrap_or_else(|| Absent::unknown(ty.without_optional(), Refinement::default())),
         }
     }
 

@@ -5,6 +5,7 @@ use nigari_values::{ArcStr, Marks, Type, Value};
 
 use super::{Block, Body, Context};
 use crate::Evaluator;
+use crate::evaluate::tracking;
 
 impl Evaluator<'_> {
     pub(super) fn body_as_written(&mut self, body: &Body, context: Context<'_>) -> Config {
@@ -24,10 +25,7 @@ impl Evaluator<'_> {
             context.note(&mut places, &argument.name, argument.value.span, inside);
             values.push(if argument.is_secret { hidden(value) } else { value });
         }
-        if body.kinds.is_empty() {
-            return Config { value: Value::object_of(body.names.clone(), values), block_names, places };
-        }
-        let mut entries: Vec<(ArcStr, Value)> = body.names.iter().cloned().zip(values).collect();
+        let mut entries: Vec<(ArcStr, Value)> = Vec::new();
         for kind in &body.kinds {
             if body.argument(&kind.name).is_some() {
                 let detail =
@@ -42,7 +40,16 @@ impl Evaluator<'_> {
                 entries.push((kind.name.clone(), if kind.is_secret { hidden(value) } else { value }));
             }
         }
-        Config { value: Value::object(entries).marked(&marks), block_names, places }
+        let value = if context.is_imagined {
+            // Only what it derives from is used.
+            let parts = values.iter().chain(entries.iter().map(|(_, value)| value));
+            parts.fold(Value::UNKNOWN, |all, part| all.marked(&tracking(part)))
+        } else if entries.is_empty() {
+            Value::object_of(body.names.clone(), values)
+        } else {
+            Value::object(body.names.iter().cloned().zip(values).chain(entries))
+        };
+        Config { value: value.marked(&marks), block_names, places }
     }
 
     /// With no blocks there is no value, so what decided that goes into `body_marks`.

@@ -9,10 +9,10 @@ mod with_schema;
 
 use std::sync::Arc;
 
-use nigari_model::{Config, Decoding, Places, Problem, Schema, Span, Symbol};
+use nigari_model::{Config, Cost, Decoding, Places, Problem, Schema, Span, Symbol};
 use nigari_values::{ArcStr, Flags, Keys, Marks, PathStep, Value};
 
-use crate::evaluate::tracking;
+use crate::evaluate::{size_of_copy, tracking};
 use crate::{Evaluator, Expr};
 
 /// When a mistake in the content of a `dynamic` block becomes an error; see [`Problem::dormant`].
@@ -115,7 +115,7 @@ impl Evaluator<'_> {
     pub fn decode(&mut self, body: &Body, decoding: Decoding<'_>, header: Span) -> Config {
         let Decoding { schema, wants_places } = decoding;
         let config = self.body(body, Context { schema, wants_places, ..Context::AS_WRITTEN }, header);
-        self.meter.cost.read(config.value.size());
+        self.meter.add(Cost::of(config.value.size(), size_of_copy(&config.value)));
         self.flush();
         config
     }

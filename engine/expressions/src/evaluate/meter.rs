@@ -33,6 +33,15 @@ impl Meter {
     }
 }
 
+/// The bytes that it takes to copy the parts of a body without their provenance, as a resource's result does.
+pub(crate) fn size_of_copy(body: &Value) -> u64 {
+    let has_to_be_copied = |part: &&Value| {
+        part.has_provenance() && part.elements().is_some_and(|it| it.iter().any(Value::has_provenance))
+    };
+    let parts = body.elements().unwrap_or_default().iter().filter(has_to_be_copied);
+    parts.map(|part| part.own_size() + size_of_copy(part)).sum()
+}
+
 impl Evaluator<'_> {
     /// Counts a value that goes into the plan, where it is written out whatever it shares with others.
     pub fn count_planned(&mut self, value: &Value) {

@@ -29,7 +29,7 @@ use nigari_values::{Flags, Marks, Provenance, Referent, Value};
 
 pub(crate) use self::keeping::{WORTH_KEEPING, without_provenance};
 use self::{failures::Failures, hoisting::Loop, keeping::Inputs, meter::Meter, rendering::Rendering};
-pub(crate) use self::{failures::typed, loops::element_key};
+pub(crate) use self::{failures::typed, loops::element_key, meter::size_of_copy};
 use crate::Expr;
 use crate::expr::Kind;
 

@@ -9,9 +9,12 @@ use crate::{Evaluator, Expr};
 /// How many bytes of an unknown string's beginning are remembered.
 const LONGEST_PREFIX: usize = 128;
 
+/// Most texts are names that fit in this many bytes.
+const USUAL_LENGTH: usize = 64;
+
 impl Evaluator<'_> {
     pub(super) fn template(&mut self, parts: &[Expr], span: Span) -> Value {
-        let (mut text, mut marks, mut is_known) = (String::new(), Marks::NONE, true);
+        let (mut text, mut marks, mut is_known) = (String::with_capacity(USUAL_LENGTH), Marks::NONE, true);
         // The flags of the parts, and how much of the text stands before the first that may be respelled.
         let (mut sources, mut exact_length) = (Flags::NONE, 0);
         for part in parts {
