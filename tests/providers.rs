@@ -471,3 +471,30 @@ fn saved_schemas_give_types_with_no_plugin() {
         assert!(Schemas::from_json(text.into()).is_err(), "{text}");
     }
 }
+
+#[test]
+fn people_are_not_shown_what_a_data_source_read_or_made_of_a_secret() {
+    let project = Project::new(
+        r#"
+        provider "test" { token = "hunter2" }
+        data "test_echo" "derived" { text = sensitive("hunter2") }
+        data "test_echo" "read" { text = "content" }
+        resource "test_thing" "a" { text = "x${data.test_echo.derived.result}" }
+        output "o" { value = data.test_echo.derived.result }
+        "#,
+    );
+    let commands: [(&[&str], &str); 4] = [
+        (&["plan"], "o = (hidden)"),
+        (&["graph", "--format", "html"], "test_echo.read"),
+        (&["why", "output.o"], "derived.result = (hidden)"),
+        (&["why", "provider.test.token"], "token = (sensitive)"),
+    ];
+    for (arguments, expected) in commands {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_nigari"));
+        command.args(arguments).args(["--plugin-dir", "mirror"]).current_dir(project.path(""));
+        let ran = command.env("HOME", project.path("")).env_remove("XDG_CACHE_HOME").output().unwrap();
+        let shown = String::from_utf8([ran.stdout, ran.stderr].concat()).unwrap();
+        assert!(ran.status.success() && shown.contains(expected), "{shown}");
+        assert!(!shown.to_lowercase().contains("hunter2") && !shown.contains("CONTENT"), "{shown}");
+    }
+}

@@ -15,7 +15,7 @@ mod walk;
 
 pub use built_in::built_in_schema;
 pub use contract::{first_breach, placed_steps};
-pub use protection::{secrets_of, shown, stored, stored_ephemerals};
+pub use protection::{secrets_of, shown, stored, stored_ephemerals, with_derived_hidden};
 pub use reads::{Awaited, Reads};
 pub use results::{accepted, after_failure, default_result, unread_value};
 pub use supplied::{overlaid, supplied};

@@ -36,24 +36,39 @@ fn with_marks_lifted(set: Value) -> Value {
     set.deep_unflagged(flags).flagged(flags)
 }
 
-/// Marks in a result what is sensitive in the configuration.
+/// Marks in a result what is sensitive or hidden in the configuration.
 pub(crate) fn with_sensitive_paths(result: &Value, config: &Value) -> Value {
-    if !config.deep_flags().has(Flags::SENSITIVE) {
+    with_flag_copied(&with_flag_copied(result, config, Flags::SENSITIVE), config, Flags::HIDDEN)
+}
+
+fn with_flag_copied(result: &Value, config: &Value, flag: Flags) -> Value {
+    if !config.deep_flags().has(flag) {
         return result.clone();
     }
-    // A secret that cannot be followed to its own place makes the nearest whole sensitive.
+    // A secret that cannot be followed to its own place makes the nearest whole secret.
     let is_traceable = matches!(
         (result.view(), config.view()),
         (View::Unknown | View::Null, _)
             | (View::List(_) | View::Tuple(_), View::List(_) | View::Tuple(_))
             | (View::Map(_) | View::Object(_), View::Map(_) | View::Object(_))
     );
-    if config.has(Flags::SENSITIVE) || !is_traceable {
-        return result.clone().flagged(Flags::SENSITIVE);
+    if config.has(flag) || !is_traceable {
+        return result.clone().flagged(flag);
     }
     result.map_elements(|position, part| match config.part(&result.step_to(position)) {
-        Some(written) => with_sensitive_paths(part, written),
+        Some(written) => with_flag_copied(part, written, flag),
         None => part.clone(),
+    })
+}
+
+/// Hides what a data source worked out from a secret, as a document or a rendering does. OpenTofu marks none of it.
+pub fn with_derived_hidden(result: &Value, config: &Value) -> Value {
+    if !config.deep_flags().has(Flags::LANGUAGE) {
+        return result.clone();
+    }
+    result.map_elements(|position, part| match config.part(&result.step_to(position)) {
+        Some(written) if !written.is_null() => part.clone(),
+        _ => hidden(part.clone()),
     })
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use nigari_changes::shown;
 use nigari_host::internal::{ProviderRecord, schema_request};
 use nigari_model::{Config, Decoding, Owner, Phase, Problem, ProviderSource, Span};
 use nigari_runtime::{NodeId, Waiting};
@@ -31,7 +32,7 @@ pub fn answer(member: Member<'_>, pass: &mut Pass<'_>) -> Result<Answer, Waiting
         ProviderRecord {
             address: Node::ProviderInstance(member).name().to_string(),
             provider: pass.loaded.provider(&source),
-            config: Some(config.value.into()),
+            config: Some(shown(&config.value, lookup.schema()).into()),
             requires: marks.provenance,
             span: Some(declared.span),
             places: config.places,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nigari_changes::{accepted, after_failure, default_result, overlaid, shown, stored};
+use nigari_changes::{accepted, after_failure, default_result, overlaid, shown, stored, with_derived_hidden};
 use nigari_host::internal::{
     InstanceRecord, LifecycleRecord, Notes, ProviderRecord, RequestRecord, TriggerRecord, schema_request,
     validation_request,
@@ -230,6 +230,9 @@ fn resolve(
     }
     let (value, is_put_off) = match response {
         Some((value, is_put_off)) => match accepted(&value, &body.value, schema) {
+            Ok(value) if address.mode() == ResourceMode::Data => {
+                (with_derived_hidden(&value, &body.value), is_put_off)
+            }
             Ok(value) => (value, is_put_off),
             Err(reason) => {
                 pass.report(Problem::error("Invalid result from the host", reason).at(declared.span));

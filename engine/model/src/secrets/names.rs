@@ -41,7 +41,7 @@ const KINDS_OF_KEY: [&str; 17] = [
 const PAIRS: [[&str; 2]; 4] =
     [["connection", "string"], ["key", "pem"], ["key", "material"], ["key", "base64"]];
 /// A name that ends in one of these tells about a secret, and does not hold it.
-const ASPECTS: [&str; 29] = [
+const ASPECTS: [&str; 30] = [
     "id",
     "arn",
     "name",
@@ -71,6 +71,7 @@ const ASPECTS: [&str; 29] = [
     "duration",
     "expiration",
     "prevention",
+    "permission",
 ];
 /// What holds the secret in something that is one: a `kubernetes_secret`, a sensitive variable.
 const PAYLOADS: [&str; 8] =
@@ -177,7 +178,7 @@ mod tests {
         for name in secret.split(' ') {
             assert!(names_secret(name), "{name}");
         }
-        let plain = "name key key_name kms_key_id hash_key public_key secret_arn secret_name password_length \
+        let plain = "name key key_name kms_key_id hash_key public_key secret_arn secret_permissions password_length \
             password_wo_version http_tokens token_validity_units shared_credentials_files passthrough bypass \
             nonsensitive_values proxy_pass two secretary tokenizer access_key_id é _";
         for name in plain.split(' ').chain([""]) {
