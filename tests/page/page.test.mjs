@@ -143,7 +143,7 @@ test("hostile names and values stay text", () => {
         for_each = toset(["${text}", "__proto__"])
       }
       output "o" { value = { a = 1 }["${text}"] }`,
-    "m/main.tf": `resource "terraform_data" "r" { # ${text}
+    "m/<img src=x onerror=alert(5)>.tf": `resource "terraform_data" "r" { # not shown
         for_each = toset(["${text}"])
         input    = { (each.key) = each.key }
       }`,
@@ -156,7 +156,8 @@ test("hostile names and values stay text", () => {
     await shoot(page, "hostile");
     assert.equal(await page.textContent("#panel h2"), `module.m["${text}"].terraform_data.r["${text}"]`);
     assert.ok((await section(page, "Value").textContent()).includes(`"${text}" = "${text}"`));
-    assert.ok((await section(page, "Source").textContent()).includes(text));
+    const source = 'Sourcem/<img src=x onerror=alert(5)>.tf:1\nresource "terraform_data" "r"';
+    assert.equal(await section(page, "Source").textContent(), source);
     assert.deepEqual([await page.locator("img").count(), await page.locator("script").count()], [0, 2]);
   });
 });
