@@ -1,6 +1,6 @@
 //! `aws_iam_policy_document` without its provider. Each expected text is what version 6.46 gave.
 
-use nigari::{Outcome, Plan, Value};
+use nigari::{Limit, Outcome, Plan, Value};
 
 use crate::support::{Recorder, clean_plan, only, plan, root};
 
@@ -178,6 +178,18 @@ async fn what_another_provider_may_read_otherwise_stays_unknown() {
     }
     let recent = policy("") + &requiring("version = \">= 4.0, < 7\"");
     assert!(attribute(&clean_plan(root(&recent)).await, "json").is_known());
+}
+
+#[tokio::test]
+async fn policies_count_towards_the_limits() {
+    let source = given("source", &format!("{{\"Action\":\"{}\"}}", "a".repeat(20_000)));
+    let copies = |count: usize| root(&policy(&format!("count = {count}\n{source}")));
+    clean_plan(copies(5).limit(Limit::TotalMemory, 1 << 20)).await;
+    let many = plan(copies(50).limit(Limit::TotalMemory, 1 << 20)).await;
+    assert_eq!(only(many.diagnostics()).summary(), "Total memory limit exceeded");
+    let large = plan(copies(1).limit(Limit::ValueSize, 30_000)).await;
+    assert_eq!(only(large.diagnostics()).summary(), "Value size limit exceeded");
+    assert_eq!(large.resources()[0].outcome(), Outcome::Failed);
 }
 
 #[tokio::test]

@@ -3,7 +3,7 @@
 use nigari_changes::{shown, supplied};
 use nigari_host::OverrideRequest;
 use nigari_host::internal::{OverrideRecord, OverrideRequestRecord, schema_request, validation_request};
-use nigari_model::{InstanceKeys, Limit, ModuleAddress, Problem, RouteTarget, with_named_parts_hidden};
+use nigari_model::{Cost, InstanceKeys, Limit, ModuleAddress, Problem, RouteTarget, with_named_parts_hidden};
 use nigari_runtime::Waiting;
 use nigari_values::{Flags, Value};
 
@@ -59,7 +59,10 @@ fn checked(given: OverrideRecord, ready: &Ready<'_>, loaded: &Loaded) -> Result<
     let OverrideRecord { attributes, document, location } = given;
     let [attributes, document] = [attributes, document].map(|it| it.map(|it| Value::from(it).untracked()));
     let limits = &loaded.environment.limits;
-    if attributes.iter().chain(&document).any(|it| it.size() > limits.get(Limit::ValueSize)) {
+    let sizes = attributes.iter().chain(&document).map(Value::size);
+    let made = sizes.fold(0, u64::saturating_add);
+    loaded.environment.spend(Cost::of(ready.body.value.size(), made));
+    if made > limits.get(Limit::ValueSize) {
         return Err(limits.exceeded(Limit::ValueSize, "The result of this block"));
     }
     let fitted = attributes.map(|it| supplied(&it, ready.address.type_name(), ready.lookup.schema()));
