@@ -402,7 +402,9 @@ fn a_provider_that_refuses_its_configuration_says_so_once() {
         data "test_echo" "d" {}
         "#,
     );
-    check_diagnostic(&project.plan(), 2, "\"nowhere\" will not do");
+    let plan = project.plan();
+    check_diagnostic(&plan, 2, "\"nowhere\" will not do");
+    assert_eq!(only_diagnostic(&plan).code(), "provider");
     assert_eq!(project.calls(&["configure", "plan", "read"]), ["configure nowhere"]);
 }
 

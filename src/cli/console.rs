@@ -4,6 +4,7 @@ use std::io::{self, BufRead, IsTerminal, Write};
 
 use nigari::language::{Expression, function_names, is_incomplete};
 use nigari::{Kind, Value};
+use nigari_model::Code;
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::highlight::Highlighter;
@@ -19,7 +20,6 @@ use super::runner::Runner;
 use super::settings::cache_directory;
 use super::text::Plain;
 
-const UNREADABLE: &str = "Cannot read the input";
 const EXIT: &str = "exit";
 
 pub fn run(scope: &Scope, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
@@ -69,7 +69,7 @@ fn is_blank(line: &str) -> bool {
 fn answer_piped(evaluator: &Evaluator<'_>, output: &mut Output) -> Result<(), Failure> {
     let mut expression = String::new();
     for line in io::stdin().lock().lines() {
-        let line = line.map_err(because(UNREADABLE))?;
+        let line = line.map_err(because(Code::CannotReadInput))?;
         if expression.is_empty() && line.trim() == EXIT {
             break;
         } else if expression.is_empty() && is_blank(&line) {
@@ -90,7 +90,7 @@ fn converse(evaluator: &Evaluator<'_>, vocabulary: Vocabulary, output: &mut Outp
     // The prompt goes to the terminal, also when the results are redirected.
     let config = Config::builder().behavior(Behavior::PreferTerm).completion_type(CompletionType::List);
     let editor = Editor::<Vocabulary, FileHistory>::with_config(config.auto_add_history(true).build());
-    let mut editor = editor.map_err(because(UNREADABLE))?;
+    let mut editor = editor.map_err(because(Code::CannotReadInput))?;
     editor.set_helper(Some(vocabulary));
     // The console works as well without a history that lasts.
     let cache = cache_directory().filter(|cache| std::fs::create_dir_all(cache).is_ok());
@@ -106,7 +106,7 @@ fn converse(evaluator: &Evaluator<'_>, vocabulary: Vocabulary, output: &mut Outp
             }
             Err(ReadlineError::Interrupted) => {}
             Err(ReadlineError::Eof) => break,
-            Err(error) => return Err(because(UNREADABLE)(error)),
+            Err(error) => return Err(because(Code::CannotReadInput)(error)),
         }
     }
     // A slip at the prompt has been seen, and is no failure of the command.

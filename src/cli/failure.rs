@@ -5,6 +5,8 @@ use std::io;
 use std::path::Path;
 
 use nigari::Diagnostic;
+use nigari_host::internal::coded_error;
+use nigari_model::Code;
 
 pub enum Failure {
     /// Of the results.
@@ -14,12 +16,12 @@ pub enum Failure {
 }
 
 /// Makes a failure of an error that concerns a path.
-pub fn about<'a, E: Display>(summary: &'a str, path: &'a Path) -> impl FnOnce(E) -> Failure + 'a {
-    move |error| Failure::Other(Diagnostic::error(summary, format!("{}: {error}", path.display())))
+pub fn about<E: Display>(code: Code, path: &Path) -> impl FnOnce(E) -> Failure + '_ {
+    move |error| Failure::Other(coded_error(code, format!("{}: {error}", path.display())))
 }
 
-pub fn because<E: Display>(summary: &str) -> impl FnOnce(E) -> Failure {
-    move |error| Failure::Other(Diagnostic::error(summary, error.to_string()))
+pub fn because<E: Display>(code: Code) -> impl FnOnce(E) -> Failure {
+    move |error| Failure::Other(coded_error(code, error.to_string()))
 }
 
 impl From<io::Error> for Failure {
@@ -30,15 +32,15 @@ impl From<io::Error> for Failure {
 
 impl From<nigari::Error> for Failure {
     fn from(error: nigari::Error) -> Failure {
-        let summary = if matches!(error, nigari::Error::NotFound(_)) { "Not found" } else { "No answer" };
-        because(summary)(error)
+        let code = if matches!(error, nigari::Error::NotFound(_)) { Code::NotFound } else { Code::NoAnswer };
+        because(code)(error)
     }
 }
 
 impl From<Failure> for Vec<Diagnostic> {
     fn from(failure: Failure) -> Vec<Diagnostic> {
         match failure {
-            Failure::Write(error) => vec![Diagnostic::error("Cannot write the result", error.to_string())],
+            Failure::Write(error) => vec![coded_error(Code::CannotWriteResult, error.to_string())],
             Failure::Other(diagnostic) => vec![diagnostic],
             Failure::Several(diagnostics) => diagnostics,
         }

@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use nigari::fetch::{Fetcher, Network};
 use nigari::{ConfinedFiles, FileKind, Files, Options};
+use nigari_model::Code;
 
 use super::failure::{Failure, about, because};
 use super::plugins::cli_configurations;
@@ -20,14 +21,15 @@ pub struct RemoteModules {
 impl RemoteModules {
     /// `None` where the cache cannot be used: there is none, or it is outside the confinement.
     pub fn new(fetches: bool, confinement: Option<&ConfinedFiles>) -> Result<Option<RemoteModules>, Failure> {
-        const NO_CACHE: &str = "No cache folder";
         if !fetches {
             let fetcher = cache_directory().map(Fetcher::offline);
             let is_readable =
                 |it: &Fetcher| confinement.is_none_or(|files| files.kind(&it.packages()).is_ok());
             return Ok(fetcher.filter(is_readable).map(|fetcher| RemoteModules { fetcher, files: None }));
         }
-        let cache = cache_directory().ok_or("`--fetch` needs one. Set HOME.").map_err(because(NO_CACHE))?;
+        let cache = cache_directory()
+            .ok_or("`--fetch` needs one. Set HOME.")
+            .map_err(because(Code::NoCacheFolder))?;
         let network = Network::new(env::vars_os()).local_repositories(confinement.is_none());
         let network = cli_configurations().into_iter().fold(network, Network::cli_configuration);
         let network =
@@ -38,7 +40,7 @@ impl RemoteModules {
             let packages = fs::create_dir_all(&folder).and_then(|()| ConfinedFiles::new(&folder));
             packages
                 .map(|packages| WithPackages { own: own.clone(), packages })
-                .map_err(about(NO_CACHE, &folder))
+                .map_err(about(Code::NoCacheFolder, &folder))
         };
         let files = confinement.map(widened).transpose()?;
         Ok(Some(RemoteModules { fetcher, files }))

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use nigari::mocks::Mocks;
+use nigari_model::Code;
 
 use super::failure::{Failure, about};
 
@@ -11,7 +12,7 @@ use super::failure::{Failure, about};
 pub fn read(paths: &[PathBuf]) -> Result<Option<Arc<Mocks>>, Failure> {
     let mut all = Mocks::new();
     for path in paths {
-        let text = std::fs::read_to_string(path).map_err(about("Cannot read the mocks", path))?;
+        let text = std::fs::read_to_string(path).map_err(about(Code::CannotReadMocks, path))?;
         all = all.and(Mocks::parse(&path.to_string_lossy(), &text).map_err(Failure::Several)?);
     }
     Ok((!paths.is_empty()).then(|| Arc::new(all)))

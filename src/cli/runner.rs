@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use nigari::plugins::Plugins;
 use nigari::{ConfinedFiles, Diagnostic, Engine, Error, Evaluation, Options, Pending, Phase, Plan};
+use nigari_model::Code;
 use tokio::runtime::{self, Handle};
 
 use super::failure::{Failure, because};
@@ -72,14 +73,13 @@ fn start_runtime() -> std::io::Result<Handle> {
 
 impl Runner {
     pub fn new(inputs: Inputs, timeline: Option<Timeline>) -> Result<Runner, Failure> {
-        const NO_THREADS: &str = "Cannot start threads";
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let threads = inputs.threads().unwrap_or_else(cores);
-        let runtime = start_runtime().map_err(because(NO_THREADS))?;
+        let runtime = start_runtime().map_err(because(Code::CannotStartThreads))?;
         let running = Arc::default();
         interrupt::watch(&runtime, Arc::clone(&running), timeline)
-            .map_err(because("Cannot handle signals"))?;
-        let engine = Engine::with_threads(threads).map_err(because(NO_THREADS))?;
+            .map_err(because(Code::CannotHandleSignals))?;
+        let engine = Engine::with_threads(threads).map_err(because(Code::CannotStartThreads))?;
         Ok(Runner { inputs, lasting: Box::leak(Box::new(Lasting { engine, runtime, running })), threads })
     }
 

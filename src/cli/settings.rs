@@ -9,6 +9,7 @@ use clap::{Args, ValueHint, value_parser};
 use nigari::mocks::Mocks;
 use nigari::plugins::{Plugins, Schemas};
 use nigari::{ConfinedFiles, Limit, Options};
+use nigari_model::Code;
 
 use super::failure::{Failure, about};
 use super::fetch::RemoteModules;
@@ -105,8 +106,7 @@ pub struct Inputs {
 impl Inputs {
     pub fn read(mut settings: Settings, directories: Directories, command: &str) -> Result<Inputs, Failure> {
         settings.variables.inherit(command)?;
-        let confine =
-            |folder| ConfinedFiles::new(folder).map_err(about("Cannot confine to the folder", folder));
+        let confine = |folder| ConfinedFiles::new(folder).map_err(about(Code::CannotConfine, folder));
         let confinement = settings.confine.as_deref().map(confine).transpose()?;
         Ok(Inputs {
             directories,
@@ -179,9 +179,8 @@ impl Inputs {
 }
 
 fn read_schemas(path: &Path) -> Result<Arc<Schemas>, Failure> {
-    const SUMMARY: &str = "Cannot read the schemas";
-    let text = std::fs::read_to_string(path).map_err(about(SUMMARY, path))?;
-    Schemas::from_json(text).map(Arc::new).map_err(about(SUMMARY, path))
+    let text = std::fs::read_to_string(path).map_err(about(Code::CannotReadSchemas, path))?;
+    Schemas::from_json(text).map(Arc::new).map_err(about(Code::CannotReadSchemas, path))
 }
 
 pub fn cache_directory() -> Option<PathBuf> {

@@ -4,6 +4,8 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use nigari_model::Code;
+
 use super::failure::{Failure, about, because};
 
 /// The flags that OpenTofu writes with one dash.
@@ -35,8 +37,7 @@ impl Directories {
     /// Changes the process's directory.
     pub fn enter(start: Option<&Path>, chdir: Option<&Path>) -> Result<Directories, Failure> {
         let enter = |directory: Option<&Path>| {
-            let change =
-                |path| env::set_current_dir(path).map_err(about("Cannot change to the directory", path));
+            let change = |path| env::set_current_dir(path).map_err(about(Code::CannotChangeDirectory, path));
             directory.map(change).transpose()?;
             working_directory()
         };
@@ -53,7 +54,7 @@ impl Directories {
 
 /// `PWD` if it names the working directory, since it has the links by which the user came.
 fn working_directory() -> Result<PathBuf, Failure> {
-    let real = env::current_dir().map_err(because("No working directory"))?;
+    let real = env::current_dir().map_err(because(Code::NoWorkingDirectory))?;
     let is_true = |named: &PathBuf| named.is_absolute() && named.canonicalize().is_ok_and(|it| it == real);
     let is_clean = |named: &PathBuf| named.iter().all(|step| step != "..");
     Ok(env::var_os("PWD").map(PathBuf::from).filter(is_true).filter(is_clean).unwrap_or(real))

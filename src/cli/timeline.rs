@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use nigari_model::Code;
 use serde::Serialize;
 use tracing::Subscriber;
 use tracing::field::Field;
@@ -19,7 +20,6 @@ use super::failure::{Failure, about};
 use super::json::write_line;
 use super::runner::lock;
 
-const SUMMARY: &str = "Cannot write the trace";
 const OPENING: &str = r#"{"traceEvents":[{"ph":"M","pid":1,"name":"process_name","args":{"name":"nigari"}}"#;
 
 #[derive(Clone)]
@@ -50,7 +50,7 @@ struct Slice<'a> {
 
 impl Timeline {
     pub fn create(path: &Path) -> Result<Timeline, Failure> {
-        let mut file = BufWriter::new(File::create(path).map_err(about(SUMMARY, path))?);
+        let mut file = BufWriter::new(File::create(path).map_err(about(Code::CannotWriteTrace, path))?);
         let opened = file.write_all(OPENING.as_bytes()).map(|()| file);
         Ok(Timeline {
             path: path.to_owned(),
@@ -62,7 +62,7 @@ impl Timeline {
     pub fn finish(&self) -> Result<(), Failure> {
         let Some(file) = lock(&self.file).take() else { return Ok(()) };
         let closed = file.and_then(|mut file| file.write_all(b"]}\n").and_then(|()| file.flush()));
-        closed.map_err(about(SUMMARY, &self.path))
+        closed.map_err(about(Code::CannotWriteTrace, &self.path))
     }
 
     fn add(&self, slice: &Slice<'_>) {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::error::ErrorKind;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use nigari::Options;
+use nigari_model::Code;
 
 use super::failure::{Failure, because};
 
@@ -42,7 +43,7 @@ impl Variables {
             let Some(line) = std::env::var_os(&name) else { continue };
             let detail =
                 format!("{name} must hold words as a shell reads them, with NAME=VALUE after each -var.");
-            let unreadable = || because("Unreadable flags in the environment")(detail);
+            let unreadable = || because(Code::UnreadableEnvironmentFlags)(detail);
             self.0.splice(..0, line.to_str().and_then(assignments_in).ok_or_else(unreadable)?);
         }
         Ok(())
@@ -105,7 +106,7 @@ pub fn with_environment_variables(mut options: Options) -> Result<Options, Failu
     for (key, value) in std::env::vars_os() {
         if let Some(name) = key.to_str().and_then(|key| key.strip_prefix("TF_VAR_")) {
             let unreadable =
-                |_| because("Unreadable value for a variable")(format!("TF_VAR_{name} is not UTF-8."));
+                |_| because(Code::UnreadableVariableValue)(format!("TF_VAR_{name} is not UTF-8."));
             options = options.environment_variable(name, value.into_string().map_err(unreadable)?);
         }
     }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use nigari_expressions::Uses;
 use nigari_hcl_parser::{self as parser, Parsed, parse_body, parse_json_body};
-use nigari_model::Problem;
+use nigari_model::{Code, Problem};
 
 use super::source::{NESTING_DEPTH, Source, limits};
 use super::{Expression, Use};
@@ -88,7 +88,7 @@ impl Body {
         if block.labels.len() != labels {
             let (kind, found) = (&block.kind.text, block.labels.len());
             let detail = format!("Each `{kind}` block takes {labels}, and this one has {found}.");
-            let problem = Problem::error("Wrong number of labels", detail);
+            let problem = Problem::error(Code::WrongLabelCount, detail);
             return Err(self.source.diagnostic(problem.at(self.source.id().span(block.header))));
         }
         Ok(Block {

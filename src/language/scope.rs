@@ -8,7 +8,7 @@ use nigari_changes::shown;
 use nigari_expressions::{Compiler, Evaluator, Resolver, Target};
 use nigari_hcl_parser::Step;
 use nigari_host::internal::evaluated;
-use nigari_model::{self as model, Decoding, Environment, Problem, ProviderSource, Span, Symbol};
+use nigari_model::{self as model, Code, Decoding, Environment, Problem, ProviderSource, Span, Symbol};
 use nigari_values::{self as values, ArcStr};
 
 use super::source::{NESTING_DEPTH, Source};
@@ -93,11 +93,11 @@ impl Scope {
         self.run(&body.source, |compiler| compiler.body(&[(&body.syntax, body.source.id())]), evaluate)
     }
 
-    fn run<Code>(
+    fn run<Compiled>(
         &self,
         source: &Source,
-        compile: impl FnOnce(&mut Compiler<'_>) -> Code,
-        evaluate: impl FnOnce(&mut Evaluator<'_>, &Code) -> values::Value,
+        compile: impl FnOnce(&mut Compiler<'_>) -> Compiled,
+        evaluate: impl FnOnce(&mut Evaluator<'_>, &Compiled) -> values::Value,
     ) -> Evaluated<Value> {
         let environment = Arc::new(self.options.environment());
         let limits = environment.limits;
@@ -107,9 +107,9 @@ impl Scope {
         let value = evaluate(&mut Evaluator::new(&mut alone).with_names(&names), &code);
 
         // The turns of a loop make the same mistake over and over.
-        let cause = |problem: &Problem| (problem.span.map(|it| (it.start, it.end)), problem.summary.clone());
+        let cause = |problem: &Problem| (problem.span.map(|it| (it.start, it.end)), problem.topic.clone());
         alone.problems.sort_by_cached_key(cause);
-        alone.problems.dedup_by(|a, b| a.span == b.span && a.summary == b.summary);
+        alone.problems.dedup_by(|a, b| a.span == b.span && a.topic == b.topic);
         let diagnostics = alone.problems.into_iter().map(|problem| source.diagnostic(problem));
         evaluated(value.into(), diagnostics.collect())
     }
@@ -144,7 +144,7 @@ impl Resolver for Alone {
         if source.is_none() {
             let detail =
                 format!("The functions of the provider {local_name:?} can be called only in a module.");
-            self.problems.push(Problem::error("Unknown function", detail).at(span));
+            self.problems.push(Problem::error(Code::UnknownFunction, detail).at(span));
         }
         source
     }

@@ -143,6 +143,7 @@ fn validate_gives_each_diagnostic_a_range_and_a_snippet() {
         [&json!(false), &json!(1), &json!(0)]
     );
     let diagnostic = &report["diagnostics"][0];
+    assert_eq!(diagnostic["code"], "invalid_operand");
     assert_eq!((&diagnostic["address"], &diagnostic["others"]), (&json!("terraform_data.r[0]"), &json!(2)));
     assert_eq!(diagnostic["range"]["start"], json!({ "line": 4, "column": 11, "byte": 76 }));
     let snippet = json!({

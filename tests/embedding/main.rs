@@ -2,6 +2,7 @@
 
 mod as_written;
 mod cancellation;
+mod codes;
 mod failures;
 mod inputs;
 mod language;

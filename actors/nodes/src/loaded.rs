@@ -7,7 +7,7 @@ use nigari_changes::Reads;
 use nigari_host::internal::{ProviderRecord, provider};
 use nigari_host::{Overrides, Provider};
 use nigari_model::{
-    BoundCall, Configuration, Environment, Given, InstanceKey, ModuleAddress, ModuleTree, Owner, Phase,
+    BoundCall, Code, Configuration, Environment, Given, InstanceKey, ModuleAddress, ModuleTree, Owner, Phase,
     Places, Problem, ProviderSource, Sources, Span,
 };
 use nigari_runtime::Nodes;
@@ -114,7 +114,7 @@ impl Loaded {
         let has_errors = problems.iter().any(Problem::is_error);
         if let (Some(span), Phase::Apply, false) = (missing_at, environment.phase, has_errors) {
             let detail = "This module is not loaded, and only a whole configuration can be applied.";
-            problems.push(Problem::error("Incomplete configuration", detail).at(span));
+            problems.push(Problem::error(Code::IncompleteConfiguration, detail).at(span));
         }
         let known = |(source, mentions): (ProviderSource, Mentions)| {
             (

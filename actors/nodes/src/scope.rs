@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use nigari_host::internal::function_call;
+use nigari_host::internal::{DiagnosticRecord, function_call};
 use nigari_model::{
     BoundCall, CheckStatus, Environment, InstanceKeys, Owner, Problem, ProviderSource, Repeat, Repetition,
     Scope, Shared, Span, Symbol,
@@ -279,8 +279,8 @@ impl Scope for NodeScope<'_, '_> {
             Ok(Some(HostReply::Failed(message))) => Err(message.clone()),
             Ok(Some(HostReply::Checked(faults, _))) => {
                 let span = self.pass.loaded.provider_block_span(source);
-                for fault in faults {
-                    self.pass.report(Problem { span, ..Problem::error(fault.summary(), fault.detail()) });
+                for fault in faults.iter().cloned().map(DiagnosticRecord::from) {
+                    self.pass.report(Problem { span, ..Problem::error(fault.topic, fault.detail) });
                 }
                 Ok(Value::ERROR)
             }

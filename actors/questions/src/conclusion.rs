@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use nigari_host::internal::{DiagnosticRecord, PlanRecord};
 use nigari_host::{Diagnostic, Error, Location, Plan};
-use nigari_model::{Problem, Sources};
+use nigari_model::{Code, Problem, Sources};
 use nigari_nodes::Loaded;
 use nigari_runtime::lock;
 use tokio::sync::oneshot;
@@ -110,7 +110,7 @@ fn diagnostics(run: &Run, mut problems: Problems) -> Vec<Diagnostic> {
     let cycles =
         cycles.iter().filter(|cycle| !cycle.is_hypothetical || !places(cycle).iter().any(is_in_cycle));
     let is_repeat = |record: &DiagnosticRecord| {
-        record.summary == nigari_model::BLOCK_CYCLE && record.location.as_ref().is_some_and(is_in_cycle)
+        record.topic.code == Code::BlockCycle && record.location.as_ref().is_some_and(is_in_cycle)
     };
     let others = problems.into_records(&loaded.sources).filter(|record| !is_repeat(record));
     sorted(others.chain(cycles.map(|cycle| cycle.record.clone())))
@@ -119,7 +119,7 @@ fn diagnostics(run: &Run, mut problems: Problems) -> Vec<Diagnostic> {
 fn sorted(records: impl Iterator<Item = DiagnosticRecord>) -> Vec<Diagnostic> {
     let mut records: Vec<_> = records.collect();
     fn order(record: &DiagnosticRecord) -> impl Ord {
-        (&record.location, record.severity, &record.summary, &record.cycle, &record.detail)
+        (&record.location, record.severity, &record.topic, &record.cycle, &record.detail)
     }
     records.sort_by(|a, b| order(a).cmp(&order(b)));
     records.into_iter().map(Into::into).collect()

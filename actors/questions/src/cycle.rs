@@ -1,7 +1,7 @@
 //! Puts a cycle into the author's terms: a walk around it, from its lowest address.
 
 use nigari_host::internal::{DiagnosticRecord, EdgeRecord, locate};
-use nigari_model::{Problem, Sources, Span};
+use nigari_model::{Code, Problem, Sources, Span};
 use nigari_nodes::{Language, Node};
 use rustc_hash::FxHashSet;
 
@@ -56,7 +56,7 @@ impl Cycle {
         let (first, has_host) =
             (nodes[start as usize], found.members.iter().any(|request| request.is_visitor()));
         let problem =
-            Problem { span: first.span(), ..Problem::error("Dependency cycle", detail(&cycle, has_host)) };
+            Problem { span: first.span(), ..Problem::error(Code::DependencyCycle, detail(&cycle, has_host)) };
         let mut record = DiagnosticRecord::new(problem, sources);
         record.location = edges.iter().find_map(|edge| edge.location().cloned()).or(record.location);
         Cycle {

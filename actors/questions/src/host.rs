@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
-use nigari_host::internal::{DynGlue, DynProviders, request};
+use nigari_host::internal::{DynGlue, DynProviders, coded_error, request};
 use nigari_host::{Diagnostic, Event, HostError, Overrides};
+use nigari_model::Code;
 use nigari_nodes::{Answer, HostCall, HostReply, Hosts, Resolution};
 use nigari_runtime::{NodeId, Reply, lock};
 use tokio::sync::{Semaphore, mpsc, oneshot, watch};
@@ -86,8 +87,7 @@ impl Host {
             runtime.spawn(async move {
                 host.cancellation.closed().await;
                 let finished = AssertUnwindSafe(async { glue.finish().await }).catch_unwind().await;
-                let panicked =
-                    |_| vec![Diagnostic::error("Host failed", "The host panicked in its last call.")];
+                let panicked = |_| vec![coded_error(Code::HostFailed, "The host panicked in its last call.")];
                 _ = sender.send(finished.unwrap_or_else(panicked));
             });
         }

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use nigari_host::internal::{CheckRecord, DiagnosticRecord};
 use nigari_host::{ProviderInstance, ResourceInstance};
-use nigari_model::{CheckStatus, Problem, Severity, Sources, Span};
+use nigari_model::{CheckStatus, Problem, Severity, Sources, Span, Topic};
 use nigari_nodes::{Name, Node};
 use nigari_values::Value;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -72,7 +72,7 @@ impl Log {
 pub struct Problems(FxHashMap<Cause, Merged>);
 
 /// A problem with no place has only its words to tell it apart, so there the detail counts too.
-type Cause = (Option<Span>, Severity, String, Option<String>);
+type Cause = (Option<Span>, Severity, Topic, Option<String>);
 
 #[derive(Clone)]
 struct Merged {
@@ -93,7 +93,7 @@ impl Problems {
         let mut seen = FxHashSet::default();
         for problem in problems {
             let detail = problem.span.is_none().then(|| problem.detail.clone());
-            let cause = (problem.span, problem.severity, problem.summary.clone(), detail);
+            let cause = (problem.span, problem.severity, problem.topic.clone(), detail);
             if seen.insert(cause.clone()) {
                 self.insert(
                     cause,
@@ -123,8 +123,8 @@ impl Problems {
     pub fn into_records(mut self, sources: &Sources) -> impl Iterator<Item = DiagnosticRecord> {
         // A mistake that has come out as an error needs no warning that it might.
         let errors: Vec<Cause> = self.0.keys().filter(|cause| cause.1 == Severity::Error).cloned().collect();
-        for (span, _, summary, detail) in errors {
-            self.0.remove(&(span, Severity::Warning, summary, detail));
+        for (span, _, topic, detail) in errors {
+            self.0.remove(&(span, Severity::Warning, topic, detail));
         }
         self.0.into_values().map(|merged| DiagnosticRecord {
             address: merged.lowest.map(|name| name.to_string()).filter(|address| !address.is_empty()),

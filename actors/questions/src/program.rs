@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use nigari_host::Event;
-use nigari_model::{Limit, Problem};
+use nigari_model::{Code, Limit, Problem};
 use nigari_nodes::{Answer, Effects, Finding, Group, HostCall, Language, Node, Question};
 use nigari_runtime::{Check, NodeId, Nodes, Program, Reads, Reply, Verdict, Waiting, lock};
 use nigari_values::Provenance;
@@ -36,7 +36,8 @@ impl Program for Session {
 
     fn after_panic(&self, group: &Group, node: NodeId) -> (Answer, Effects) {
         let detail = "Evaluating this made nigari, or code that its host supplied, panic.";
-        let problem = Problem { span: group.node(node).span(), ..Problem::error("Internal error", detail) };
+        let problem =
+            Problem { span: group.node(node).span(), ..Problem::error(Code::InternalError, detail) };
         (Answer::Failed(Provenance::NONE), Effects { problems: vec![problem], ..Effects::default() })
     }
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use futures_util::future::Shared;
 use nigari_host::internal::{DynGlue, DynProviders};
 use nigari_host::{Error, Overrides, Plan};
-use nigari_model::{Configuration, Environment, Limit, Problem, Sources};
+use nigari_model::{Code, Configuration, Environment, Limit, Problem, Sources};
 use nigari_nodes::{Frame, Loaded};
 use nigari_runtime::lock;
 use tokio::sync::oneshot;
@@ -86,7 +86,7 @@ pub fn load(run: &Arc<Run>, load: impl FnOnce() -> Configuration) {
     }
     let Ok(mut configuration) = catch_unwind(AssertUnwindSafe(load)) else {
         let detail = "Loading the configuration made nigari, or code that its host supplied, panic.";
-        return abandon(run, Problem::error("Internal error", detail));
+        return abandon(run, Problem::error(Code::InternalError, detail));
     };
     let Some(root) = configuration.root.take() else {
         return end(run, Ending::Abandoned(configuration.problems, configuration.sources));

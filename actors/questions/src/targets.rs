@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nigari_host::internal::DiagnosticRecord;
 use nigari_host::{Diagnostic, Error, Target};
-use nigari_model::{BoundCall, InstanceKey, ModuleTree, Owner, Problem, Span, suggestion};
+use nigari_model::{BoundCall, Code, InstanceKey, ModuleTree, Owner, Problem, Span, suggestion};
 use nigari_nodes::Pass;
 use nigari_nodes::navigate::{Attempt, Halt, declared, not_found};
 
@@ -41,7 +41,7 @@ fn problems(target: &Target, pass: &mut Pass<'_>) -> Vec<Problem> {
         find_blocks(target, &mut tree, &mut blocks, pass).and_then(|()| find_keys(target, &blocks, pass));
     match (found, tree) {
         (Err(Halt::Error(Error::NotFound(detail))), _) => {
-            vec![Problem::error("Target matches nothing", detail)]
+            vec![Problem::error(Code::TargetMatchesNothing, detail)]
         }
         (Ok(()), Some(tree)) => {
             let outline = tree.module.outline();
@@ -51,7 +51,7 @@ fn problems(target: &Target, pass: &mut Pass<'_>) -> Vec<Problem> {
             let warning = |name| {
                 let nearest = suggestion(name, outline.output_names.iter().map(|it| it.as_str()));
                 Problem::warning(
-                    "Supplied output is not declared",
+                    Code::UndeclaredSuppliedOutput,
                     format!("{target} has no output {name:?}.{nearest}"),
                 )
             };

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
 use nigari_host::Evaluation;
-use nigari_model::{Configuration, Problem};
+use nigari_model::{Code, Configuration, Problem};
 use nigari_runtime::{Pool, STACK_SIZE, lock};
 use tokio::runtime::{Builder, Handle, Runtime};
 
@@ -56,7 +56,7 @@ impl Threads {
         let loaded = run.clone();
         if let Err(error) = self.load(Box::new(move || session::load(&loaded, load))) {
             let detail = format!("The system would not start a thread to load the configuration: {error}.");
-            session::abandon(&run, Problem::error("No thread available", detail));
+            session::abandon(&run, Problem::error(Code::NoThreadAvailable, detail));
         }
         Questions::owner(run)
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nigari_expressions::{Body, Compiler, Expr, Slots, constant, convert_within};
-use nigari_model::{Problem, Severity, Span, beyond_opentofu};
+use nigari_model::{Code, Problem, Severity, Span, Topic, beyond_opentofu};
 use nigari_values::{ArcStr, Flags, Type, Value};
 use smallvec::SmallVec;
 
@@ -46,14 +46,14 @@ impl Context {
         self.found.problems.push(problem);
     }
 
-    pub fn error(&mut self, summary: &str, detail: impl Into<String>, span: Span) {
-        self.report(Problem::error(summary, detail).at(span));
+    pub fn error(&mut self, topic: impl Into<Topic>, detail: impl Into<String>, span: Span) {
+        self.report(Problem::error(topic, detail).at(span));
     }
 
     /// For what a newer release may accept: an error, or in a lenient module a warning.
-    pub fn unsupported(&mut self, summary: &str, detail: impl Into<String>, span: Span) {
+    pub fn unsupported(&mut self, code: Code, detail: impl Into<String>, span: Span) {
         let severity = if self.names.is_lenient { Severity::Warning } else { Severity::Error };
-        self.report(Problem { severity, ..Problem::error(summary, detail).at(span) });
+        self.report(Problem { severity, ..Problem::error(code, detail).at(span) });
     }
 
     /// For what nigari takes and OpenTofu does not: an error in a strict evaluation, and otherwise nothing.
@@ -134,7 +134,7 @@ impl Context {
             convert_within(&value, ty, &self.options.limits).ok().filter(|value| !value.is_null());
         if converted.is_none() {
             let detail = format!("`{}` must be {wanted}.", argument.text);
-            self.error("Wrong type of argument", detail, argument.span());
+            self.error(Code::WrongArgumentType, detail, argument.span());
         }
         converted
     }

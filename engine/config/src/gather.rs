@@ -5,7 +5,7 @@ use std::mem::take;
 
 use nigari_hcl_parser::is_identifier;
 use nigari_model::outline::{FileOrder, ProviderName};
-use nigari_model::{Layout, Problem, ResourceMode, Span, suggestion};
+use nigari_model::{Code, Layout, Problem, ResourceMode, Span, suggestion};
 use nigari_values::{ArcStr, normalize};
 use rustc_hash::FxHashMap;
 
@@ -126,7 +126,7 @@ impl<'a> Gatherer<'a> {
                     "Only blocks can stand at the top of a file. Put `{name}` in a `locals` block, or, to set \
                      a variable, in a .tfvars file."
                 );
-                context.error("Argument outside a block", detail, span);
+                context.error(Code::ArgumentOutsideBlock, detail, span);
                 hide(name, context);
             }
         }
@@ -193,7 +193,7 @@ impl<'a> Gatherer<'a> {
             _ if is_override => {
                 let detail =
                     format!("An override file cannot hold a `{kind}` block. Move it to an ordinary file.");
-                context.error("Block not allowed here", detail, block.header);
+                context.error(Code::BlockNotAllowed, detail, block.header);
             }
             "check" => self.check(block, context),
             "moved" => self.declarations.moves.push(block),
@@ -222,7 +222,7 @@ impl<'a> Gatherer<'a> {
         for nested in take(&mut block.body.blocks) {
             let (name, span) = (nested.kind.text, block.header.file.span(nested.kind.span));
             let detail = format!("`locals` holds only arguments. For an object, write `{name} = {{`.");
-            context.error("Unsupported block", detail, span);
+            context.error(Code::UnsupportedBlock, detail, span);
             hide(name, context);
         }
     }
@@ -239,7 +239,7 @@ impl<'a> Gatherer<'a> {
         for (count, mut source) in sources.into_iter().enumerate() {
             if count > 0 {
                 let detail = "A `check` block takes one `data` block. Move this one to a check of its own.";
-                context.error("Repeated block", detail, source.header);
+                context.error(Code::RepeatedBlock, detail, source.header);
             }
             let detail =
                 "The `data` block of a check has exactly one instance, and no lifecycle. Remove this.";
@@ -350,7 +350,7 @@ fn unknown_block(kind: ArcStr, names: &str, span: Span, context: &mut Context) {
         }
     };
     context.unsupported(
-        "Unsupported block",
+        Code::UnsupportedBlock,
         format!("There is no top-level block named {kind:?}.{advice}"),
         span,
     );
@@ -367,7 +367,7 @@ fn title(block: &Block) -> String {
 fn report_duplicate(title: &str, span: Span, context: &mut Context) {
     let advice = if title.starts_with("provider ") { "give it an `alias` of its own" } else { "rename it" };
     let detail = format!("This module already declares `{title}`. Remove this one, or {advice}.");
-    context.error("Duplicate declaration", detail, span);
+    context.error(Code::DuplicateDeclaration, detail, span);
 }
 
 fn report_nothing_to_override(title: &str, name: &str, span: Span, context: &mut Context) {
@@ -376,7 +376,7 @@ fn report_nothing_to_override(title: &str, name: &str, span: Span, context: &mut
             "No ordinary file of this module declares `{title}`, and an override file can only change what is \
              declared. Move it to an ordinary file."
         );
-        context.error("Nothing to override", detail, span);
+        context.error(Code::NothingToOverride, detail, span);
     }
     context.names_mut().note_skipped(name);
 }

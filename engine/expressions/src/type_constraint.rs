@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use nigari_hcl_parser::ast::{self, Call, ExprKind};
-use nigari_model::{FileId, Limits, Problem, suggestion};
+use nigari_model::{Code, FileId, Limits, Problem, suggestion};
 use nigari_values::{ArcStr, Defaults, Flags, Type, Value, normalize};
 
 use crate::{Refusal, constant, convert_within};
@@ -54,7 +54,7 @@ impl Reader<'_> {
     }
 
     fn refuse(&mut self, detail: impl Into<String>, span: ast::Span) -> Type {
-        self.problems.push(Problem::error("Invalid type", detail).at(self.file.span(span)));
+        self.problems.push(Problem::error(Code::InvalidType, detail).at(self.file.span(span)));
         Type::Dynamic
     }
 
@@ -153,7 +153,7 @@ impl Reader<'_> {
             Ok(converted) => return Some(converted),
             Err(Refusal::Limit(problem)) => problem,
             Err(Refusal::Conversion(error)) => Problem::error(
-                "Invalid default for an optional attribute",
+                Code::InvalidOptionalDefault,
                 format!("This default does not fit the attribute's type: {error}."),
             ),
         };

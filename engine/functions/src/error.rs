@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use nigari_model::Problem;
+use nigari_model::{Code, Problem};
 use nigari_values::ConversionError;
 
 /// The part of a call that an error is about.
@@ -26,7 +26,7 @@ enum Failure {
 #[derive(Clone, Debug)]
 struct Refusal {
     place: Place,
-    summary: &'static str,
+    code: Code,
     /// The start of the sentence, which names the function and the argument.
     subject: String,
     /// Never holds any part of an argument.
@@ -37,10 +37,10 @@ struct Refusal {
 }
 
 impl CallError {
-    fn refusal(place: Place, summary: &'static str, message: Cow<'static, str>) -> CallError {
+    fn refusal(place: Place, code: Code, message: Cow<'static, str>) -> CallError {
         let refusal = Refusal {
             place,
-            summary,
+            code,
             subject: String::new(),
             message,
             detail: None,
@@ -51,11 +51,11 @@ impl CallError {
 
     /// `message` starts with a verb: "must be a list".
     pub fn argument(position: usize, message: &'static str) -> CallError {
-        CallError::refusal(Place::Argument(position), "Invalid function argument", message.into())
+        CallError::refusal(Place::Argument(position), Code::InvalidFunctionArgument, message.into())
     }
 
     pub fn general(message: &'static str) -> CallError {
-        CallError::refusal(Place::Call, "Function call failed", message.into())
+        CallError::refusal(Place::Call, Code::FunctionCallFailed, message.into())
     }
 
     pub(crate) fn no_shared_type() -> CallError {
@@ -76,20 +76,20 @@ impl CallError {
 
     pub fn conversion(position: usize, error: ConversionError) -> CallError {
         let message = format!("has the wrong type: {error}");
-        CallError::refusal(Place::Argument(position), "Invalid function argument", message.into())
+        CallError::refusal(Place::Argument(position), Code::InvalidFunctionArgument, message.into())
     }
 
     pub(crate) fn count(wanted: usize, is_variadic: bool, given: usize) -> CallError {
-        let (place, summary) = if given < wanted {
-            (Place::MissingArgument, "Too few function arguments")
+        let (place, code) = if given < wanted {
+            (Place::MissingArgument, Code::TooFewFunctionArguments)
         } else {
-            (Place::Argument(wanted), "Too many function arguments")
+            (Place::Argument(wanted), Code::TooManyFunctionArguments)
         };
         let (least, plural) =
             (if is_variadic { "at least " } else { "" }, if wanted == 1 { "" } else { "s" });
         CallError::refusal(
             place,
-            summary,
+            code,
             format!("it takes {least}{wanted} argument{plural}, not {given}").into(),
         )
     }
@@ -136,10 +136,10 @@ impl CallError {
     pub fn into_problem(self) -> Problem {
         match *self.0 {
             Failure::Limit(problem) => problem,
-            Failure::Refusal(Refusal { summary, subject, message, detail, .. }) => {
+            Failure::Refusal(Refusal { code, subject, message, detail, .. }) => {
                 let detail =
                     detail.map(|detail| format!(": {}", detail.trim_end_matches('.'))).unwrap_or_default();
-                Problem::error(summary, format!("{subject}{}{detail}.", message.trim_end_matches('.')))
+                Problem::error(code, format!("{subject}{}{detail}.", message.trim_end_matches('.')))
             }
         }
     }

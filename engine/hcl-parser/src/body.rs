@@ -14,7 +14,7 @@ use crate::quick::{Quick, Words};
 use crate::recovery::resume;
 use crate::scanner::{Scanner, Stop};
 use crate::source::Source;
-use crate::{Attribute, Block, Body, Expr, ExprKind, Name, Span, SyntaxError};
+use crate::{Attribute, Block, Body, ErrorKind, Expr, ExprKind, Name, Span, SyntaxError};
 
 /// Enough text to outweigh the cost of starting pest, and little enough that its pairs stay in the cache.
 const BATCH_BYTES: usize = 4096;
@@ -328,5 +328,5 @@ pub(crate) fn repeats(attributes: &[Attribute]) -> Vec<usize> {
 
 pub(crate) fn repeated_argument(name: &Name) -> SyntaxError {
     let detail = format!("`{}` is already set above. An argument takes one value.", name.text);
-    SyntaxError::new("Argument set twice", detail, name.span)
+    SyntaxError::new("Argument set twice", detail, name.span).of_kind(ErrorKind::RepeatedArgument)
 }

@@ -1,7 +1,7 @@
 //! Files with bytes that are not UTF-8, which only a comment may hold.
 
 use crate::source::{Origin, Source};
-use crate::{Parsed, Span, SyntaxError, body, parse_json_body};
+use crate::{ErrorKind, Parsed, Span, SyntaxError, body, parse_json_body};
 
 /// Stands for one byte that is not UTF-8, and takes one byte, so that places stay true.
 pub const SUBSTITUTE: char = '\x1a';
@@ -26,4 +26,5 @@ pub fn parse_damaged(text: &str, is_json: bool, max_depth: usize) -> Parsed {
 
 pub(crate) fn not_utf8(span: Span) -> SyntaxError {
     SyntaxError::new("File is not UTF-8", "The byte here is not UTF-8. Save the file as UTF-8.", span)
+        .of_kind(ErrorKind::NotUtf8)
 }

@@ -14,15 +14,35 @@ pub struct SyntaxError {
     pub span: Span,
     /// What should have come, if the detail quotes what came instead.
     pub expected: Option<&'static str>,
+    pub kind: ErrorKind,
+}
+
+/// The syntax errors that a caller may want to tell apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    Malformed,
+    NotUtf8,
+    RepeatedArgument,
+    RepeatedKey,
     /// The text may be valid, but goes past the nesting depth limit.
-    pub is_too_deep: bool,
+    TooDeep,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, SyntaxError>;
 
 impl SyntaxError {
     pub(crate) fn new(summary: &str, detail: impl Into<String>, span: Span) -> Self {
-        Self { summary: summary.to_owned(), detail: detail.into(), span, expected: None, is_too_deep: false }
+        Self {
+            summary: summary.to_owned(),
+            detail: detail.into(),
+            span,
+            expected: None,
+            kind: ErrorKind::Malformed,
+        }
+    }
+
+    pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
     }
 }
 
@@ -64,7 +84,7 @@ impl Depth {
              all count towards it.",
             self.limit
         );
-        SyntaxError { is_too_deep: true, ..SyntaxError::new("Nesting limit exceeded", detail, span) }
+        SyntaxError::new("Nesting limit exceeded", detail, span).of_kind(ErrorKind::TooDeep)
     }
 
     /// For a limit set higher than the thread's stack can serve.

@@ -26,7 +26,7 @@ pub use agreement::{Accepted, check_agreement};
 pub use ast::*;
 pub use body::{Parsed, parse_body};
 pub use damaged::{SUBSTITUTE, parse_damaged};
-pub use error::SyntaxError;
+pub use error::{ErrorKind, SyntaxError};
 pub use fragment::{is_incomplete, parse_expression, parse_template};
 pub use grammar::is_identifier;
 pub use json::body::parse_json_body;

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use nigari_model::{Problem, Severity, Sources, Span};
+use nigari_model::{Code, Problem, Severity, Sources, Span, Topic};
 use nigari_values::PathStep;
 
 use crate::Location;
@@ -15,6 +15,7 @@ pub struct Diagnostic(Box<DiagnosticRecord>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DiagnosticRecord {
     pub severity: Severity,
+    pub topic: Topic,
     pub summary: String,
     pub detail: String,
     pub location: Option<Location>,
@@ -51,6 +52,7 @@ impl DiagnosticRecord {
         };
         DiagnosticRecord {
             severity: problem.severity,
+            topic: problem.topic,
             summary: problem.summary,
             detail,
             location: problem.span.and_then(|span| locate(sources, span)),
@@ -65,15 +67,24 @@ impl DiagnosticRecord {
     }
 }
 
+/// An error from one of nigari's own hosts, or from its command line.
+pub fn coded_error(topic: impl Into<Topic>, detail: impl Into<String>) -> Diagnostic {
+    DiagnosticRecord::new(Problem::error(topic, detail), &Sources::default()).into()
+}
+
+pub fn coded_warning(topic: impl Into<Topic>, detail: impl Into<String>) -> Diagnostic {
+    DiagnosticRecord::new(Problem::warning(topic, detail), &Sources::default()).into()
+}
+
 impl Diagnostic {
-    /// An error for a host to return. It is placed at the block in question.
+    /// An error for a host to return, with the code `host`. It is placed at the block in question.
     pub fn error(summary: impl Into<String>, detail: impl Into<String>) -> Diagnostic {
-        DiagnosticRecord::new(Problem::error(summary, detail), &Sources::default()).into()
+        coded_error(Code::Host.about(summary.into()), detail)
     }
 
-    /// A warning for a host to return. It is placed at the block in question.
+    /// A warning for a host to return, with the code `host`. It is placed at the block in question.
     pub fn warning(summary: impl Into<String>, detail: impl Into<String>) -> Diagnostic {
-        DiagnosticRecord::new(Problem::warning(summary, detail), &Sources::default()).into()
+        coded_warning(Code::Host.about(summary.into()), detail)
     }
 
     /// Has it placed at an argument or nested block instead: `.at(["cidr_block"])`.
@@ -102,6 +113,12 @@ impl Diagnostic {
     /// Whether it is an error.
     pub fn is_error(&self) -> bool {
         self.0.severity == Severity::Error
+    }
+
+    /// A name for the cause that stays the same between releases, such as `unknown_function`.
+    /// `docs/diagnostics.md` lists them.
+    pub fn code(&self) -> &str {
+        self.0.topic.code.name()
     }
 
     /// A few words that name the cause. The wording may change between releases.

@@ -4,12 +4,13 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::{Diagnostic, Location, Position};
 
-/// In the form of `tofu validate -json`. It adds `address` and `others` for the nodes that it arose in,
-/// and `cycle` for the members of a cycle.
+/// In the form of `tofu validate -json`. It adds `code`, `address` and `others` for the nodes that it
+/// arose in, and `cycle` for the members of a cycle.
 impl Serialize for Diagnostic {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut fields = serializer.serialize_map(None)?;
         fields.serialize_entry("severity", if self.is_error() { "error" } else { "warning" })?;
+        fields.serialize_entry("code", self.code())?;
         fields.serialize_entry("summary", self.summary())?;
         fields.serialize_entry("detail", self.detail())?;
         if let Some(address) = self.address() {

@@ -72,7 +72,7 @@ pub use value::{Kind, Value};
 /// For nigari's other packages, which fill in the records behind the public types.
 pub mod internal {
     pub use crate::backend::Backend;
-    pub use crate::diagnostic::{DiagnosticRecord, EdgeRecord};
+    pub use crate::diagnostic::{DiagnosticRecord, EdgeRecord, coded_error, coded_warning};
     pub use crate::explanation::{ReasonRecord, explanation};
     pub use crate::glue::{DynGlue, RequestRecord, ResponseRecord, request};
     pub use crate::instance::{InstanceRecord, Notes, ProviderRecord, provider_requirements, requirements};

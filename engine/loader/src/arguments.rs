@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use nigari_model::{Problem, Span, Spellings, nearest, suggestion};
+use nigari_model::{Code, Problem, Span, Spellings, nearest, suggestion};
 use rustc_hash::FxHashSet;
 
 use crate::deprecation::{IGNORE_NESTED, deprecated_variable, ignores_deprecations};
@@ -48,7 +48,7 @@ pub(crate) fn bind(tree: &Tree, site: Site, child: &Directory, report: &mut Repo
         let advice =
             if hint.is_empty() { " Remove the argument, or declare the variable there." } else { &hint };
         let detail = format!("The module in {} has no variable {:?}.{advice}", child.path, argument.name);
-        report.add(Problem::error("Undeclared module argument", detail).at(argument.span));
+        report.add(Problem::error(Code::UndeclaredModuleArgument, detail).at(argument.span));
         misspelt.extend(meant);
     }
     // A misspelt argument is one mistake, not a missing one as well.
@@ -65,7 +65,7 @@ pub(crate) fn bind(tree: &Tree, site: Site, child: &Directory, report: &mut Repo
             missing.join(", "),
             if missing.len() == 1 { "it" } else { "them" }
         );
-        report.add(Problem::error("Missing module argument", detail).at(call.missing_place));
+        report.add(Problem::error(Code::MissingModuleArgument, detail).at(call.missing_place));
     }
     bound
 }

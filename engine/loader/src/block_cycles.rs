@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use nigari_model::{Block, BlockGraph, Owner, Problem, Vertex, WrittenEdge, components};
+use nigari_model::{Block, BlockGraph, Code, Owner, Problem, Vertex, WrittenEdge, components};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::paths::{Blocks, steps};
@@ -85,7 +85,7 @@ fn problem(tree: &Tree, walk: Vec<Vertex>) -> Problem {
         "OpenTofu orders whole blocks, not their instances, and here each waits for the next: {walk}. \
          Remove one of these references, or split a block in two."
     );
-    Problem::error("Cycle between blocks", detail)
+    Problem::error(Code::BlockCycle, detail)
 }
 
 fn name(tree: &Tree, (node, block): Vertex) -> String {

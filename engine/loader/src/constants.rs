@@ -1,14 +1,13 @@
 //! What must be known before any resource is: a backend, and a `const` variable. Nothing is evaluated here.
 //! As in OpenTofu, to name a resource or module is to depend on it.
 
-use nigari_model::{Owner, Problem, Reference, Repeat, Symbol, beyond_opentofu};
+use nigari_model::{Code, Owner, Problem, Reference, Repeat, Symbol, beyond_opentofu};
 use nigari_values::ArcStr;
 use rustc_hash::FxHashMap;
 
 use crate::report::Report;
 use crate::tree::{Tree, is_in, resource_name};
 
-const NOT_CONSTANT: &str = "Value is not constant";
 const ADVICE: &str = "It may use only variables, locals and functions.";
 
 /// A symbol in a node of the tree.
@@ -37,14 +36,14 @@ impl<'a> Obstacles<'a> {
         let Some(backend) = &node.outline().backend else { return };
         if node.caller.is_some() {
             let detail = "Only the root module's backend counts, so this one has no effect.";
-            return report.add(Problem::warning("Backend in a child module", detail).at(backend.span));
+            return report.add(Problem::warning(Code::BackendInChildModule, detail).at(backend.span));
         }
         report.extend(backend.problems.iter().cloned());
         for reference in &backend.references {
             report.extend(self.of((id, reference.symbol)).map(|obstacle| {
                 let detail =
                     format!("A backend is set up before all else, but this depends on {obstacle}. {ADVICE}");
-                Problem::error(NOT_CONSTANT, detail).at(reference.span)
+                Problem::error(Code::NotConstant, detail).at(reference.span)
             }));
         }
     }
@@ -61,7 +60,7 @@ impl<'a> Obstacles<'a> {
                     variable.name
                 );
                 report.add(
-                    Problem::error(NOT_CONSTANT, detail)
+                    Problem::error(Code::NotConstant, detail)
                         .at(tree.call(site).arguments[argument as usize].span),
                 );
             }

@@ -1,7 +1,7 @@
 //! Warnings for the variables and outputs that a module's author has deprecated.
 
 use nigari_model::outline::Variable;
-use nigari_model::{Problem, Span, Symbol, deprecated_output};
+use nigari_model::{Code, Problem, Span, Symbol, deprecated_output};
 use nigari_values::ArcStr;
 
 use crate::report::Report;
@@ -18,7 +18,7 @@ pub(crate) fn ignores_deprecations(tree: &Tree, node: usize) -> bool {
 /// The warning, if one is due, for setting `variable` at `span`.
 pub(crate) fn deprecated_variable(variable: &Variable, span: Span) -> Option<Problem> {
     let detail = format!("The variable {:?} is deprecated: {}", variable.name, variable.deprecated.as_ref()?);
-    Some(Problem::warning("Deprecated variable", detail).at(span))
+    Some(Problem::warning(Code::DeprecatedVariable, detail).at(span))
 }
 
 /// The outputs of a module that its caller is warned of, each with its author's notice.

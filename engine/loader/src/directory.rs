@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use nigari_config::{Crew, Options, module_files};
-use nigari_model::{Compiled, Environment, Module, Outline, Problem, SourceFile, clean_path};
+use nigari_model::{Code, Compiled, Environment, Module, Outline, Problem, SourceFile, clean_path};
 use nigari_values::{ArcStr, literal};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -42,13 +42,13 @@ impl Directory {
                     let detail = format!(
                         "The directory {shown} holds no .tf or .tofu file. Name the directory of a root module."
                     );
-                    report.add(Problem::error("No configuration files", detail));
+                    report.add(Problem::error(Code::NoConfigurationFiles, detail));
                     root.lacks_files = true;
                 }
                 return Some(root);
             }
             Err(error) => Problem::error(
-                "Unreadable directory",
+                Code::UnreadableDirectory,
                 format!(
                     "The directory {shown} cannot be read: {}. Name the directory of a root module.",
                     cause(&error)

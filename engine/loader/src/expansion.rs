@@ -7,7 +7,7 @@
 use std::mem::take;
 use std::sync::Arc;
 
-use nigari_model::{Given, Limit, Problem, components};
+use nigari_model::{Code, Given, Limit, Problem, components};
 use nigari_values::ArcStr;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -149,7 +149,7 @@ impl Expansion<'_> {
                  never end. Move what is needed here into a module of its own.",
                 location.directory
             );
-            return Err(Problem::error("Module calls itself", detail).at(call.source));
+            return Err(Problem::error(Code::ModuleCallsItself, detail).at(call.source));
         }
         if u64::from(tree.nodes[site.node].depth) >= limits.get(Limit::ModuleDepth) {
             return Err(limits.exceeded(Limit::ModuleDepth, "This call").at(call.span));

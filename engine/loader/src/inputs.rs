@@ -8,7 +8,7 @@ use std::path::Path;
 use nigari_expressions::constant;
 use nigari_hcl_parser::{Attribute, parse_expression};
 use nigari_model::outline::Variable;
-use nigari_model::{Environment, FileId, Given, Phase, Problem, Spellings};
+use nigari_model::{Code, Environment, FileId, Given, Phase, Problem, Spellings};
 use nigari_values::{ArcStr, Value};
 
 use crate::deprecation::deprecated_variable;
@@ -68,7 +68,7 @@ impl<'a> Inputs<'a> {
                 Err(error) if error.kind() == ErrorKind::NotFound => {
                     let detail =
                         format!("The file {name} is a link that leads nowhere, so it sets no variable.");
-                    self.report.add(Problem::warning("Variable file passed over", detail));
+                    self.report.add(Problem::warning(Code::VariableFilePassedOver, detail));
                 }
                 _ => self.add_file(Path::new(name)),
             }
@@ -139,7 +139,10 @@ impl<'a> Inputs<'a> {
              file, or with TF_VAR_{name} in the environment."
         );
         self.report.add(unless_partial(
-            Problem { matters_if_read: true, ..Problem::error("Variable not set", detail).at(variable.span) },
+            Problem {
+                matters_if_read: true,
+                ..Problem::error(Code::VariableNotSet, detail).at(variable.span)
+            },
             partial,
         ));
         if partial { Given::Anything } else { FAILED }
@@ -175,7 +178,7 @@ impl<'a> Inputs<'a> {
              Mind that a shell removes quotes.",
             variable.name, variable.ty
         );
-        self.report.add(Problem::error("Unreadable value for a variable", detail).at(variable.span));
+        self.report.add(Problem::error(Code::UnreadableVariableValue, detail).at(variable.span));
         Value::ERROR
     }
 
@@ -186,13 +189,13 @@ impl<'a> Inputs<'a> {
             let hint = declared.suggestion(name);
             let advice = if hint.is_empty() { " Declare it, or take the value out." } else { &hint };
             let detail = format!("The root module has no variable {name:?}.{advice}");
-            let summary = "Value for an undeclared variable";
+            let code = Code::ValueForUndeclaredVariable;
             match assignment {
                 Assignment::Written(..) if self.environment.phase == Phase::Validate => {}
                 Assignment::Written(attribute, file) => {
-                    self.report.add(Problem::warning(summary, detail).at(file.span(attribute.name.span)));
+                    self.report.add(Problem::warning(code, detail).at(file.span(attribute.name.span)));
                 }
-                _ => self.report.add(Problem::error(summary, detail)),
+                _ => self.report.add(Problem::error(code, detail)),
             }
         }
     }

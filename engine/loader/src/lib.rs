@@ -26,7 +26,7 @@ mod variable_file;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use nigari_model::{BlockGraph, Configuration, Environment, Given, Limit, Module, Phase, Problem};
+use nigari_model::{BlockGraph, Code, Configuration, Environment, Given, Limit, Module, Phase, Problem};
 use nigari_values::{ArcStr, Value};
 
 pub use cache::ModuleCache;
@@ -124,7 +124,7 @@ impl Loader<'_> {
         let lacks_clock = environment.phase == Phase::Apply && environment.clock.is_none();
         let clock_read = tree.nodes.iter().find_map(|node| node.outline().clock_read).filter(|_| lacks_clock);
         let detail = "This call may need the time, and apply was given none. Set `Options::clock`.";
-        report.extend(clock_read.map(|span| Problem::error("No clock", detail).at(span)));
+        report.extend(clock_read.map(|span| Problem::error(Code::NoClock, detail).at(span)));
         let root = root.filter(|_| clock_read.is_none());
         let Report { sources, problems, .. } = report;
         Configuration { root, inputs, implied_providers: routes.implied, sources, problems }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use nigari_model::module_source::{Remote, SourceAddress, join, leads_out};
 use nigari_model::version::{Constraint, Version};
-use nigari_model::{Environment, FileKind, Problem, Span};
+use nigari_model::{Code, Environment, FileKind, Problem, Span};
 use nigari_values::ArcStr;
 use rustc_hash::FxHashMap;
 
@@ -65,15 +65,15 @@ impl<'a> Packages<'a> {
 
     pub fn lead(&mut self, tree: &Tree, site: Site, source: &Source) -> Result<Lead, Problem> {
         let call = tree.call(site);
-        let at_source = |summary, detail| Problem::error(summary, detail).at(call.source);
+        let at_source = |code, detail| Problem::error(code, detail).at(call.source);
         let address = SourceAddress::parse(&source.address)
-            .map_err(|advice| at_source("Invalid module source", advice))?;
+            .map_err(|advice| at_source(Code::InvalidModuleSource, advice))?;
         if source.version.is_some()
             && !matches!(address, SourceAddress::Remote(Remote { is_registry: true, .. }))
         {
             let detail = "The call sets `version`, but only a module from a registry has versions. Remove \
                           `version`; a Git source picks its revision with `?ref=`.";
-            return Err(at_source("Version on a source that has none", detail));
+            return Err(at_source(Code::VersionWithoutRegistry, detail));
         }
         let remote = match address {
             SourceAddress::Local(path) => {
@@ -83,7 +83,7 @@ impl<'a> Packages<'a> {
                 let location = self.beside(&tree.nodes[site.node], &path);
                 return location
                     .map(Lead::Local)
-                    .ok_or_else(|| at_source("Module source leaves its package", detail));
+                    .ok_or_else(|| at_source(Code::ModuleSourceLeavesPackage, detail));
             }
             SourceAddress::Remote(remote) => remote,
         };
@@ -142,7 +142,7 @@ impl<'a> Packages<'a> {
                 .or_else(|reason| Ok(self.inside(remote.absolute_path().ok_or(reason)?, remote)))
                 .map_err(not_installed),
             Err(message) => Err(Problem::error(
-                "Module not available",
+                Code::ModuleNotAvailable,
                 format!("The module could not be fetched: {message}"),
             )),
         };
@@ -206,11 +206,14 @@ impl<'a> Packages<'a> {
 fn invalid_constraint() -> Problem {
     let detail = "Write versions with commas between them, each after an optional operator \
                   (=, !=, >, >=, <, <= or ~>), as in \">= 1.2, < 2.0\".";
-    Problem::error("Invalid version constraint", detail)
+    Problem::error(Code::InvalidVersionConstraint, detail)
 }
 
 fn not_installed(reason: String) -> Problem {
-    Problem::error("Module not installed", format!("{reason} Pass `--fetch` to get it, or run `tofu init`."))
+    Problem::error(
+        Code::ModuleNotInstalled,
+        format!("{reason} Pass `--fetch` to get it, or run `tofu init`."),
+    )
 }
 
 impl Location {
@@ -220,7 +223,7 @@ impl Location {
         let problem = if self.is_from_manifest {
             not_installed(reason)
         } else {
-            Problem::error("Unreadable module directory", format!("{reason} Check the path in `source`."))
+            Problem::error(Code::UnreadableModuleDirectory, format!("{reason} Check the path in `source`."))
         };
         unless_partial(problem, partial && !self.is_local)
     }

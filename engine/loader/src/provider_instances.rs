@@ -1,6 +1,6 @@
 //! The warning for a provider whose instances come and go together with those that use them.
 
-use nigari_model::{Owner, Place, Problem, Repeat, Sources, Span};
+use nigari_model::{Code, Owner, Place, Problem, Repeat, Sources, Span};
 use rustc_hash::FxHashMap;
 
 use crate::report::Report;
@@ -33,7 +33,7 @@ pub(crate) fn check(tree: &Tree, report: &mut Report) {
                      the provider's keys.",
                     shown(&used.name)
                 );
-                report.add(Problem::warning("Provider and its user share a `for_each`", detail).at(span));
+                report.add(Problem::warning(Code::SharedProviderForEach, detail).at(span));
             }
         }
     }

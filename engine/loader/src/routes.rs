@@ -5,7 +5,7 @@
 
 use nigari_model::outline::{ProviderName, ProviderUse, Resource};
 use nigari_model::{
-    Environment, KeyChoice, Outline, Owner, Phase, Problem, ProviderRoute, ProviderSource, Repeat,
+    Code, Environment, KeyChoice, Outline, Owner, Phase, Problem, ProviderRoute, ProviderSource, Repeat,
     RouteTarget, Severity, Span,
 };
 use nigari_values::ArcStr;
@@ -111,7 +111,7 @@ impl Router<'_> {
             table.entry(key(outline, &name)).or_insert_with(|| {
                 let detail =
                     format!("This module expects {} from a caller, but it is the root module.", shown(&name));
-                let warning = Problem::warning("Provider configuration not passed", detail).at(span);
+                let warning = Problem::warning(Code::ProviderConfigurationNotPassed, detail).at(span);
                 self.report.extend((!is_validation).then_some(warning));
                 Binding::Empty
             });
@@ -145,7 +145,7 @@ impl Router<'_> {
                  each such name: `providers = {{ {first} = … }}`.",
                 missing.join(", ")
             );
-            self.report.add(Problem::error("Provider configuration not passed", detail).at(call.span));
+            self.report.add(Problem::error(Code::ProviderConfigurationNotPassed, detail).at(call.span));
         }
         if outline.providers.iter().any(|block| !block.is_empty) {
             self.check_is_single(child);
@@ -169,7 +169,8 @@ impl Router<'_> {
                     None => "Add a `provider` block for it, or an entry in `required_providers`.",
                 };
                 let detail = format!("This module has no configuration of {name} to pass. {advice}");
-                self.report.add(Problem::error("Undeclared provider configuration", detail).at(theirs.span));
+                self.report
+                    .add(Problem::error(Code::UndeclaredProviderConfiguration, detail).at(theirs.span));
                 Binding::Broken
             }
         }
@@ -191,7 +192,7 @@ impl Router<'_> {
                 "The module configures {name} itself, so it cannot be passed one. Remove this entry, or the \
                  module's `provider` block."
             );
-            Problem::error("Provider is configured twice", detail)
+            Problem::error(Code::ProviderConfiguredTwice, detail)
         } else if (given != wanted || !is_declared) && directory.may_hide(&ours.name.local_name) {
             return false;
         } else if given != wanted {
@@ -200,7 +201,7 @@ impl Router<'_> {
                  or give both the same `source` in `required_providers`.",
                 shown(&theirs.name)
             );
-            Problem::error("Wrong provider passed", detail)
+            Problem::error(Code::WrongProviderPassed, detail)
         } else if !is_declared {
             let place =
                 if ours.name.alias.is_some() { "configuration_aliases" } else { "required_providers" };
@@ -211,7 +212,7 @@ impl Router<'_> {
             let is_tolerated = !is_required
                 || wanted == ProviderSource::implied(wanted.type_name()) && !wanted.is_built_in();
             let severity = if is_tolerated { Severity::Warning } else { Severity::Error };
-            Problem { severity, ..Problem::error("Module does not expect this provider", detail) }
+            Problem { severity, ..Problem::error(Code::UnexpectedProvider, detail) }
         } else {
             return true;
         };
@@ -235,7 +236,7 @@ impl Router<'_> {
                  `{argument}`. Move the `provider` block to the root module and pass it down with `providers`.",
                 self.tree.nodes[node].directory.path
             );
-            self.report.add(Problem::error("Module with its own provider configuration", detail).at(span));
+            self.report.add(Problem::error(Code::ProviderInRepeatedModule, detail).at(span));
         }
     }
 
@@ -285,7 +286,7 @@ impl Router<'_> {
             (Binding::Block { key: KeyChoice::Resource, .. }, false) => {
                 let name = shown(&used.name);
                 let detail = format!("{name} has `for_each`, so choose one of its instances: `{name}[KEY]`.");
-                Problem::error("Provider instance key missing", detail)
+                Problem::error(Code::ProviderInstanceKeyMissing, detail)
             }
             (Binding::Broken, _) | (_, false) => return binding,
             (_, true) => {
@@ -293,7 +294,7 @@ impl Router<'_> {
                 let detail = format!(
                     "{name} has no `for_each` in this module, so it is one instance. Remove the key."
                 );
-                Problem::error("Provider has no instance keys", detail)
+                Problem::error(Code::ProviderHasNoInstanceKeys, detail)
             }
         };
         self.report.add(problem.at(used.span));
@@ -313,7 +314,7 @@ impl Router<'_> {
             let detail = format!(
                 "This module has no configuration {name}. Add a `provider` block with that alias{advice}."
             );
-            self.report.add(Problem::error("Undeclared provider configuration", detail).at(used.span));
+            self.report.add(Problem::error(Code::UndeclaredProviderConfiguration, detail).at(used.span));
         }
         Binding::Broken
     }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use nigari_expressions::convert_within;
 use nigari_model::{
-    Environment, Given, Module, Owner, Problem, ProviderSource, Reference, Repetition, Scope, Span, Symbol,
+    Code, Environment, Given, Module, Owner, Problem, ProviderSource, Reference, Repetition, Scope, Span,
+    Symbol,
 };
 use nigari_values::{ArcStr, Flags, Handle, Type, Value};
 use rustc_hash::FxHashMap;
@@ -74,7 +75,7 @@ impl<'a> StaticValues<'a> {
                 "This `{name}` depends on {dynamic}. Modules are loaded before any instance exists, so it may \
                  use only variables, locals and functions."
             );
-            return Err(Some(Problem::error(format!("Module {name} is not static"), detail).at(span)));
+            return Err(Some(Problem::error(Code::ModuleSourceNotStatic.about(name), detail).at(span)));
         }
         let text =
             |name, value, span| self.text(name, value, &basis).map_err(|problem| Some(problem?.at(span)));
@@ -113,7 +114,7 @@ impl<'a> StaticValues<'a> {
                 "This `{name}` derives from {kind} value, but it is recorded and shown in plain text. \
                  Build it from other values."
             );
-            return Err(Some(Problem::error(format!("Module {name} must not be secret"), detail)));
+            return Err(Some(Problem::error(Code::ModuleSourceSecret.about(name), detail)));
         }
         if !value.is_known() {
             let detail = match &basis.unset {
@@ -124,13 +125,13 @@ impl<'a> StaticValues<'a> {
                     format!("This `{name}` is not known when modules are loaded. Build it from known values.")
                 }
             };
-            let problem = Problem::error(format!("Module {name} is not known"), detail);
+            let problem = Problem::error(Code::ModuleSourceNotKnown.about(name), detail);
             return Err(Some(unless_partial(problem, self.environment.partial && basis.unset.is_some())));
         }
         let converted = convert_within(value, &Type::String, &self.environment.limits).ok();
         converted.and_then(|text| text.as_string().cloned()).ok_or_else(|| {
             let detail = format!("`{name}` must be a string, but this is {}.", value.describe());
-            Some(Problem::error(format!("Invalid module {name}"), detail))
+            Some(Problem::error(Code::ModuleSourceNotString.about(name), detail))
         })
     }
 

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 
-use nigari_model::{Environment, FileKind, Problem, ReadError, SourceFile};
+use nigari_model::{Code, Environment, FileKind, Problem, ReadError, SourceFile};
 use nigari_values::ArcStr;
 
 use crate::report::Report;
@@ -60,7 +60,7 @@ impl Unreadable {
         let detail = self.describe(name);
         let problem = match self {
             Unreadable::Io(_) => {
-                Problem::error("Unreadable file", format!("{detail} Check its path and its permissions."))
+                Problem::error(Code::UnreadableFile, format!("{detail} Check its path and its permissions."))
             }
             Unreadable::TooLarge(problem) => Problem { detail, ..problem },
         };

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use nigari_hcl_parser::{Attribute, Parsed, SyntaxError};
-use nigari_model::{FileId, Limits, Problem, SourceFile};
+use nigari_hcl_parser::{Attribute, ErrorKind, Parsed, SyntaxError};
+use nigari_model::{Code, FileId, Limits, Problem, SourceFile};
 use nigari_values::ArcStr;
 
 use crate::directory::Directory;
@@ -51,7 +51,7 @@ impl VariableFile {
                 }
                 _ => "A variable file holds only lines of the form `NAME = VALUE`. Is the `=` missing?",
             };
-            report.add(Problem::error("Block in a variable file", detail).at(file.id.span(block.header)));
+            report.add(Problem::error(Code::BlockInVariableFile, detail).at(file.id.span(block.header)));
             skipped.extend(block.labels.iter().chain([&block.kind]).map(|name| name.text.to_string()));
         }
         VariableFile { id: file.id, attributes: body.attributes, skipped }
@@ -64,7 +64,13 @@ fn parse_json(file: &SourceFile, limits: &Limits) -> Parsed {
     if errors.is_empty() && file.text.as_bytes().get(body.span.start as usize) == Some(&b'[') {
         let (summary, detail) =
             ("Expected a JSON object".into(), "A variable file is one object, not an array.".into());
-        errors.push(SyntaxError { summary, detail, span: body.span, expected: None, is_too_deep: false });
+        errors.push(SyntaxError {
+            summary,
+            detail,
+            span: body.span,
+            expected: None,
+            kind: ErrorKind::Malformed,
+        });
         skipped.push(body.span);
         body.attributes.clear();
     }

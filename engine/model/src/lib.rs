@@ -2,6 +2,7 @@
 
 mod address;
 mod block_graph;
+mod code;
 mod components;
 mod environment;
 mod files;
@@ -21,6 +22,7 @@ mod secrets;
 mod source;
 mod span;
 mod spellings;
+mod topic;
 mod totals;
 mod tree;
 pub mod version;
@@ -30,6 +32,7 @@ pub use address::{
     AddressError, Endpoint, InstanceKey, ModuleAddress, ResourceAddress, ResourceMode, parse_steps,
 };
 pub use block_graph::{Block, BlockGraph, Vertex, WrittenEdge};
+pub use code::Code;
 pub use components::components;
 pub use environment::{Environment, HostFunction, Phase, ReadError, Touched, clean_path};
 pub use files::{Confined, FileKind, Files};
@@ -40,7 +43,7 @@ pub use module::{
     Places, Provisioner, ResourceConfig, Trigger, When,
 };
 pub use outline::{Outline, Owner, Reference, Repeat, Symbol};
-pub use problem::{BLOCK_CYCLE, Problem, Severity, beyond_opentofu, nearest, suggestion};
+pub use problem::{Problem, Severity, beyond_opentofu, nearest, suggestion};
 pub use provider_source::{DEFAULT_HOST, OTHER_DEFAULT_HOST, ProviderSource, without_default_host};
 pub use requirements::without_loops;
 pub use schema::{AttributeSchema, BlockSchema, Nesting, Schema};
@@ -52,6 +55,7 @@ pub use secrets::{
 pub use source::{Place, SourceFile, Sources};
 pub use span::{FileId, Layout, Series, Span};
 pub use spellings::Spellings;
+pub use topic::Topic;
 pub use totals::Cost;
 pub use tree::{
     BoundCall, Clash, Configuration, KeyChoice, ModuleTree, ProviderRoute, RouteTarget, deprecated_output,

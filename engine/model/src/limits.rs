@@ -1,6 +1,6 @@
 //! How much input an evaluation accepts.
 
-use crate::Problem;
+use crate::{Code, Problem};
 
 /// A bound on the input that an evaluation accepts. Passing one gives a diagnostic that names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,17 +27,17 @@ pub enum Limit {
     TotalWork,
 }
 
-/// The limit, its name, the summary of its error, its default, and the most that stacks and byte offsets allow.
-const TABLE: [(Limit, &str, &str, u64, u64); 9] = [
-    (Limit::FileSize, "file size", "File size limit exceeded", 64 << 20, u32::MAX as u64),
-    (Limit::NestingDepth, "nesting depth", "Nesting depth limit exceeded", 512, 2048),
-    (Limit::ModuleDepth, "module depth", "Module depth limit exceeded", 64, 1024),
-    (Limit::Nodes, "node", "Node limit exceeded", 4_000_000, u32::MAX as u64 / 2),
-    (Limit::ValueSize, "value size", "Value size limit exceeded", 256 << 20, u64::MAX),
-    (Limit::NumberDigits, "number digits", "Number digits limit exceeded", 10_000, u64::MAX),
-    (Limit::Iterations, "iteration", "Iteration limit exceeded", 10_000_000, u64::MAX),
-    (Limit::TotalMemory, "total memory", "Total memory limit exceeded", 1280 << 20, u64::MAX),
-    (Limit::TotalWork, "total work", "Total work limit exceeded", 300_000_000, u64::MAX),
+/// The limit, its name, the code of its error, its default, and the most that stacks and byte offsets allow.
+const TABLE: [(Limit, &str, Code, u64, u64); 9] = [
+    (Limit::FileSize, "file size", Code::FileSizeLimit, 64 << 20, u32::MAX as u64),
+    (Limit::NestingDepth, "nesting depth", Code::NestingDepthLimit, 512, 2048),
+    (Limit::ModuleDepth, "module depth", Code::ModuleDepthLimit, 64, 1024),
+    (Limit::Nodes, "node", Code::NodeLimit, 4_000_000, u32::MAX as u64 / 2),
+    (Limit::ValueSize, "value size", Code::ValueSizeLimit, 256 << 20, u64::MAX),
+    (Limit::NumberDigits, "number digits", Code::NumberDigitsLimit, 10_000, u64::MAX),
+    (Limit::Iterations, "iteration", Code::IterationLimit, 10_000_000, u64::MAX),
+    (Limit::TotalMemory, "total memory", Code::TotalMemoryLimit, 1280 << 20, u64::MAX),
+    (Limit::TotalWork, "total work", Code::TotalWorkLimit, 300_000_000, u64::MAX),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,9 +64,9 @@ impl Limits {
 
     /// The error for `subject` ("This list") passing a limit. `try` and `can` never catch one.
     pub fn exceeded(&self, limit: Limit, subject: &str) -> Problem {
-        let (_, name, summary, ..) = TABLE[limit as usize];
+        let (_, name, code, ..) = TABLE[limit as usize];
         let detail = format!("{subject} goes past the {name} limit of {}.", self.get(limit));
-        Problem { limit: Some(limit), ..Problem::error(summary, detail) }
+        Problem { limit: Some(limit), ..Problem::error(code, detail) }
     }
 }
 

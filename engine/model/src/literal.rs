@@ -4,7 +4,7 @@ use nigari_hcl_parser::ast::{self, ExprKind};
 use nigari_hcl_parser::json;
 use nigari_values::{ArcStr, Type, normalize};
 
-use crate::{FileId, Problem, Span, suggestion};
+use crate::{Code, FileId, Problem, Span, suggestion};
 
 /// An expression, as far as its text shows the attributes of what it gives.
 ///
@@ -91,7 +91,7 @@ impl Literal {
                 ),
             };
             let detail = format!("The variable's type has no attribute {which}");
-            warnings.push(Problem::warning("Attribute is ignored", detail).at(span));
+            warnings.push(Problem::warning(Code::IgnoredAttribute, detail).at(span));
         });
         warnings
     }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use nigari_values::{ArcStr, Keys, Marks, PathStep, Value};
 
-use crate::{Layout, Outline, Owner, Problem, Reference, Schema, Scope, Shared, SourceFile, Span, Symbol};
+use crate::{
+    Code, Layout, Outline, Owner, Problem, Reference, Schema, Scope, Shared, SourceFile, Span, Symbol,
+};
 
 /// A compiled module, shared by all its instances and by evaluations.
 ///
@@ -112,7 +114,7 @@ pub trait Module: Send + Sync {
 
     /// Evaluates a file that holds one expression in the module's own language.
     fn evaluate(&self, _expression: &SourceFile, scope: &mut dyn Scope) -> Value {
-        scope.report(Problem::error("Expressions not supported", "This module has no expression syntax."));
+        scope.report(Problem::error(Code::ExpressionsNotSupported, "This module has no expression syntax."));
         Value::ERROR
     }
 }

@@ -1,11 +1,8 @@
 //! Errors and warnings, before their places are turned into lines.
 
-use nigari_hcl_parser::SyntaxError;
+use nigari_hcl_parser::{ErrorKind, SyntaxError};
 
-use crate::{FileId, Limit, Span};
-
-/// The summary of a strict check's error for a cycle that OpenTofu would see between blocks.
-pub const BLOCK_CYCLE: &str = "Cycle between blocks";
+use crate::{Code, FileId, Limit, Span, Topic};
 
 /// How serious a diagnostic is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -17,11 +14,12 @@ pub enum Severity {
     Warning,
 }
 
-/// Problems with the same span and summary have the same cause, and are merged.
+/// Problems with the same span and topic have the same cause, and are merged.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     pub severity: Severity,
-    /// A few words that name the cause.
+    pub topic: Topic,
+    /// A few words that name the cause, for people alone.
     pub summary: String,
     /// Whole sentences: what is wrong, and what to do.
     pub detail: String,
@@ -35,11 +33,12 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub fn error(summary: impl Into<String>, detail: impl Into<String>) -> Problem {
-        let (summary, detail) = (summary.into(), detail.into());
+    pub fn error(topic: impl Into<Topic>, detail: impl Into<String>) -> Problem {
+        let (topic, detail) = (topic.into(), detail.into());
         Problem {
             severity: Severity::Error,
-            summary,
+            summary: topic.summary(),
+            topic,
             detail,
             span: None,
             values: Vec::new(),
@@ -48,17 +47,27 @@ impl Problem {
         }
     }
 
-    pub fn warning(summary: impl Into<String>, detail: impl Into<String>) -> Problem {
-        Problem { severity: Severity::Warning, ..Problem::error(summary, detail) }
+    pub fn warning(topic: impl Into<Topic>, detail: impl Into<String>) -> Problem {
+        Problem { severity: Severity::Warning, ..Problem::error(topic, detail) }
     }
 
     pub fn syntax(error: SyntaxError, file: FileId) -> Problem {
-        let limit = error.is_too_deep.then_some(Limit::NestingDepth);
-        Problem { limit, ..Problem::error(error.summary, error.detail).at(file.span(error.span)) }
+        let (topic, limit) = match error.kind {
+            ErrorKind::Malformed => (Code::SyntaxError.about(&error.summary), None),
+            ErrorKind::NotUtf8 => (Code::FileNotUtf8.into(), None),
+            ErrorKind::RepeatedArgument => (Code::ArgumentSetTwice.into(), None),
+            ErrorKind::RepeatedKey => (Code::KeyGivenTwice.into(), None),
+            ErrorKind::TooDeep => (Code::NestingDepthLimit.into(), Some(Limit::NestingDepth)),
+        };
+        Problem {
+            limit,
+            summary: error.summary,
+            ..Problem::error(topic, error.detail).at(file.span(error.span))
+        }
     }
 
     /// The warning for an error in code that may never be evaluated. `when` says what would bring it out,
-    /// as in "the block has an instance". It keeps its summary, so that the error itself can replace it.
+    /// as in "the block has an instance". It keeps its topic, so that the error itself can replace it.
     pub fn dormant(self, when: &str) -> Problem {
         if !self.is_error() || self.limit.is_some() {
             return self;
@@ -78,7 +87,7 @@ impl Problem {
 
 /// A strict evaluation's error for what nigari otherwise takes.
 pub fn beyond_opentofu(detail: impl Into<String>) -> Problem {
-    Problem::error("OpenTofu refuses this", detail)
+    Problem::error(Code::RefusedByOpentofu, detail)
 }
 
 /// A sentence, after a space, that offers the candidate nearest to a misspelt name; or nothing.

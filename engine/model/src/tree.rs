@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nigari_values::ArcStr;
 
-use crate::{Given, InstanceKey, Module, Owner, Problem, ProviderSource, Reference, Sources};
+use crate::{Code, Given, InstanceKey, Module, Owner, Problem, ProviderSource, Reference, Sources};
 
 pub struct Configuration {
     /// `None` if the evaluation cannot begin: the root module could not be read, say, or the tree is too large.
@@ -45,7 +45,7 @@ impl ModuleTree {
 }
 
 pub fn deprecated_output(name: &str, notice: &str) -> Problem {
-    Problem::warning("Deprecated output", format!("The output {name:?} is deprecated: {notice}"))
+    Problem::warning(Code::DeprecatedOutput, format!("The output {name:?} is deprecated: {notice}"))
 }
 
 /// A mistake in a `moved` block, which is one only where a certain instance is in the configuration.

@@ -6,7 +6,7 @@ use nigari_expressions::constant;
 use nigari_hcl_parser::{Block, Body, Expr, Span, SyntaxError};
 use nigari_host::internal::{DiagnosticRecord, locate, location};
 use nigari_host::{Diagnostic, Kind, Location, Target, Value};
-use nigari_model::{Limit, Limits, Problem, ResourceMode, SourceFile, Sources, suggestion};
+use nigari_model::{Code, Limit, Limits, Problem, ResourceMode, SourceFile, Sources, suggestion};
 
 use crate::mocks::{Entry, Mocks, Scope};
 use crate::table::Table;
@@ -81,7 +81,7 @@ impl<'a> Reader<'a> {
         if let Some(alias) = argument(&body, "alias") {
             match self.value(alias).as_ref().map(Value::as_str) {
                 Some(Some(alias)) => name = format!("{name}.{alias}"),
-                Some(None) => self.refuse(alias.span, "Wrong type of argument", "This must be a string."),
+                Some(None) => self.refuse(alias.span, Code::WrongArgumentType, "This must be a string."),
                 None => {}
             }
         }
@@ -93,7 +93,11 @@ impl<'a> Reader<'a> {
             }
         }
         if mocks.providers.insert(name, scope).is_some() {
-            self.refuse(block.header, "Repeated mock", "An earlier block mocks this provider configuration.");
+            self.refuse(
+                block.header,
+                Code::RepeatedMock,
+                "An earlier block mocks this provider configuration.",
+            );
         }
     }
 
@@ -102,7 +106,11 @@ impl<'a> Reader<'a> {
         let body = self.checked(block.body, &DEFAULTS);
         let defaults = self.object(&body, "defaults");
         if scope.defaults.insert(key, (defaults, self.locate(block.header))).is_some() {
-            self.refuse(block.header, "Repeated mock", "An earlier block gives the defaults of this type.");
+            self.refuse(
+                block.header,
+                Code::RepeatedMock,
+                "An earlier block gives the defaults of this type.",
+            );
         }
     }
 
@@ -116,7 +124,7 @@ impl<'a> Reader<'a> {
         let values = self.object(&body, name);
         let Some(written) = argument(&body, "target") else {
             let detail = "This block must set the argument \"target\".";
-            return self.refuse(block.header, "Missing required argument", detail);
+            return self.refuse(block.header, Code::MissingRequiredArgument, detail);
         };
         let text = match body.is_json {
             true => self.value(written).and_then(|value| value.as_str().map(String::from)),
@@ -125,14 +133,14 @@ impl<'a> Reader<'a> {
         let target = text.and_then(|text| text.parse::<Target>().ok()).filter(|target| target.mode() == mode);
         let Some(target) = target else {
             let detail = format!("The target of {} is an address like {example}.", block.kind.text);
-            return self.refuse(written.span, "Invalid target", detail);
+            return self.refuse(written.span, Code::InvalidTarget, detail);
         };
         let outputs = values.entries().filter(|_| mode.is_none()).map(|(name, _)| name);
         let target = target.written_at(self.locate(written.span)).with_outputs(outputs);
         let entry = Entry { target: target.clone(), values, location: self.locate(block.header) };
         if let Some(earlier) = table.insert(&target, entry) {
             let detail = format!("The block on line {} has the same target.", earlier.location.line());
-            self.refuse(written.span, "Repeated override", detail);
+            self.refuse(written.span, Code::RepeatedOverride, detail);
         }
     }
 
@@ -152,7 +160,7 @@ impl<'a> Reader<'a> {
             format!("There is no {noun} named {name:?} here, only: {all}.{nearest}")
         };
         for name in body.attributes.iter().map(|it| &it.name).filter(|it| !arguments.contains(&&*it.text)) {
-            self.refuse(name.span, "Unknown argument", detail("argument", &name.text));
+            self.refuse(name.span, Code::UnknownArgument, detail("argument", &name.text));
         }
         body.blocks.retain(|block| {
             let (kind, found) = (&block.kind.text, block.labels.len());
@@ -160,9 +168,9 @@ impl<'a> Reader<'a> {
                 Some(wanted) if wanted == found => return true,
                 Some(wanted) => {
                     let detail = format!("Each `{kind}` block takes {wanted}, and this one has {found}.");
-                    self.refuse(block.header, "Wrong number of labels", detail);
+                    self.refuse(block.header, Code::WrongLabelCount, detail);
                 }
-                None => self.refuse(block.header, "Unknown kind of block", detail("kind of block", kind)),
+                None => self.refuse(block.header, Code::UnknownBlock, detail("kind of block", kind)),
             }
             self.hide(block.body.span);
             false
@@ -178,7 +186,7 @@ impl<'a> Reader<'a> {
             if matches!(value.kind(), Kind::Object | Kind::Map) {
                 return value;
             }
-            self.refuse(written.span, "Wrong type of argument", "This must be an object: { name = value }.");
+            self.refuse(written.span, Code::WrongArgumentType, "This must be an object: { name = value }.");
         }
         Value::object::<&str, Value>([])
     }
@@ -200,8 +208,8 @@ impl<'a> Reader<'a> {
         locate(&self.sources, span).unwrap_or_else(|| location(self.name.into(), self.file.clone(), span))
     }
 
-    fn refuse(&mut self, span: Span, summary: &'static str, detail: impl Into<String>) {
-        self.problems.push(Problem::error(summary, detail).at(self.file.id.span(span)));
+    fn refuse(&mut self, span: Span, code: Code, detail: impl Into<String>) {
+        self.problems.push(Problem::error(code, detail).at(self.file.id.span(span)));
     }
 
     fn refuse_syntax(&mut self, errors: Vec<SyntaxError>) {

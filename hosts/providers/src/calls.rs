@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use nigari_changes::{first_breach, secrets_of};
+use nigari_host::internal::coded_error;
 use nigari_host::{Diagnostic, FunctionCall, HostError};
 use nigari_model::version::LANGUAGE_VERSION;
-use nigari_model::{ResourceMode, Schema, Secrets};
+use nigari_model::{Code, ResourceMode, Schema, Secrets};
 use nigari_values::{Flags, Type, Value};
 use prost::Message;
 
@@ -58,10 +59,7 @@ impl Body {
         request: impl FnOnce(Option<Encoded>) -> Q,
     ) -> Result<R, Diagnostic> {
         let config = encode(&self.config, self.schema.ty()).map_err(|error| {
-            Diagnostic::error(
-                "Configuration not sent",
-                format!("It cannot go to the provider, since {error}."),
-            )
+            coded_error(Code::ConfigurationNotSent, format!("It cannot go to the provider, since {error}."))
         })?;
         process.entrust(&self.secrets);
         process.call(method, request(Some(config))).await.map_err(|it| failed(it, &self.secrets))

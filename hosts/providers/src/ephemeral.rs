@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use nigari_host::Diagnostic;
-use nigari_model::{Schema, Secrets};
+use nigari_host::internal::coded_error;
+use nigari_model::{Code, Schema, Secrets};
 use prost::Message;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
@@ -66,7 +67,7 @@ impl Leases {
                 _ => {
                     let detail =
                         format!("The provider did not close a {type_name} within {CLOSE_TIMEOUT:?}.");
-                    found.push(Diagnostic::error("Ephemeral resource not closed", detail));
+                    found.push(coded_error(Code::EphemeralResourceNotClosed, detail));
                 }
             }
         }

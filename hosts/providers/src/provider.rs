@@ -8,8 +8,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
+use nigari_host::internal::coded_warning;
 use nigari_host::{Diagnostic, Provider};
-use nigari_model::Secrets;
+use nigari_model::{Code, Secrets};
 use nigari_values::Value;
 use tokio::sync::{OnceCell, RwLock};
 
@@ -89,7 +90,7 @@ impl Plugin {
             "`dev_overrides` in the CLI configuration has provider {source} run from {path}, whatever its \
              version and checksum. The plan may differ from that of any release."
         );
-        self.program.is_override.then(|| Diagnostic::warning("Provider is overridden", detail))
+        self.program.is_override.then(|| coded_warning(Code::ProviderOverridden, detail))
     }
 
     /// A process for work that needs no configuration, and a guard to hold while it is in use.

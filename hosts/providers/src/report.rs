@@ -2,7 +2,8 @@
 
 use nigari_changes::placed_steps;
 use nigari_host::Diagnostic;
-use nigari_model::{Schema, Secrets};
+use nigari_host::internal::{coded_error, coded_warning};
+use nigari_model::{Code, Schema, Secrets};
 use nigari_values::PathStep;
 
 use crate::process::Failure;
@@ -15,27 +16,26 @@ pub fn diagnostic(said: protocol::Diagnostic, schema: &Schema, secrets: &Secrets
         (None, Some(Ok(index))) => PathStep::Index(index),
         _ => PathStep::Unknown,
     };
-    let make =
-        if said.severity == protocol::Diagnostic::WARNING { Diagnostic::warning } else { Diagnostic::error };
+    let make = if said.severity == protocol::Diagnostic::WARNING { coded_warning } else { coded_error };
     let mut path: Vec<_> = said.path.unwrap_or_default().steps.into_iter().map(step).collect();
     path.truncate(placed_steps(&path, schema));
-    make(secrets.hide_in(&said.summary), secrets.hide_in(&said.detail)).at(path)
+    make(Code::Provider.about(secrets.hide_in(&said.summary)), secrets.hide_in(&said.detail)).at(path)
 }
 
 pub fn failed(failure: Failure, secrets: &Secrets) -> Diagnostic {
     match failure {
         Failure::Fault(text) => fault(text),
-        Failure::Refused(text) => Diagnostic::error("Provider call failed", secrets.hide_in(&text)),
+        Failure::Refused(text) => coded_error(Code::ProviderCallFailed, secrets.hide_in(&text)),
     }
 }
 
 /// Placed at the provider, so that all who needed it give one diagnostic.
 pub fn fault(text: String) -> Diagnostic {
-    Diagnostic::error("Provider not available", text).about_provider()
+    coded_error(Code::ProviderNotAvailable, text).about_provider()
 }
 
 pub fn unusable(reason: &str) -> Diagnostic {
     let detail =
         format!("The provider's result cannot be used, since {reason}. This is a fault of the provider.");
-    Diagnostic::error("Invalid result from provider", detail)
+    coded_error(Code::InvalidProviderResult, detail)
 }

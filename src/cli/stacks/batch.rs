@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use clap::{Args, ValueHint};
 use nigari::{Diagnostic, Evaluation, Pending, Phase, Plan, ResourceMode};
+use nigari_model::Code;
 
 use super::{Found, Stack, find_on_disk};
 use crate::cli::failure::{Failure, because};
@@ -45,7 +46,7 @@ impl Selection {
             output.report(&diagnostics);
             total.count(&diagnostics);
             if found.is_empty() && total.errors == 0 {
-                return Err(because("No stacks")(format!("There is none in {}.", directory.display())));
+                return Err(because(Code::NoStacks)(format!("There is none in {}.", directory.display())));
             }
             stacks.extend(found);
         }
@@ -53,7 +54,9 @@ impl Selection {
             stack.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with("[\""))
         };
         if let Some(name) = self.names.iter().find(|name| !stacks.iter().any(|it| is_named(it, name))) {
-            return Err(because("No stacks")(format!("None is called {name}. `nigari stacks` lists them.")));
+            return Err(because(Code::NoStacks)(format!(
+                "None is called {name}. `nigari stacks` lists them."
+            )));
         }
         let mut seen = BTreeSet::new();
         stacks.retain(|it| self.names.is_empty() || self.names.iter().any(|name| is_named(it, name)));

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use nigari::language::{Block, Body, Expression, Scope};
 use nigari::{Diagnostic, FileKind, Files, Kind, Location, Type, Value};
+use nigari_host::internal::coded_error;
+use nigari_model::Code;
 
 use super::Stack;
 use super::calls::read_text;
@@ -42,15 +44,14 @@ impl<F: Files> Reader<'_, F> {
     fn file(&mut self) -> Result<(), Reported> {
         let path = tidy(self.files, &self.folder.join(NAME));
         let name = path.to_string_lossy();
-        let text = read_text(self.files, &path).map_err(|error| {
-            self.report(Diagnostic::error("Unreadable file", format!("{name}: {error}.")))
-        })?;
+        let text = read_text(self.files, &path)
+            .map_err(|error| self.report(coded_error(Code::UnreadableFile, format!("{name}: {error}."))))?;
         let body = Body::parse(&name, &text).map_err(|error| self.report(error))?;
         let version = argument(&body, "version");
         if version.as_ref().and_then(|it| Scope::new().evaluate(it).value.as_i64()) != Some(VERSION) {
             let detail =
                 format!("{name} must say `version = {VERSION}`, the only one that this release reads.");
-            let error = Diagnostic::error("Unsupported version of nigari.hcl", detail);
+            let error = coded_error(Code::UnsupportedManifestVersion, detail);
             return Err(
                 self.report(version.iter().map(Expression::location).fold(error, Diagnostic::located))
             );
@@ -197,7 +198,7 @@ impl<F: Files> Reader<'_, F> {
     }
 
     fn invalid(&mut self, place: Location, detail: &str) -> Reported {
-        self.report(Diagnostic::error("Mistake in nigari.hcl", detail).located(place))
+        self.report(coded_error(Code::InvalidManifest, detail).located(place))
     }
 
     fn report(&mut self, diagnostic: Diagnostic) -> Reported {

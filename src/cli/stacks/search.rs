@@ -5,7 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use nigari::{Diagnostic, FileKind, Files};
-use nigari_model::clean_path;
+use nigari_host::internal::coded_error;
+use nigari_model::{Code, clean_path};
 
 use super::calls::{Module, module_in};
 use super::manifest::{self, Manifest};
@@ -60,7 +61,7 @@ pub fn stacks(files: &(impl Files + Clone), top: &Path) -> Found {
     let mut names = BTreeSet::new();
     for stack in stacks.iter().filter(|stack| !names.insert(&stack.name)) {
         let detail = format!("Two stacks are called {}. Rename one in {}.", stack.name, manifest::NAME);
-        search.diagnostics.push(Diagnostic::error("Duplicate stack", detail));
+        search.diagnostics.push(coded_error(Code::DuplicateStack, detail));
     }
     Found { stacks, diagnostics: search.diagnostics }
 }
@@ -72,8 +73,8 @@ pub fn tidy(files: &impl Files, path: &Path) -> PathBuf {
 }
 
 pub fn unreadable(folder: &Path, error: io::Error) -> Diagnostic {
-    Diagnostic::error(
-        "Unreadable directory",
+    coded_error(
+        Code::UnreadableDirectory,
         format!("{} cannot be searched for stacks: {error}.", folder.display()),
     )
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nigari_model::{InstanceKeys, Instances, Limit, Owner, Phase, Problem, Repeat, Span};
+use nigari_model::{Code, InstanceKeys, Instances, Limit, Owner, Phase, Problem, Repeat, Span};
 use nigari_runtime::{Nodes, Shape, Waiting};
 use nigari_values::{Flags, Marks, Value};
 
@@ -84,7 +84,9 @@ fn refuse_unknown(frame: &Frame, repeat: Repeat, pass: &mut Pass<'_>) {
         }
         _ => return,
     };
-    pass.report(Problem::error(format!("Unknown {argument}"), format!("This {argument} {detail}.")).at(span));
+    pass.report(
+        Problem::error(Code::UnknownInstances.about(argument), format!("This {argument} {detail}.")).at(span),
+    );
 }
 
 /// A block whose keys have been decided, and whose nodes have yet to be named.

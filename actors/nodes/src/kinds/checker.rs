@@ -1,6 +1,6 @@
 //! Checks one module against its resources' schemas, and its blocks that are no nodes, once however many instances it has.
 
-use nigari_model::{ModuleAddress, Owner, Problem};
+use nigari_model::{Code, ModuleAddress, Owner, Problem};
 use nigari_runtime::Waiting;
 
 use super::hypothetical;
@@ -31,7 +31,7 @@ impl Standalone for Checker {
             if let Lookup::Refused(reason) = lookup {
                 let detail =
                     format!("{:?} cannot be used: {}.", resource.type_name, reason.trim_end_matches('.'));
-                pass.report(Problem::error("Invalid resource type", detail).at(resource.span));
+                pass.report(Problem::error(Code::InvalidResourceType, detail).at(resource.span));
             }
             // An instance evaluates its provisioners only on request, so their mistakes are found this way.
             if resource.has_provisioners {

@@ -1,8 +1,8 @@
 //! Turns what a host says about a block into problems, in their places and with no secret in them.
 
-use nigari_host::internal::{DiagnosticRecord, ProviderRecord, validation_request};
-use nigari_host::{Diagnostic, SchemaRequest};
-use nigari_model::{Places, Problem, Secrets, Span};
+use nigari_host::SchemaRequest;
+use nigari_host::internal::{DiagnosticRecord, ProviderRecord, coded_error, validation_request};
+use nigari_model::{Code, Places, Problem, Secrets, Span};
 use nigari_runtime::Waiting;
 use nigari_values::Value;
 
@@ -34,7 +34,7 @@ impl Whereabouts<'_> {
     /// Each with whether it is about the block's own arguments, rather than the host or the provider.
     pub fn problems(&self, reply: &HostReply) -> Vec<(Problem, bool)> {
         let diagnostics = match reply {
-            HostReply::Failed(reason) => vec![Diagnostic::error("Host failed", reason)],
+            HostReply::Failed(reason) => vec![coded_error(Code::HostFailed, reason)],
             HostReply::Checked(found, response) => found
                 .iter()
                 .chain(response.iter().flat_map(|response| &response.diagnostics))
@@ -62,12 +62,8 @@ impl Whereabouts<'_> {
         provider_config.iter().chain([self.config]).for_each(|value| secrets.add_marked(value));
         Problem {
             severity: diagnostic.severity,
-            summary: secrets.hide_in(&diagnostic.summary),
-            detail: secrets.hide_in(&diagnostic.detail),
             span: places.find(&diagnostic.path).or(header),
-            values: Vec::new(),
-            limit: None,
-            matters_if_read: false,
+            ..Problem::error(diagnostic.topic.without(&secrets), secrets.hide_in(&diagnostic.detail))
         }
     }
 }

@@ -1,7 +1,7 @@
 //! An `import` block. With no state there is nothing to import into, so it is only checked.
 
 use nigari_host::Error;
-use nigari_model::{Owner, Problem, ResourceAddress};
+use nigari_model::{Code, Owner, Problem, ResourceAddress};
 use nigari_runtime::Waiting;
 
 use crate::navigate::{self, Attempt, Halt, resource_name};
@@ -16,7 +16,7 @@ pub fn answer(frame: &Frame, index: u32, pass: &mut Pass<'_>) -> Result<Answer, 
     for import in imports.iter().filter(|import| !import.to.is_placeholder()) {
         if let Err(Halt::Error(Error::NotFound(reason))) = find(&import.to, pass) {
             let detail = format!("{} is not in the configuration. {reason}", import.to);
-            pass.report(Problem::error("Import target not declared", detail).at(import.span));
+            pass.report(Problem::error(Code::ImportTargetNotDeclared, detail).at(import.span));
         }
     }
     Ok(Answer::Nothing)

@@ -3,7 +3,9 @@
 use nigari_changes::{shown, supplied};
 use nigari_host::OverrideRequest;
 use nigari_host::internal::{OverrideRecord, OverrideRequestRecord, schema_request, validation_request};
-use nigari_model::{Cost, InstanceKeys, Limit, ModuleAddress, Problem, RouteTarget, with_named_parts_hidden};
+use nigari_model::{
+    Code, Cost, InstanceKeys, Limit, ModuleAddress, Problem, RouteTarget, with_named_parts_hidden,
+};
 use nigari_runtime::Waiting;
 use nigari_values::{Flags, Value};
 
@@ -69,7 +71,7 @@ fn checked(given: OverrideRecord, ready: &Ready<'_>, loaded: &Loaded) -> Result<
     let attributes = fitted.transpose().map_err(|reason| {
         let place = location.map(|location| format!(" at {location}")).unwrap_or_default();
         Problem::error(
-            "Invalid override",
+            Code::InvalidOverride,
             format!("The values that are supplied{place} cannot be used. {reason}"),
         )
     })?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nigari_host::internal::ProviderRecord;
-use nigari_model::{InstanceKey, KeyChoice, Owner, Places, Problem, RouteTarget, Span};
+use nigari_model::{Code, InstanceKey, KeyChoice, Owner, Places, Problem, RouteTarget, Span};
 use nigari_runtime::{NodeId, Waiting};
 use nigari_values::{Flags, Marks, Value};
 
@@ -119,7 +119,7 @@ fn choose(
     }
     let Some(position) = family.position(&family.key_of(&key)) else {
         let detail = format!("The provider block's for_each has no key {}.", key.describe());
-        pass.report_mistake(Problem::error("No such provider instance", detail).at(key_span));
+        pass.report_mistake(Problem::error(Code::NoSuchProviderInstance, detail).at(key_span));
         return Ok((None, marks));
     };
     instance(family.nodes.at(position), marks, span, pass)

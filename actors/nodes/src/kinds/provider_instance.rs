@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nigari_changes::shown;
 use nigari_host::internal::{ProviderRecord, schema_request};
-use nigari_model::{Config, Decoding, Owner, Phase, Problem, ProviderSource, Span};
+use nigari_model::{Code, Config, Decoding, Owner, Phase, Problem, ProviderSource, Span};
 use nigari_runtime::{NodeId, Waiting};
 use nigari_values::{Flags, Value};
 
@@ -68,7 +68,7 @@ fn empty(source: &ProviderSource, bare: &ProviderRecord, pass: &mut Pass<'_>) ->
         config.value = schema.empty_value();
         if let Some((name, _)) = schema.attributes.iter().find(|(_, attribute)| attribute.required) {
             let detail = format!("{source} needs the argument {name:?}. Add a provider block that sets it.");
-            pass.report(Problem { span, ..Problem::error("Missing provider configuration", detail) });
+            pass.report(Problem { span, ..Problem::error(Code::MissingProviderConfiguration, detail) });
         }
     }
     let value = validated(source, &lookup, &config, span, pass)?;

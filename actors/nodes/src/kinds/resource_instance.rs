@@ -9,8 +9,8 @@ use nigari_host::internal::{
 };
 use nigari_host::{Lifecycle, Outcome, ResourceInstance};
 use nigari_model::{
-    self as model, Config, Decoding, Owner, Phase, Problem, ResourceAddress, ResourceConfig, ResourceMode,
-    Severity, Symbol,
+    self as model, Code, Config, Decoding, Owner, Phase, Problem, ResourceAddress, ResourceConfig,
+    ResourceMode, Severity, Symbol,
 };
 use nigari_runtime::Waiting;
 use nigari_values::{Flags, Marks, Provenance, Referent, Value};
@@ -235,7 +235,7 @@ fn resolve(
             }
             Ok(value) => (value, is_put_off),
             Err(reason) => {
-                pass.report(Problem::error("Invalid result from the host", reason).at(declared.span));
+                pass.report(Problem::error(Code::InvalidHostResult, reason).at(declared.span));
                 return Ok(None);
             }
         },

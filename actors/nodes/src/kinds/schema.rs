@@ -5,7 +5,7 @@ use std::sync::Arc;
 use nigari_changes::built_in_schema;
 use nigari_host::SchemaRequest;
 use nigari_host::internal::schema_request;
-use nigari_model::{ModuleTree, Problem, ProviderSource, ResourceAddress, ResourceMode, Schema, Span};
+use nigari_model::{Code, ModuleTree, Problem, ProviderSource, ResourceAddress, ResourceMode, Schema, Span};
 use nigari_runtime::Waiting;
 
 use crate::{Answer, HostCall, HostReply, Name, Pass, Question, Standalone};
@@ -102,7 +102,7 @@ impl Standalone for SchemaOf {
                 true => reason.clone(),
                 false => format!("{source} cannot be used: {reason}"),
             };
-            let problem = Problem::error("Provider not available", detail);
+            let problem = Problem::error(Code::ProviderNotAvailable, detail);
             pass.report(Problem { span: pass.loaded.provider_span(source), ..problem });
             return Ok(failed);
         }

@@ -3,7 +3,7 @@
 use nigari_expressions::{Body, Evaluator, Expr, Slots};
 use nigari_hcl_parser::{Step, StepKind};
 use nigari_model::outline::ProviderUse;
-use nigari_model::{Decoding, Span};
+use nigari_model::{Code, Decoding, Span};
 use nigari_values::Type;
 
 use super::demands::{key, public_primitive};
@@ -111,19 +111,19 @@ fn key_of_action(entry: &Argument, context: &mut Context) -> Option<Argument> {
         }
     };
     let (type_name, name) = &action;
-    let (summary, detail) = match (context.names.actions.get(&action), key) {
+    let (code, detail) = match (context.names.actions.get(&action), key) {
         (None, _) if context.names.excuse("", name).is_some() => return None,
         (None, _) => {
-            ("Undeclared action", format!("This module has no `action {type_name:?} {name:?}` block."))
+            (Code::UndeclaredAction, format!("This module has no `action {type_name:?} {name:?}` block."))
         }
         (Some(Keyed::No), Some(_)) => {
-            ("Unexpected instance key", "This action is a single instance, so it takes no key.".into())
+            (Code::UnexpectedInstanceKey, "This action is a single instance, so it takes no key.".into())
         }
         (Some(Keyed::Count | Keyed::ForEach), None) => {
-            ("Missing instance key", "This action is repeated. Choose one instance with `[KEY]`.".into())
+            (Code::MissingInstanceKey, "This action is repeated. Choose one instance with `[KEY]`.".into())
         }
         _ => return key.map(|key| entry.part(key.clone())),
     };
-    context.error(summary, detail, written.span);
+    context.error(code, detail, written.span);
     None
 }

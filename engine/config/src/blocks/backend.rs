@@ -3,7 +3,7 @@
 use std::iter::once;
 
 use nigari_expressions::{Body, Evaluator, Slots};
-use nigari_model::{Decoding, Problem, Span, outline};
+use nigari_model::{Code, Decoding, Problem, Span, outline};
 use nigari_values::Flags;
 
 use crate::context::Context;
@@ -35,7 +35,7 @@ impl Backend {
         {
             let detail = "A backend's arguments are stored in plain text, so none can be sensitive. Give the \
                           backend its secrets through the environment.";
-            evaluator.report(Problem::error("Sensitive value in a backend", detail).at(self.header));
+            evaluator.report(Problem::error(Code::SensitiveBackend, detail).at(self.header));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use nigari_expressions::{Expr, Slots};
 use nigari_model::outline::{self, ProviderUse};
-use nigari_model::{Dependency, Literal, Owner};
+use nigari_model::{Code, Dependency, Literal, Owner};
 use nigari_values::{ArcStr, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -33,7 +33,7 @@ impl Call {
         if !written.base.has("source") && !written.base.may_hide("source", context) {
             let detail =
                 "This `module` block needs `source`. Add `source = \"./DIRECTORY\"` or an address to it.";
-            context.error("Missing required argument", detail, written.base.missing_place());
+            context.error(Code::MissingRequiredArgument, detail, written.base.missing_place());
         }
         let mut whole = |name| {
             written.take(name, context).map(|it| context.expression(&it, place.part(Part::Whole(name))))
@@ -94,7 +94,7 @@ fn take_arguments(written: &mut Declaration, context: &mut Context) -> Vec<Argum
             let detail = format!(
                 "A `module` block cannot hold a {name:?} block. To set a variable, write `{name} = {{`."
             );
-            context.error("Unsupported block", detail, span);
+            context.error(Code::UnsupportedBlock, detail, span);
             context.skip(name);
         }
         for argument in layer.take_all(context) {
@@ -132,7 +132,7 @@ fn providers(
         let (inner, (outer, key)) = inner.zip(outer)?;
         if !seen.insert(inner.name.clone()) {
             context.error(
-                "Provider passed twice",
+                Code::ProviderPassedTwice,
                 "This name already has an entry. Remove one of the two.",
                 inner.span,
             );

@@ -1,7 +1,7 @@
 //! What the language demands of the values of its own arguments.
 
 use nigari_expressions::{Evaluator, Expr, Refusal, Serial, convert_once, convert_within, type_constraint};
-use nigari_model::{Environment, Limit, Limits, Phase, Problem};
+use nigari_model::{Code, Environment, Limit, Limits, Phase, Problem};
 use nigari_values::{Defaults, Fingerprint, Flags, Type, Value};
 
 use crate::context::Context;
@@ -32,7 +32,7 @@ pub(crate) fn refuse(
     evaluator: &mut Evaluator<'_>,
 ) -> Value {
     if !value.has(Flags::ERROR) {
-        evaluator.report_about(Problem::error(format!("Invalid {name}"), detail).at(expr.span()), expr);
+        evaluator.report_about(Problem::error(Code::UnusableValue.about(name), detail).at(expr.span()), expr);
     }
     failed(value)
 }
@@ -131,11 +131,11 @@ impl Constraint {
 }
 
 /// The problem, still without a place, for a value that `subject` names and that does not fit its type.
-pub(crate) fn misfit(refusal: Refusal, summary: &str, subject: &str) -> Problem {
+pub(crate) fn misfit(refusal: Refusal, code: Code, subject: &str) -> Problem {
     match refusal {
         Refusal::Limit(problem) => problem,
         Refusal::Conversion(error) => {
-            Problem::error(summary, format!("{subject} does not fit its type: {error}."))
+            Problem::error(code, format!("{subject} does not fit its type: {error}."))
         }
     }
 }

@@ -1,7 +1,7 @@
 //! `depends_on`.
 
 use nigari_expressions::{Resolver, Target};
-use nigari_model::{Dependency, Scope, Symbol};
+use nigari_model::{Code, Dependency, Scope, Symbol};
 use nigari_values::{Handle, Marks, Value};
 
 use super::rules::add_reads;
@@ -20,7 +20,7 @@ pub(crate) fn compile(written: &mut Declaration, place: Place, context: &mut Con
         written.overrides.iter_mut().filter_map(|layer| entries(layer).into_iter().next()).collect();
     for entry in overriding {
         let detail = "An override file cannot set `depends_on`. Move it to the original block.";
-        context.error("Argument not allowed here", detail, entry.span());
+        context.error(Code::ArgumentNotAllowed, detail, entry.span());
     }
     own.into_iter().filter_map(|entry| dependency(entry, place.part(Part::DependsOn), context)).collect()
 }
@@ -39,11 +39,15 @@ fn dependency(entry: Argument, place: Place, context: &mut Context) -> Option<De
     if rest.next().is_some() {
         let detail =
             "`depends_on` names whole blocks or instances, not their attributes. Remove the last part.";
-        context.error("Invalid `depends_on`", detail, written.span);
+        context.error(Code::MalformedArgument.about("depends_on"), detail, written.span);
         return None;
     }
     if key.as_ref().is_some_and(|key| instance_key(key).is_none()) {
-        context.error("Invalid `depends_on`", "An instance key is a whole number or a string.", written.span);
+        context.error(
+            Code::MalformedArgument.about("depends_on"),
+            "An instance key is a whole number or a string.",
+            written.span,
+        );
         return None;
     }
     // OpenTofu lets a single resource name itself, to no effect.

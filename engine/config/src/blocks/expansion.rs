@@ -1,7 +1,7 @@
 //! `count`, `for_each` and `enabled`.
 
 use nigari_expressions::{Evaluator, Expr};
-use nigari_model::{InstanceKeys, Instances, Problem, Repeat, Span};
+use nigari_model::{Code, InstanceKeys, Instances, Problem, Repeat, Span};
 use nigari_values::{Flags, Handle, Keys, Type, Value, View, convert};
 
 use super::demands::{primitive, public_primitive, refuse, secrecy};
@@ -34,7 +34,7 @@ impl Expansion {
         {
             let names: Vec<_> = present.map(|argument| format!("`{}`", argument.text)).collect();
             let detail = format!("{} each decide the block's instances. Keep only one.", names.join(" and "));
-            context.error("Arguments exclude each other", detail, first.name);
+            context.error(Code::ExclusiveArguments, detail, first.name);
             return Expansion::Conflict(first.span());
         }
         let mut compile =
@@ -80,7 +80,7 @@ impl Expansion {
 pub(crate) fn ignore_in_override(name: &str, lifecycle: &mut Block, context: &mut Context) {
     if let Some(argument) = lifecycle.take(name, context) {
         let detail = format!("An override file cannot change `{name}`. Set it in the original block.");
-        context.report(Problem::warning("Override has no effect", detail).at(argument.name));
+        context.report(Problem::warning(Code::OverrideHasNoEffect, detail).at(argument.name));
     }
 }
 

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 
 use nigari_expressions::{Evaluator, Expr};
 use nigari_model::{
-    Import, Owner, Problem, ResourceAddress, ResourceMode, Scope, Span, Symbol, beyond_opentofu, outline,
+    Code, Import, Owner, Problem, ResourceAddress, ResourceMode, Scope, Span, Symbol, beyond_opentofu,
+    outline,
 };
 use nigari_values::{Flags, Value, View};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -39,7 +40,7 @@ pub(crate) fn evaluate(
     if !scope.is_root() {
         let detail =
             "Only the root module can import. Move this block there, and put `module.NAME.` before `to`.";
-        scope.report(Problem::error("Import in a child module", detail).at(block.span));
+        scope.report(Problem::error(Code::ImportInChildModule, detail).at(block.span));
         return Vec::new();
     }
     let each = RefCell::new((Value::UNKNOWN, Value::UNKNOWN));
@@ -124,7 +125,7 @@ impl ImportBlock {
                         provider.filter(|it| it.name != resources[index as usize].provider.name)
                     {
                         let detail = "An import uses its resource's provider. Set `provider` there instead.";
-                        context.error("Import names another provider", detail, provider.span);
+                        context.error(Code::ImportNamesAnotherProvider, detail, provider.span);
                     }
                 }
                 (Some((call, _)), _) if context.names.calls.contains_key(call) => {}
@@ -138,7 +139,7 @@ impl ImportBlock {
                     if context.names.excuse("", name).is_none() {
                         let detail =
                             format!("There is no `{title}` block to import into. Add one, or correct `to`.");
-                        context.error("Import target not declared", detail, span);
+                        context.error(Code::ImportTargetNotDeclared, detail, span);
                     }
                     to = None;
                 }
@@ -244,6 +245,6 @@ pub(crate) fn check_targets(blocks: &mut [ImportBlock], entries: &[outline::Impo
 }
 
 fn imported_twice(target: &ResourceAddress, span: Span) -> Problem {
-    Problem::error("Imported twice", format!("{target} is the target of two imports. Keep only one."))
+    Problem::error(Code::ImportedTwice, format!("{target} is the target of two imports. Keep only one."))
         .at(span)
 }

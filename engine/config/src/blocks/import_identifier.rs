@@ -1,7 +1,7 @@
 //! The `id` or `identity` of an `import` block.
 
 use nigari_expressions::{Evaluator, Expr};
-use nigari_model::Span;
+use nigari_model::{Code, Span};
 use nigari_values::{Flags, Type, Value};
 
 use super::demands::{public_primitive, refuse};
@@ -25,7 +25,7 @@ impl Identifier {
             [None, None] => block.report_missing("id", context),
             [Some(_), Some(_)] => {
                 let detail = "`id` and `identity` each name the object to import. Keep only one.";
-                context.error("Arguments exclude each other", detail, block.header);
+                context.error(Code::ExclusiveArguments, detail, block.header);
             }
         }
         Identifier::Broken

@@ -3,7 +3,8 @@
 use nigari_expressions::{Evaluator, Expr, Slots};
 use nigari_hcl_parser::{self as ast, ExprKind, Step, StepKind};
 use nigari_model::{
-    InstanceKey, Lifecycle, ModuleAddress, Owner, ResourceAddress, ResourceMode, Trigger, beyond_opentofu,
+    Code, InstanceKey, Lifecycle, ModuleAddress, Owner, ResourceAddress, ResourceMode, Trigger,
+    beyond_opentofu,
 };
 use nigari_values::{Marks, PathStep, Type, Value};
 
@@ -186,7 +187,7 @@ impl PathCompiler<'_> {
     fn ignored_path(&mut self, entry: Argument) -> Option<Path> {
         if matches!(&entry.expr.kind, ExprKind::String(text) if text == "*") || entry.keyword() == Some("*") {
             let detail = "To ignore every change, write `ignore_changes = all` with no brackets.";
-            self.context.error("Invalid `ignore_changes`", detail, entry.span());
+            self.context.error(Code::MalformedArgument.about("ignore_changes"), detail, entry.span());
             return None;
         }
         let entry = entry.unquoted(self.context);
@@ -270,7 +271,7 @@ impl PathCompiler<'_> {
             (Keyed::No, Some(_), _) => {
                 let detail =
                     format!("`{address}` is a single instance, so it takes no key. Write `{address}`.");
-                self.context.error("Unexpected instance key", detail, entry.span());
+                self.context.error(Code::UnexpectedInstanceKey, detail, entry.span());
                 return None;
             }
             _ => {}

@@ -1,7 +1,7 @@
 //! The form of a `moved` block. The loader holds the blocks of all modules against each other.
 
 use nigari_model::outline::Move;
-use nigari_model::{InstanceKey, ResourceMode};
+use nigari_model::{Code, InstanceKey, ResourceMode};
 
 use crate::context::Context;
 use crate::syntax::{Address, Argument, Block, instance_key, literal_key};
@@ -24,7 +24,7 @@ pub(crate) fn compile(mut block: Block, context: &mut Context) -> Option<Move> {
     } else {
         return Some(candidate);
     };
-    context.error("Invalid move", detail, span);
+    context.error(Code::InvalidMove, detail, span);
     None
 }
 

@@ -1,7 +1,7 @@
 //! `output` blocks.
 
 use nigari_expressions::{Evaluator, Expr};
-use nigari_model::{Dependency, Owner, Problem, Span, outline};
+use nigari_model::{Code, Dependency, Owner, Problem, Span, outline};
 use nigari_values::{Flags, Value};
 
 use super::demands::{Constraint, failed, misfit};
@@ -43,7 +43,7 @@ impl Output {
             let text = context.constant_string(&argument)?;
             if text.trim().is_empty() {
                 let detail = "Say in `deprecated` what to use instead, or remove it.";
-                context.error("Empty deprecation message", detail, argument.span());
+                context.error(Code::EmptyDeprecationMessage, detail, argument.span());
             }
             Some(text)
         });
@@ -118,26 +118,26 @@ impl Output {
         if scope.is_root() && self.flags.has(Flags::EPHEMERAL) {
             let detail =
                 "The root module's outputs are stored, so none can be ephemeral. Remove `ephemeral`.";
-            return Err(Problem::error("Ephemeral output in the root module", detail).at(header).into());
+            return Err(Problem::error(Code::EphemeralRootOutput, detail).at(header).into());
         }
         if self.is_broken || value.has(Flags::ERROR) {
             return Ok(failed(value));
         }
         let value = self.constraint.apply_once(value.clone().flagged(self.flags), scope.environment());
         let value = value
-            .map_err(|refusal| misfit(refusal, "Invalid output value", "The output's value").at(span))?;
+            .map_err(|refusal| misfit(refusal, Code::InvalidOutputValue, "The output's value").at(span))?;
         let undeclared = value.deep_flags() - self.flags;
         if undeclared.has(Flags::EPHEMERAL) {
             let advice = if scope.is_root() { "Pass" } else { "Add `ephemeral = true` to it, or pass" };
             let detail = format!(
                 "This value is ephemeral, but the output is not. {advice} the value through `ephemeralasnull`."
             );
-            return Err(Problem::error("Ephemeral value not allowed", detail).at(span).into());
+            return Err(Problem::error(Code::EphemeralValueNotAllowed, detail).at(span).into());
         }
         if undeclared.has(Flags::SENSITIVE) && scope.is_root() {
             let detail = "This output's value is sensitive, in whole or in part. To export it all the same, add \
                           `sensitive = true` to the block.";
-            return Err(Problem::error("Output reveals a sensitive value", detail).at(header).into());
+            return Err(Problem::error(Code::SensitiveOutput, detail).at(header).into());
         }
         Ok(value)
     }

@@ -3,7 +3,7 @@
 use nigari_expressions::{Body, Evaluator, Expr, Slots};
 use nigari_hcl_parser::{Step, StepKind};
 use nigari_model::outline::{self, ProviderName, ProviderUse};
-use nigari_model::{Owner, Problem, ProviderSource, Span};
+use nigari_model::{Code, Owner, Problem, ProviderSource, Span};
 use nigari_values::{Type, Value};
 
 use super::demands::public_primitive;
@@ -48,7 +48,7 @@ pub(crate) fn check_local_name(name: &str, span: Span, context: &mut Context) ->
             "{name:?} cannot be the name of a provider. Use lower-case letters and digits, with single dashes \
              between them."
         );
-        context.error("Invalid provider name", detail, span);
+        context.error(Code::InvalidProviderName, detail, span);
     }
     is_valid
 }
@@ -75,14 +75,14 @@ impl Provider {
         if let Some(version) = &version {
             version_constraint(version, context);
             let detail = "Move this constraint to the provider's entry in `required_providers`.";
-            context.report(Problem::warning("Version in a provider block", detail).at(version.name));
+            context.report(Problem::warning(Code::VersionInProviderBlock, detail).at(version.name));
         }
         let mut place = Place { keyed: Keyed::of(&written), ..Place::of(Owner::Provider(index)) };
         let mut expansion = Expansion::compile(&mut written, None, place, context);
         if let (Expansion::ForEach(for_each), None) = (&expansion, &name.alias) {
             let detail =
                 "A provider's default configuration has one instance. Add an `alias` to use `for_each`.";
-            context.error("`for_each` without an alias", detail, for_each.span());
+            context.error(Code::ForEachWithoutAlias, detail, for_each.span());
             (expansion, place.keyed) = (Expansion::Once, Keyed::Both);
         }
         written.layers_mut().for_each(|layer| layer.unescape(context));

@@ -1,7 +1,9 @@
 //! `provisioner` and `connection` blocks, which are evaluated for the host and never run.
 
 use nigari_expressions::{Evaluator, Expr, Slots, convert_within};
-use nigari_model::{Owner, Problem, Provisioner, Scope, Span, Symbol, When, beyond_opentofu, suggestion};
+use nigari_model::{
+    Code, Owner, Problem, Provisioner, Scope, Span, Symbol, When, beyond_opentofu, suggestion,
+};
 use nigari_values::{ArcStr, Marks, Type, Value};
 
 use super::demands::{failed, misfit};
@@ -195,7 +197,7 @@ impl ProvisionerBlock {
             let detail = format!(
                 "There is no provisioner {type_name:?}, only `local-exec`, `remote-exec` and `file`.{near}"
             );
-            context.unsupported("Unsupported provisioner", detail, span);
+            context.unsupported(Code::UnsupportedProvisioner, detail, span);
         }
         let when = if is_second(&mut block, "when", ["create", "destroy"], context) {
             When::Destroy
@@ -241,7 +243,7 @@ fn check_presence(block: &Block, schema: &FlatSchema, context: &mut Context) {
     {
         let detail =
             format!("Set exactly one of `{}` in this provisioner.", schema.alternatives.join("`, `"));
-        context.error("Wrong combination of arguments", detail, block.header);
+        context.error(Code::WrongArgumentCombination, detail, block.header);
     }
 }
 
@@ -252,7 +254,7 @@ impl Arguments {
             && expr.as_constant().and_then(Value::as_str) == Some("winrm")
         {
             let detail = "OpenTofu is dropping WinRM. Connect to Windows with `type = \"ssh\"`.";
-            context.report(Problem::warning("Deprecated connection type", detail).at(expr.span()));
+            context.report(Problem::warning(Code::DeprecatedConnectionType, detail).at(expr.span()));
         }
         arguments
     }
@@ -286,7 +288,7 @@ impl Arguments {
             let value = evaluator.evaluate(expr);
             let converted = convert_within(&value, ty, &evaluator.scope().environment().limits);
             let converted = converted.unwrap_or_else(|refusal| {
-                let problem = misfit(refusal, "Wrong type of argument", &format!("The value of `{name}`"));
+                let problem = misfit(refusal, Code::WrongArgumentType, &format!("The value of `{name}`"));
                 evaluator.report_about(problem.at(expr.span()), expr);
                 failed(&value)
             });

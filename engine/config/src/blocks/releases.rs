@@ -1,7 +1,7 @@
 //! The releases that a module asks for, held against those whose language nigari knows.
 
 use nigari_model::version::{Constraint, LANGUAGE_VERSION, OPENTOFU, TERRAFORM, Version};
-use nigari_model::{Problem, Severity};
+use nigari_model::{Code, Problem, Severity};
 
 use crate::context::Context;
 use crate::syntax::Argument;
@@ -21,7 +21,7 @@ pub(crate) fn check(argument: &Argument, tool: Tool, context: &mut Context) -> b
     let Some(constraint) = Constraint::parse(&text).filter(|it| !it.names_prerelease()) else {
         let detail = "Write releases, not prereleases, with commas between them, each after an optional \
                       operator (=, !=, >, >=, <, <= or ~>), as in \">= 1.2, < 2.0\".";
-        context.error("Invalid version constraint", detail, span);
+        context.error(Code::InvalidVersionConstraint, detail, span);
         return false;
     };
     let is_met_otherwise = || {
@@ -39,11 +39,11 @@ pub(crate) fn check(argument: &Argument, tool: Tool, context: &mut Context) -> b
     let is_newer = constraint.allows_after(OPENTOFU);
     let problem = if is_newer {
         let detail = format!("{facts} What that release adds is an error, or with --partial an unknown.");
-        Problem::warning("Newer release required", detail)
+        Problem::warning(Code::NewerReleaseRequired, detail)
     } else {
         let detail = format!("{facts} Widen the constraint, or use a release of the module that allows one.");
         let severity = if context.options.partial { Severity::Warning } else { Severity::Error };
-        Problem { severity, ..Problem::error("Unmet required_version", detail) }
+        Problem { severity, ..Problem::error(Code::UnmetRequiredVersion, detail) }
     };
     context.report(problem.at(span));
     is_newer

@@ -2,7 +2,7 @@
 
 use nigari_expressions::Slots;
 use nigari_model::outline::Removal;
-use nigari_model::{InstanceKey, Owner, Problem, ResourceMode};
+use nigari_model::{Code, InstanceKey, Owner, Problem, ResourceMode};
 
 use super::moved;
 use super::provisioner::Provisioners;
@@ -32,7 +32,7 @@ pub(crate) fn address(mut block: Block, context: &mut Context) -> Option<(Addres
     }
     if context.names.block_at(&from).is_some() {
         let detail = format!("{} is still declared. Delete its block, or this one.", from.endpoint());
-        context.error("Removed object still exists", detail, block.header);
+        context.error(Code::RemovedObjectStillExists, detail, block.header);
     }
     Some((from, block))
 }
@@ -51,7 +51,7 @@ pub(crate) fn compile(
     if destroy.is_none() && !is_broken && !block.may_hide("destroy", context) {
         let detail = "This block does not say what becomes of the objects: OpenTofu forgets them, and Terraform \
                       destroys them. Add `lifecycle { destroy = false }`, or `true`.";
-        context.report(Problem::warning("Removed block without `destroy`", detail).at(block.header));
+        context.report(Problem::warning(Code::RemovedBlockWithoutDestroy, detail).at(block.header));
     }
     let place = Place { keyed: Keyed::Either, ..Place::of(Owner::Removed(index)) };
     let blocks = block.take_blocks("provisioner", 1, context);
@@ -59,13 +59,13 @@ pub(crate) fn compile(
     let provisioners = Provisioners::compile(blocks, connection, place, &mut Slots::default(), context);
     if from.resource.is_none() && !provisioners.is_empty() {
         context.error(
-            "Block not allowed here",
+            Code::BlockNotAllowed,
             "Only a removed resource can have provisioners, not a module.",
             block.header,
         );
     } else if let Some(span) = provisioners.first_on_create() {
         let detail = "What is removed is never created. Add `when = destroy` to this provisioner.";
-        context.error("Block not allowed here", detail, span);
+        context.error(Code::BlockNotAllowed, detail, span);
     }
     block.finish(&["from"], &["lifecycle", "provisioner", "connection"], context);
     (Removal { from: from.endpoint(), destroy: destroy == Some(true), span: block.header }, provisioners)

@@ -3,8 +3,8 @@
 use nigari_expressions::{Body, Evaluator, Slots};
 use nigari_model::outline::{self, ProviderName, ProviderUse};
 use nigari_model::{
-    Config, Decoding, Dependency, Owner, ResourceConfig, ResourceMode, Scope, Span, Symbol, names_secret,
-    with_payload_hidden,
+    Code, Config, Decoding, Dependency, Owner, ResourceConfig, ResourceMode, Scope, Span, Symbol,
+    names_secret, with_payload_hidden,
 };
 use nigari_values::{Flags, Marks, Value};
 
@@ -249,6 +249,6 @@ fn refuse_reserved(layer: &mut Block, mode: ResourceMode, context: &mut Context)
     };
     for block in layer.body.blocks.extract_if(.., is_generated_meta) {
         let detail = "`dynamic` cannot make `lifecycle` or `provisioner` blocks. Write the block out.";
-        context.error("Block not allowed here", detail, layer.header.file.span(block.header));
+        context.error(Code::BlockNotAllowed, detail, layer.header.file.span(block.header));
     }
 }

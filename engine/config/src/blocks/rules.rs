@@ -2,7 +2,7 @@
 
 use nigari_expressions::{Evaluator, Expr};
 use nigari_model::outline::Declared;
-use nigari_model::{CheckStatus, Owner, Phase, Problem, Span};
+use nigari_model::{CheckStatus, Code, Owner, Phase, Problem, Span};
 use nigari_values::{Flags, Marks, Type, Value};
 
 use super::demands::{primitive, secrecy};
@@ -61,7 +61,7 @@ pub(crate) fn compile(
             };
             let is_mistake = is_idle && !is_broken && !written.is_invalid();
             if is_mistake {
-                context.error("Condition checks nothing", detail, written.span());
+                context.error(Code::ConditionChecksNothing, detail, written.span());
             }
             (!is_mistake).then_some(condition)
         });
@@ -86,7 +86,7 @@ pub(crate) fn compile_check(mut block: Block, index: u32, context: &mut Context)
     });
     if assertions.is_empty() && !is_broken && !block.may_hide("assert", context) {
         context.error(
-            "Check without assertions",
+            Code::CheckWithoutAssertions,
             "Add an `assert` block to this check, or remove it.",
             block.header,
         );
@@ -157,8 +157,9 @@ impl Rule {
                 {
                     let detail =
                         "This condition reads a value that is not known yet, so it neither holds nor fails.";
-                    evaluator
-                        .report(Problem::warning("Assertion not decided", detail).at(self.condition.span()));
+                    evaluator.report(
+                        Problem::warning(Code::AssertionNotDecided, detail).at(self.condition.span()),
+                    );
                 }
                 (CheckStatus::Unknown, None)
             }
@@ -176,16 +177,16 @@ impl Rule {
         match kind {
             RuleKind::Validation { variable, source } => {
                 let span = if message.is_known() { source } else { self.message.span() };
-                // A variable's failures share one place, so only their summaries keep them from merging.
-                let summary = match position {
-                    0 => format!("Validation of var.{variable} failed"),
-                    _ => format!("Validation {} of var.{variable} failed", position + 1),
+                // A variable's failures share one place, so only their subjects keep them from merging.
+                let which = match position {
+                    0 => format!("of var.{variable}"),
+                    _ => format!("{} of var.{variable}", position + 1),
                 };
-                Problem::error(summary, text).at(span)
+                Problem::error(Code::ValidationFailed.about(which), text).at(span)
             }
-            RuleKind::Precondition => Problem::error("Precondition failed", text).at(span),
-            RuleKind::Postcondition => Problem::error("Postcondition failed", text).at(span),
-            RuleKind::Assertion => Problem::warning("Assertion failed", text).at(span),
+            RuleKind::Precondition => Problem::error(Code::PreconditionFailed, text).at(span),
+            RuleKind::Postcondition => Problem::error(Code::PostconditionFailed, text).at(span),
+            RuleKind::Assertion => Problem::warning(Code::AssertionFailed, text).at(span),
         }
     }
 }

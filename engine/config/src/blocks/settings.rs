@@ -2,7 +2,7 @@
 
 use nigari_hcl_parser::ExprKind;
 use nigari_model::outline::RequiredProvider;
-use nigari_model::{ProviderSource, Severity, Span};
+use nigari_model::{Code, ProviderSource, Severity, Span};
 use nigari_values::ArcStr;
 use rustc_hash::FxHashMap;
 
@@ -84,7 +84,7 @@ impl Settings {
                     let detail =
                         format!("A module takes one {title} block. Merge this with the other, or remove it.");
                     context.error(
-                        "Repeated block",
+                        Code::RepeatedBlock,
                         detail,
                         if kind == "cloud" { earlier } else { nested.header },
                     );
@@ -119,12 +119,12 @@ fn check_edition(block: &mut Block, name: &str, edition: &str, context: &mut Con
         && !list.elements("[]", context).is_empty()
     {
         let detail = "The language has no experiments. Remove `experiments`.";
-        context.unsupported("Unsupported experiment", detail, list.name);
+        context.unsupported(Code::UnsupportedExperiment, detail, list.name);
     }
     if let Some(argument) = block.take(name, context).filter(|it| it.keyword() != Some(edition)) {
         let detail =
             format!("The only edition of the language is `{edition}`. Write that, or remove `{name}`.");
-        context.unsupported("Unsupported language edition", detail, argument.span());
+        context.unsupported(Code::UnsupportedLanguageEdition, detail, argument.span());
     }
 }
 
@@ -164,7 +164,11 @@ fn required_provider(entry: &Argument, context: &mut Context) -> RequiredProvide
                             let detail = format!(
                                 "Each of these must begin with this provider's own name, as in `{example}`."
                             );
-                            context.error("Invalid `configuration_aliases`", detail, alias.span);
+                            context.error(
+                                Code::MalformedArgument.about("configuration_aliases"),
+                                detail,
+                                alias.span,
+                            );
                         }
                         None => {}
                     }
@@ -174,7 +178,7 @@ fn required_provider(entry: &Argument, context: &mut Context) -> RequiredProvide
                 let detail = format!(
                     "A required provider has `source`, `version` and `configuration_aliases`, not {name:?}."
                 );
-                context.error("Unsupported argument", detail, key.span());
+                context.error(Code::UnsupportedArgument, detail, key.span());
             }
         }
     }
@@ -195,7 +199,7 @@ pub(crate) fn version_constraint(argument: &Argument, context: &mut Context) -> 
     let text = context.constant_string(argument)?;
     if !text.split(',').all(is_condition) {
         let detail = "Write conditions with commas between them, such as \">= 1.2, < 2.0\" or \"~> 6.0\".";
-        context.error("Invalid version constraint", detail, argument.span());
+        context.error(Code::InvalidVersionConstraint, detail, argument.span());
         return None;
     }
     Some(text)

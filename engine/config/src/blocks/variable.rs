@@ -1,6 +1,6 @@
 //! `variable` blocks.
 
-use nigari_model::{Given, Literal, Owner, Phase, Problem, Scope, Span, Symbol, outline};
+use nigari_model::{Code, Given, Literal, Owner, Phase, Problem, Scope, Span, Symbol, outline};
 use nigari_values::{Flags, Value};
 
 use super::demands::{Constraint, failed, misfit};
@@ -49,7 +49,7 @@ impl Variable {
         if RESERVED_NAMES.contains(&name.as_str()) {
             let detail =
                 format!("`module` blocks give {name:?} a meaning of their own. Choose another name.");
-            context.error("Reserved variable name", detail, span.file.span(written.base.labels[0].span));
+            context.error(Code::ReservedVariableName, detail, span.file.span(written.base.labels[0].span));
         }
         let mut variable = Variable {
             constraint: Constraint::any(),
@@ -64,7 +64,7 @@ impl Variable {
         let deprecated = written.take("deprecated", context).and_then(|text| context.constant_string(&text));
         if deprecated.as_ref().is_some_and(|text| text.trim().is_empty()) {
             context.error(
-                "Empty deprecation message",
+                Code::EmptyDeprecationMessage,
                 "Say in `deprecated` what to use instead, or remove it.",
                 span,
             );
@@ -133,7 +133,7 @@ impl Variable {
         if !self.is_nullable && self.default.as_ref().is_some_and(Value::is_null) {
             let span = default.filter(|_| !is_override).map_or(layer.header, |argument| argument.span());
             let detail = "With `nullable = false`, the default cannot be null. Change one of the two.";
-            context.error("Invalid default value", detail, span);
+            context.error(Code::InvalidDefaultValue, detail, span);
             self.default = Some(Value::ERROR);
         }
     }
@@ -143,7 +143,7 @@ impl Variable {
         Some(match constraint.apply(default, &context.options.limits) {
             Ok(fitted) => fitted.deep_unflagged(Flags::LANGUAGE),
             Err(refusal) => {
-                context.report(misfit(refusal, "Invalid default value", "The variable's default").at(span));
+                context.report(misfit(refusal, Code::InvalidDefaultValue, "The variable's default").at(span));
                 Value::ERROR
             }
         })
@@ -200,11 +200,10 @@ impl Variable {
                 "This value is ephemeral, but var.{name} is not. Add `ephemeral = true` to the variable, or pass \
                  the value through `ephemeralasnull`."
             );
-            return Err(Problem::error("Ephemeral value not allowed", detail).at(source).into());
+            return Err(Problem::error(Code::EphemeralValueNotAllowed, detail).at(source).into());
         }
-        let misfit = |refusal| {
-            misfit(refusal, "Invalid value for variable", &format!("The value given for var.{name}"))
-        };
+        let misfit =
+            |refusal| misfit(refusal, Code::InvalidVariableValue, &format!("The value given for var.{name}"));
         let value = self.constraint.apply_once(given.clone().flagged(self.flags), scope.environment());
         let value = value.map_err(|refusal| misfit(refusal).at(entry.span))?;
         match &self.default {
@@ -214,7 +213,7 @@ impl Variable {
                 let detail = format!(
                     "var.{name} has `nullable = false` and no default. Give it a value other than null."
                 );
-                Err(Problem::error("Null value not allowed", detail).at(source).into())
+                Err(Problem::error(Code::NullNotAllowed, detail).at(source).into())
             }
         }
     }

@@ -3,7 +3,8 @@
 use nigari_expressions::Target;
 use nigari_hcl_parser::{ExprKind, Step, StepKind};
 use nigari_model::{
-    Owner, Problem, ProviderSource, Reference, Repetition, ResourceMode, Span, Symbol, beyond_opentofu,
+    Code, Owner, Problem, ProviderSource, Reference, Repetition, ResourceMode, Span, Symbol, Topic,
+    beyond_opentofu,
 };
 use nigari_values::{ArcStr, Value, literal};
 use rustc_hash::FxHashMap;
@@ -97,7 +98,7 @@ impl nigari_expressions::Resolver for Resolver<'_> {
             let detail = format!(
                 "To call the functions of {local_name:?}, list it in this module's `required_providers`.{near}"
             );
-            self.fail("Undeclared provider", detail, span);
+            self.fail(Code::UndeclaredProvider, detail, span);
         }
         providers.get(local_name).cloned()
     }
@@ -112,8 +113,8 @@ impl nigari_expressions::Resolver for Resolver<'_> {
 }
 
 impl Resolver<'_> {
-    fn fail(&mut self, summary: &str, detail: impl Into<String>, span: Span) -> Target {
-        self.found.problems.push(Problem::error(summary, detail).at(span));
+    fn fail(&mut self, topic: impl Into<Topic>, detail: impl Into<String>, span: Span) -> Target {
+        self.found.problems.push(Problem::error(topic, detail).at(span));
         FAILED
     }
 
@@ -129,7 +130,7 @@ impl Resolver<'_> {
                 "`{root}` alone names nothing. For text, write \"{root}\" in quotes; for a resource, TYPE.NAME."
             ),
         };
-        self.fail("Incomplete reference", detail, written.span(0))
+        self.fail(Code::IncompleteReference, detail, written.span(0))
     }
 
     /// The first `length` steps are names.
@@ -140,13 +141,22 @@ impl Resolver<'_> {
             let detail = "A destroy provisioner and its connection may run after the rest of the configuration \
                           is gone, so they can read only `self`, `count.index`, `each.key`, `path` and \
                           `terraform`. Store this value in the resource, and read it through `self`.";
-            return self.fail("Reference not allowed in a destroy provisioner", detail, span);
+            return self.fail(Code::ReferenceInDestroyProvisioner, detail, span);
         }
         let second = written.name(1).unwrap_or(root);
         match (root.as_str(), first.as_str()) {
-            ("var", _) => self.named(written, "variable", &names.variables, Symbol::Variable),
-            ("local", _) => self.named(written, "local value", &names.locals, Symbol::Local),
-            ("module", _) => self.named(written, "module call", &names.calls, Symbol::Call),
+            ("var", _) => self.named(
+                written,
+                ("variable", Code::UndeclaredVariable),
+                &names.variables,
+                Symbol::Variable,
+            ),
+            ("local", _) => {
+                self.named(written, ("local value", Code::UndeclaredLocal), &names.locals, Symbol::Local)
+            }
+            ("module", _) => {
+                self.named(written, ("module call", Code::UndeclaredModule), &names.calls, Symbol::Call)
+            }
             ("data", _) => self.resource(written, 2, ResourceMode::Data, first, second),
             ("ephemeral", _) => self.resource(written, 2, ResourceMode::Ephemeral, first, second),
             ("resource", _) => self.resource(written, 2, ResourceMode::Managed, first, second),
@@ -167,7 +177,7 @@ impl Resolver<'_> {
                 let detail = format!(
                     "The language reserves `{root}`. For a resource of that type, write `resource.{root}.{first}`."
                 );
-                self.fail("Reserved name", detail, span)
+                self.fail(Code::ReservedName, detail, span)
             }
             _ => self.resource(written, 1, ResourceMode::Managed, root, first),
         }
@@ -175,13 +185,13 @@ impl Resolver<'_> {
 
     fn no_such_attribute(&mut self, written: Written<'_>, attributes: &str) -> Target {
         let detail = format!("There is no `{}`: `{}` has only {attributes}.", written.text(1), written.root);
-        self.fail("Unknown attribute", detail, written.span(1))
+        self.fail(Code::UnknownAttribute, detail, written.span(1))
     }
 
     fn named(
         &mut self,
         written: Written<'_>,
-        noun: &str,
+        (noun, code): (&str, Code),
         table: &FxHashMap<ArcStr, u32>,
         symbol: fn(u32) -> Symbol,
     ) -> Target {
@@ -203,7 +213,7 @@ impl Resolver<'_> {
                 };
             }
             let detail = format!("This module has no {noun} named {name:?}.{advice}");
-            return self.fail(&format!("Undeclared {noun}"), detail, written.span(1));
+            return self.fail(code, detail, written.span(1));
         };
         if self.place.part == Part::Validation && self.place.owner == Some(symbol.into()) {
             self.found.own_reads += 1;
@@ -252,14 +262,14 @@ impl Resolver<'_> {
                 "`{}` is declared inside a `check` block, and only that block can read it. Move it out to share it.",
                 written.text(length)
             );
-            return self.fail("Reference into a check block", detail, span);
+            return self.fail(Code::ReferenceIntoCheck, detail, span);
         }
         let next = written.steps.get(length);
         if let Some(Step { kind: StepKind::Index(key), .. }) = next
             && matches!(key.kind, ExprKind::Bool(_) | ExprKind::Null)
         {
             return self.fail(
-                "Invalid index",
+                Code::InvalidIndex,
                 "An instance key is a number or a string.",
                 written.span(length + 1),
             );
@@ -286,7 +296,7 @@ impl Resolver<'_> {
             (Part::Precondition | Part::Postcondition, Keyed::No) if is_own => {
                 let detail =
                     "A resource's conditions cannot name the resource. In a postcondition, write `self`.";
-                self.fail("Condition refers to its own resource", detail, span)
+                self.fail(Code::ConditionReadsOwnResource, detail, span)
             }
             (Part::Provisioner, Keyed::No) if is_own => Target::This,
             (Part::Provisioner, _) if is_own => {
@@ -308,7 +318,7 @@ impl Resolver<'_> {
             _ => format!("Write `{resource}[{key}].{attribute}` for one, or `{all}[*].{attribute}` for all."),
         };
         let detail = format!("`{resource}` has `{argument}`, so it stands for all its instances. {advice}");
-        self.fail("Missing instance key", detail, span)
+        self.fail(Code::MissingInstanceKey, detail, span)
     }
 
     fn unexpected_key(&mut self, written: Written<'_>, length: usize) -> Target {
@@ -320,7 +330,7 @@ impl Resolver<'_> {
         let detail = format!(
             "`{resource}` is a single instance, so it takes no key. Write `{resource}.{attribute}` instead."
         );
-        self.fail("Unexpected instance key", detail, written.span(length + 1))
+        self.fail(Code::UnexpectedInstanceKey, detail, written.span(length + 1))
     }
 
     fn note_use(&mut self, resource: u32, written: Written<'_>, start: usize) {
@@ -360,18 +370,18 @@ impl Resolver<'_> {
             }
             _ => format!("This module has no `{kind} {type_name:?} {name:?}` block.{advice}"),
         };
-        self.fail("Undeclared resource", detail, written.span(length))
+        self.fail(Code::UndeclaredResource, detail, written.span(length))
     }
 
     fn this(&mut self, written: Written<'_>) -> Target {
         if !matches!(self.place.part, Part::Postcondition | Part::Provisioner | Part::DestroyProvisioner) {
             let detail =
                 "`self` exists only in a resource's `postcondition`, `provisioner` and `connection` blocks.";
-            return self.fail("`self` out of place", detail, written.span(0));
+            return self.fail(Code::NameOutOfPlace.about("self"), detail, written.span(0));
         }
         if written.steps.first().and_then(literal_key).is_some() {
             let detail = "`self` is a single instance, so it takes no key. Write `self.ATTRIBUTE` instead.";
-            return self.fail("Unexpected instance key", detail, written.span(1));
+            return self.fail(Code::UnexpectedInstanceKey, detail, written.span(1));
         }
         if let Some(Owner::Resource(index)) = self.place.owner {
             self.note_use(index, written, 0);
@@ -409,7 +419,7 @@ impl Resolver<'_> {
                 format!("`{}` exists only inside a block that sets `{argument}`. {advice}", text())
             }
         };
-        self.fail(&format!("`{}` out of place", written.root), detail, written.span(1))
+        self.fail(Code::NameOutOfPlace.about(written.root), detail, written.span(1))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use nigari_expressions::ONCE_BLOCK_IS_MADE;
 use nigari_hcl_parser::{Step, StepKind};
-use nigari_model::{FileId, Problem, Span, suggestion};
+use nigari_model::{Code, FileId, Problem, Span, suggestion};
 use nigari_values::{ArcStr, Type, normalize};
 use smallvec::SmallVec;
 
@@ -84,7 +84,8 @@ impl Use {
 impl Part {
     /// The summaries are the evaluator's, so that a mistake that both find is reported once.
     fn refusal(&self, detail: String, span: Span) -> Problem {
-        let summary = if matches!(self, Part::Attribute(_)) { "Unknown attribute" } else { "Invalid index" };
-        Problem::error(summary, detail).at(span)
+        let code =
+            if matches!(self, Part::Attribute(_)) { Code::UnknownAttribute } else { Code::InvalidIndex };
+        Problem::error(code, detail).at(span)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nigari_hcl_parser::json::{Kind, Node};
 use nigari_hcl_parser::{self as ast, ExprKind, Step, StepKind, parse_expression};
-use nigari_model::{FileId, Problem, Span};
+use nigari_model::{Code, FileId, Problem, Span};
 use nigari_values::ArcStr;
 
 use super::literal_key;
@@ -57,7 +57,7 @@ impl Argument {
     pub fn refuse(&self, wanted: &str, example: &str, context: &mut Context) {
         if !self.is_invalid() {
             let detail = format!("Write {wanted} here, such as `{example}`.");
-            context.error(&format!("Invalid `{}`", self.text), detail, self.span());
+            context.error(Code::MalformedArgument.about(&*self.text), detail, self.span());
         }
     }
 

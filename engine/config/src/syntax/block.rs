@@ -1,7 +1,7 @@
 //! A block whose arguments and nested blocks are taken out one by one, until only mistakes are left.
 
 use nigari_hcl_parser::{self as ast, is_identifier};
-use nigari_model::{FileId, Problem, Span, nearest, suggestion};
+use nigari_model::{Code, FileId, Problem, Span, nearest, suggestion};
 use nigari_values::ArcStr;
 use rustc_hash::FxHashSet;
 
@@ -35,7 +35,7 @@ impl Block {
             let labels = ["no label", "one label", "two labels"][wanted.min(2)];
             let form = ["", " \"NAME\"", " \"TYPE\" \"NAME\""][wanted.min(2)];
             let detail = format!("This block takes {labels}: write `{}{form} {{`.", self.kind);
-            context.error("Wrong number of labels", detail, self.header);
+            context.error(Code::WrongLabelCount, detail, self.header);
         }
         self.labels.len() >= wanted
     }
@@ -93,7 +93,7 @@ impl Block {
         let is_misspelt = |attribute: &ast::Attribute| nearest(&attribute.name.text, [name]).is_some();
         if !self.may_hide(name, context) && !self.body.attributes.iter().any(is_misspelt) {
             let detail = format!("This `{}` block needs `{name}`. Add `{name} = ...` to it.", self.kind);
-            context.error("Missing required argument", detail, self.missing_place());
+            context.error(Code::MissingRequiredArgument, detail, self.missing_place());
         }
     }
 
@@ -133,7 +133,7 @@ impl Block {
         for repeat in blocks {
             let detail =
                 format!("A `{}` block takes one `{kind}` block. Merge this into the first.", self.kind);
-            context.error("Repeated block", detail, repeat.header);
+            context.error(Code::RepeatedBlock, detail, repeat.header);
         }
         Some(first)
     }
@@ -141,13 +141,13 @@ impl Block {
     /// Takes out the blocks of one kind, and reports each.
     pub fn forbid_blocks(&mut self, kind: &str, labels: usize, detail: &str, context: &mut Context) {
         for block in self.take_blocks(kind, labels, context) {
-            context.error("Block not allowed here", detail, block.header);
+            context.error(Code::BlockNotAllowed, detail, block.header);
         }
     }
 
     pub fn forbid(&mut self, name: &str, detail: &str, context: &mut Context) {
         if let Some(argument) = self.take(name, context) {
-            context.error("Argument not allowed here", detail, argument.name);
+            context.error(Code::ArgumentNotAllowed, detail, argument.name);
         }
     }
 
@@ -174,14 +174,14 @@ impl Block {
                 true => format!("`{text}` is a block: write `{text} {{` with no `=`."),
                 false => format!("A `{kind}` block has no argument named {text:?}.{}", near(&text)),
             };
-            context.error("Unsupported argument", detail, file.span(span));
+            context.error(Code::UnsupportedArgument, detail, file.span(span));
         }
         for ast::Block { kind: ast::Name { text, span }, .. } in self.body.blocks.drain(..) {
             let detail = match arguments.contains(&text.as_str()) {
                 true => format!("`{text}` is an argument: write `{text} = ...`."),
                 false => format!("A `{kind}` block cannot hold a {text:?} block.{}", near(&text)),
             };
-            context.error("Unsupported block", detail, file.span(span));
+            context.error(Code::UnsupportedBlock, detail, file.span(span));
         }
     }
 }
@@ -192,12 +192,12 @@ pub(crate) fn check_name(name: &str, span: Span, context: &mut Context) -> bool 
         let detail = format!(
             "{name:?} cannot be a name. Begin with a letter or `_`, and go on with letters, digits, `_` and `-`."
         );
-        context.error("Invalid name", detail, span);
+        context.error(Code::InvalidName, detail, span);
     }
     is_valid
 }
 
 fn report_repeat(name: &ast::Name, file: FileId, context: &mut Context) {
     let detail = format!("This block already sets {:?}. Remove one of the two.", name.text);
-    context.error("Argument set twice", detail, file.span(name.span));
+    context.error(Code::ArgumentSetTwice, detail, file.span(name.span));
 }

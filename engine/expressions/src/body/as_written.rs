@@ -1,6 +1,6 @@
 //! Evaluating a body that has no schema.
 
-use nigari_model::{Config, Limit, Places, Problem, hidden};
+use nigari_model::{Code, Config, Limit, Places, Problem, hidden};
 use nigari_values::{ArcStr, Marks, Type, Value};
 
 use super::{Block, Body, Context};
@@ -30,7 +30,7 @@ impl Evaluator<'_> {
             if body.argument(&kind.name).is_some() {
                 let detail =
                     format!("{:?} is also set as an argument. Write it in one of the two ways.", kind.name);
-                let problem = || Problem::error("Both an argument and a block", detail);
+                let problem = || Problem::error(Code::ArgumentAndBlock, detail);
                 entries.push((kind.name.clone(), self.fail(kind.name_span, &Marks::NONE, problem)));
             } else if let Some((value, inside)) =
                 self.blocks_as_written(&kind.name, &kind.blocks, context, &mut marks)

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use nigari_hcl_parser::ast::{self, ExprKind};
-use nigari_model::{FileId, Problem, names_secret, suggestion};
+use nigari_model::{Code, FileId, Problem, names_secret, suggestion};
 use nigari_values::{ArcStr, Keys, Value, normalize};
 use rustc_hash::FxHashSet;
 
@@ -116,7 +116,7 @@ impl Compiler<'_> {
     fn dynamic_block(&mut self, block: &ast::Block) -> Block {
         let header = self.span(block.header);
         self.checked_dynamic_block(block).unwrap_or_else(|(detail, span)| {
-            self.resolver.report(Problem::error("Invalid dynamic block", detail).at(self.span(span)));
+            self.resolver.report(Problem::error(Code::InvalidDynamicBlock, detail).at(self.span(span)));
             let for_each = Some(Arc::new(Expr::constant(Value::ERROR, header)));
             Block { header, for_each, labels: Vec::new(), body: Arc::default() }
         })

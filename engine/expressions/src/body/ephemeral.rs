@@ -1,7 +1,7 @@
 //! The check that a body keeps no ephemeral value.
 
 use nigari_changes::stored_ephemerals;
-use nigari_model::{Problem, Schema, Span};
+use nigari_model::{Code, Problem, Schema, Span};
 use nigari_values::{ArcStr, Marks, Value};
 
 use super::Body;
@@ -18,7 +18,7 @@ impl Evaluator<'_> {
                  argument can."
             );
             let place = place_of(&names, body).unwrap_or(header);
-            self.fail(place, &Marks::NONE, || Problem::error("Ephemeral value not allowed", detail));
+            self.fail(place, &Marks::NONE, || Problem::error(Code::EphemeralValueNotAllowed, detail));
         }
         self.flush();
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use nigari_model::{Phase, Places, Problem, Span};
+use nigari_model::{Code, Phase, Places, Problem, Span};
 use nigari_values::{ArcStr, Flags, Keys, Marks, PathStep, Type, Value, literal};
 
 use super::{Block, Context, ONCE_BLOCK_IS_MADE};
@@ -117,7 +117,7 @@ impl Evaluator<'_> {
         for expr in &block.labels {
             let label =
                 self.whole(expr).flagged(if block.for_each.is_some() { context.flags } else { Flags::NONE });
-            let need = ("Invalid block label", &"A label must be a string" as _);
+            let need = (Code::InvalidBlockLabel, &"A label must be a string" as _);
             let (Ok(mut label) | Err(mut label)) = self.required(label, &Type::String, expr.span, need);
             if label.has(Flags::DECLARED) {
                 let detail =
@@ -160,9 +160,8 @@ impl Evaluator<'_> {
                 1 => "one label".to_owned(),
                 _ => format!("{wanted} labels"),
             };
-            let problem = || {
-                Problem::error("Wrong number of labels", format!("Each `{kind}` block here has {labels}."))
-            };
+            let problem =
+                || Problem::error(Code::WrongLabelCount, format!("Each `{kind}` block here has {labels}."));
             outcome = Err(self.fail(block.header, &Marks::NONE, problem));
         }
         outcome
@@ -178,7 +177,7 @@ impl Evaluator<'_> {
             };
             let detail = "Another block of this kind has the same labels. Give each its own.";
             return (
-                self.fail(second, &Marks::NONE, || Problem::error("Repeated block", detail)),
+                self.fail(second, &Marks::NONE, || Problem::error(Code::RepeatedBlock, detail)),
                 first.places,
             );
         }

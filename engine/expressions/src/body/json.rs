@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use nigari_hcl_parser::ast::{self, ExprKind, Name};
 use nigari_hcl_parser::json::{Kind as JsonKind, Node};
-use nigari_model::{Problem, Span};
+use nigari_model::{Code, Problem, Span};
 use nigari_values::Value;
 use rustc_hash::FxHashSet;
 
@@ -72,7 +72,7 @@ impl Compiler<'_> {
         let value = match repeat {
             _ if has_dynamic_blocks => Expr::new(Kind::Blocks(body.clone()), span),
             Some(repeat) => Expr::failure(
-                Problem::error("Key given twice", "This object already has a value for this key."),
+                Problem::error(Code::KeyGivenTwice, "This object already has a value for this key."),
                 repeat,
             ),
             None => Expr::new(self.object(items), span),

@@ -9,7 +9,7 @@ mod with_schema;
 
 use std::sync::Arc;
 
-use nigari_model::{Config, Cost, Decoding, Places, Problem, Schema, Span, Symbol};
+use nigari_model::{Code, Config, Cost, Decoding, Places, Problem, Schema, Span, Symbol};
 use nigari_values::{ArcStr, Flags, Keys, Marks, PathStep, Value};
 
 use crate::evaluate::{size_of_copy, tracking};
@@ -124,7 +124,7 @@ impl Evaluator<'_> {
     pub fn attributes(&mut self, body: &Body) -> Value {
         for kind in &body.kinds {
             let detail = format!("Only arguments can stand here. To set one, write `{} = …`.", kind.name);
-            self.fail(kind.name_span, &Marks::NONE, || Problem::error("Unexpected block", detail));
+            self.fail(kind.name_span, &Marks::NONE, || Problem::error(Code::UnexpectedBlock, detail));
         }
         let values =
             body.arguments.iter().map(|argument| self.argument(argument, Context::AS_WRITTEN)).collect();
@@ -154,7 +154,7 @@ impl Evaluator<'_> {
         let may_repeat = context.schema.is_none() && argument.blocks.is_some();
         if let Some(span) = argument.repeat.filter(|_| !may_repeat) {
             let detail = format!("The argument {:?} already has a value in this block.", argument.name);
-            return self.fail(span, &Marks::NONE, || Problem::error("Argument given twice", detail));
+            return self.fail(span, &Marks::NONE, || Problem::error(Code::ArgumentGivenTwice, detail));
         }
         let start = self.failures.checkpoint();
         let mut value = self.result(expr.span, |it| it.whole(expr));

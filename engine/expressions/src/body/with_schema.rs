@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nigari_model::{
-    AttributeSchema, BlockSchema, Config, Nesting, Places, Problem, Schema, Span, suggestion,
+    AttributeSchema, BlockSchema, Code, Config, Nesting, Places, Problem, Schema, Span, suggestion,
 };
 use nigari_values::{ArcStr, Flags, Marks, Type, Value};
 
@@ -92,10 +92,10 @@ impl Evaluator<'_> {
             let detail =
                 format!("The provider decides the value of {name:?}, so it cannot be set. Remove it.");
             Err(self
-                .fail(argument.name_span, value.marks(), || Problem::error("Read-only attribute", detail)))
+                .fail(argument.name_span, value.marks(), || Problem::error(Code::ReadOnlyAttribute, detail)))
         } else {
             let need = format_args!("This does not fit the argument {name:?}");
-            self.converted(value, &attribute.ty, argument.value.span, ("Wrong type of argument", &need))
+            self.converted(value, &attribute.ty, argument.value.span, (Code::WrongArgumentType, &need))
         };
         outcome.unwrap_or_else(|failure| {
             self.describe_failures(earlier, &argument.value);
@@ -120,7 +120,7 @@ impl Evaluator<'_> {
                 }
                 _ => format!("There is no argument named {name:?} here.{}", offer(name)),
             };
-            self.fail(*name_span, &Marks::NONE, || Problem::error("Unknown argument", detail));
+            self.fail(*name_span, &Marks::NONE, || Problem::error(Code::UnknownArgument, detail));
         }
         for kind in body.kinds.iter().filter(|kind| !schema.blocks.contains_key(&kind.name)) {
             let name = &kind.name;
@@ -130,9 +130,7 @@ impl Evaluator<'_> {
                 None => format!("There is no kind of block named {name:?} here.{}", offer(name)),
             };
             for block in &kind.blocks {
-                self.fail(block.header, &Marks::NONE, || {
-                    Problem::error("Unknown kind of block", detail.clone())
-                });
+                self.fail(block.header, &Marks::NONE, || Problem::error(Code::UnknownBlock, detail.clone()));
             }
         }
     }
@@ -205,15 +203,15 @@ impl Evaluator<'_> {
             _ if expansion.is_unknown => return Ok(()),
             _ => (schema.min_items, if schema.max_items == 0 { usize::MAX } else { schema.max_items }),
         };
-        let (summary, bound, span) = match expansion.blocks.get(most) {
-            Some(extra) => (format!("Too many {kind} blocks"), format!("at most {most}"), extra.header),
+        let (topic, bound, span) = match expansion.blocks.get(most) {
+            Some(extra) => (Code::TooManyBlocks.about(kind), format!("at most {most}"), extra.header),
             None if expansion.blocks.len() < least => {
-                (format!("Too few {kind} blocks"), format!("at least {least}"), parent)
+                (Code::TooFewBlocks.about(kind), format!("at least {least}"), parent)
             }
             None => return Ok(()),
         };
         let detail = format!("The provider takes {bound} here, and there are {}.", expansion.blocks.len());
-        Err(self.fail(span, &expansion.marks, || Problem::error(summary, detail)))
+        Err(self.fail(span, &expansion.marks, || Problem::error(topic, detail)))
     }
 }
 
@@ -221,7 +219,7 @@ fn missing_arguments(names: &[&str]) -> Problem {
     let names: Vec<_> = names.iter().map(|name| format!("{name:?}")).collect();
     let noun = if names.len() == 1 { "argument" } else { "arguments" };
     Problem::error(
-        "Missing required argument",
+        Code::MissingRequiredArgument,
         format!("This block must set the {noun} {}.", names.join(", ")),
     )
 }

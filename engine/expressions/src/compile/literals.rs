@@ -1,7 +1,7 @@
 //! Literals, and the collections that can be built ahead of time.
 
 use nigari_hcl_parser::ast::{self, ExprKind, StepKind, UnaryOperator};
-use nigari_model::{Limit, Problem, Span};
+use nigari_model::{Code, Limit, Problem, Span};
 use nigari_values::{ArcStr, Keys, Number, Value};
 
 use crate::conversion::check_extent;
@@ -57,7 +57,7 @@ impl Compiler<'_> {
         }
         let detail = "This key could be a reference or a name with dots in it. Put it in parentheses to use \
                       the value that it refers to, or in quotes to use it as it is written.";
-        Expr::failure(Problem::error("Ambiguous object key", detail), compiled.span)
+        Expr::failure(Problem::error(Code::AmbiguousObjectKey, detail), compiled.span)
     }
 }
 

@@ -1,7 +1,7 @@
 //! References, loop variables and function names.
 
 use nigari_hcl_parser::ast::{self, ExprKind};
-use nigari_model::{Problem, Span, suggestion};
+use nigari_model::{Code, Problem, Span, suggestion};
 use nigari_values::{ArcStr, normalize};
 use smallvec::SmallVec;
 
@@ -43,7 +43,7 @@ impl Compiler<'_> {
         }
         if self.is_constant {
             let detail = "Only a constant can stand here. If this is meant as text, put it in quotes.";
-            return (Expr::failure(Problem::error("Reference not allowed here", detail), span), 0);
+            return (Expr::failure(Problem::error(Code::ReferenceNotAllowed, detail), span), 0);
         }
         let (target, consumed) = self.resolve(name, span, steps);
         let own_steps = steps.get(..consumed).unwrap_or(steps);
@@ -72,7 +72,7 @@ impl Compiler<'_> {
         let (name, name_span) = (call.name.text.clone(), self.span(call.name.span));
         if self.is_constant {
             let detail = "Only a constant can stand here. Write out the value that the call would give.";
-            return Kind::Failure(Box::new(Problem::error("Function call not allowed here", detail)));
+            return Kind::Failure(Box::new(Problem::error(Code::FunctionCallNotAllowed, detail)));
         }
         if let Some(calls) = &mut self.calls {
             calls.push((name.clone(), name_span));
@@ -98,7 +98,7 @@ impl Compiler<'_> {
     fn conversion(&self, call: &ast::Call) -> Result<Callee, Box<Problem>> {
         let ([_, ty], false) = (&call.arguments[..], call.expands_last) else {
             let detail = "`convert` takes a value and a type, as in `convert(var.ports, list(number))`.";
-            return Err(Problem::error("Wrong number of arguments", detail).into());
+            return Err(Problem::error(Code::MalformedConvertCall, detail).into());
         };
         let mut problems = Vec::new();
         let (ty, defaults) = type_constraint(ty, self.file, &self.limits, &mut problems);
@@ -150,7 +150,7 @@ impl Compiler<'_> {
         }
         let offer = suggestion(name, nigari_functions::names().filter_map(|it| it.strip_prefix(BUILT_IN)));
         let detail = format!("The built-in provider has no function named {name:?}.{offer}");
-        self.resolver.report(Problem::error("Unknown function", detail).at(span));
+        self.resolver.report(Problem::error(Code::UnknownFunction, detail).at(span));
         Callee::Invalid
     }
 }

@@ -3,15 +3,13 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use nigari_functions::{CallError, Place, call_host_function, check_digits};
-use nigari_model::{Environment, HostFunction, Problem, ProviderSource, suggestion};
+use nigari_model::{Code, Environment, HostFunction, Problem, ProviderSource, suggestion};
 use nigari_values::{ArcStr, Flags, Marks, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Arm, tracking};
 use crate::expr::{Call, Callee, Effort};
 use crate::{Evaluator, Expr};
-
-const CALL_FAILED: &str = "Function call failed";
 
 impl Evaluator<'_> {
     pub(super) fn call(&mut self, call: &Call) -> Value {
@@ -47,7 +45,7 @@ impl Evaluator<'_> {
         self.fail(argument.span, value.marks(), || {
             let found = if value.is_null() { "null".to_owned() } else { format!("of type {}", ty.kind()) };
             let detail = format!("Only a list, set or tuple can be spread with `...`, but this is {found}.");
-            Problem::error("Invalid expansion", detail)
+            Problem::error(Code::InvalidExpansion, detail)
         })
     }
 
@@ -68,10 +66,11 @@ impl Evaluator<'_> {
             format!("There is no function named {:?}.{}", call.name, suggestion(name, known))
         };
         if !self.takes_newer_functions {
-            return self.fail(call.name_span, &Marks::NONE, || Problem::error("Unknown function", detail()));
+            return self
+                .fail(call.name_span, &Marks::NONE, || Problem::error(Code::UnknownFunction, detail()));
         }
         self.adopt(
-            Problem::warning("Unknown function", detail() + " Its result is unknown.").at(call.name_span),
+            Problem::warning(Code::UnknownFunction, detail() + " Its result is unknown.").at(call.name_span),
         );
         let mut marks = Marks::NONE;
         call.arguments.iter().for_each(|argument| marks.add(&self.whole(argument).deep_marks()));
@@ -226,8 +225,9 @@ impl Evaluator<'_> {
             true => "its message is hidden, since it may quote a secret",
             false => message.trim_end_matches('.'),
         };
-        let problem =
-            || Problem::error(CALL_FAILED, format!("The function {} {what}: {message}.", call.name));
+        let problem = || {
+            Problem::error(Code::FunctionCallFailed, format!("The function {} {what}: {message}.", call.name))
+        };
         self.fail(call.name_span, marks, problem)
     }
 

@@ -1,6 +1,6 @@
 //! `try` and `can`.
 
-use nigari_model::Problem;
+use nigari_model::{Code, Problem};
 use nigari_values::{Flags, Marks, Provenance, Value};
 
 use super::{Arm, tracking};
@@ -33,12 +33,13 @@ impl Evaluator<'_> {
     /// The arguments are those `written`, and then those `expanded` from `...`.
     pub(super) fn try_or_can(&mut self, call: &Call, written: &[Expr], expanded: Vec<Value>) -> Value {
         let is_try = matches!(call.callee, Callee::Try);
-        let (summary, span) = match written.len() + expanded.len() {
-            0 => {
-                ("Too few function arguments", if is_try { call.name_span } else { call.closing_parenthesis })
-            }
+        let (code, span) = match written.len() + expanded.len() {
+            0 => (
+                Code::TooFewFunctionArguments,
+                if is_try { call.name_span } else { call.closing_parenthesis },
+            ),
             2.. if !is_try => {
-                ("Too many function arguments", call.arguments.get(1).map_or(call.name_span, Expr::span))
+                (Code::TooManyFunctionArguments, call.arguments.get(1).map_or(call.name_span, Expr::span))
             }
             _ => {
                 let (value, witnesses) = self.witnessing(|it| match is_try {
@@ -50,7 +51,7 @@ impl Evaluator<'_> {
         };
         let detail =
             if is_try { "try takes at least one argument." } else { "can takes exactly one argument." };
-        self.fail(span, &Marks::NONE, || Problem::error(summary, detail))
+        self.fail(span, &Marks::NONE, || Problem::error(code, detail))
     }
 
     fn attempt(&mut self, argument: &Expr) -> Attempt {
@@ -129,7 +130,7 @@ impl Evaluator<'_> {
                 }
             }
         }
-        self.fail(call.name_span, &Marks::NONE, || Problem::error("No argument of try succeeded", detail))
+        self.fail(call.name_span, &Marks::NONE, || Problem::error(Code::TryFailed, detail))
     }
 }
 

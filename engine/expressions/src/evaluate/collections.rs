@@ -1,12 +1,12 @@
 //! Tuple and object literals.
 
-use nigari_model::Span;
+use nigari_model::{Code, Span};
 use nigari_values::{Marks, Type, Value};
 
 use super::tracking;
 use crate::{Evaluator, Expr};
 
-pub(super) const INVALID_KEY: (&str, &dyn std::fmt::Display) = ("Invalid key", &"A key must be a string");
+pub(super) const INVALID_KEY: (Code, &dyn std::fmt::Display) = (Code::InvalidKey, &"A key must be a string");
 
 impl Evaluator<'_> {
     pub(super) fn collection(

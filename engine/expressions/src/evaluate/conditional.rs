@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use nigari_model::{Cost, Problem, Span};
+use nigari_model::{Code, Cost, Problem, Span};
 use nigari_values::{Bound, Fingerprint, Flags, LooseType, Marks, Refinement, Type, Value, convert, unify};
 
 use super::{Arm, WORTH_KEEPING, is_untyped, tracking, typed};
@@ -59,7 +59,7 @@ impl Evaluator<'_> {
             Some(true) => self.chosen(first, &second, &ty, loose, then.span).marked(&marks),
             Some(false) => self.chosen(second, &first, &ty, loose, otherwise.span).marked(&marks),
             None if choice.is_known() => {
-                let need = ("Invalid condition", &"A condition must be true or false" as _);
+                let need = (Code::InvalidCondition, &"A condition must be true or false" as _);
                 let (Ok(failure) | Err(failure)) = self.required(choice, &Type::Bool, condition.span, need);
                 typed(&failure.marked(&with_arms(marks)), ty)
             }
@@ -81,7 +81,7 @@ impl Evaluator<'_> {
         loose: Option<LooseType>,
         span: Span,
     ) -> Value {
-        let need = ("Mismatched results", &"This result must fit the type of the other one" as _);
+        let need = (Code::MismatchedResults, &"This result must fit the type of the other one" as _);
         let is_ready = ty.is_dynamic() || taken.has_open_collection() || taken.ty() == *ty;
         let result = match loose {
             None if is_ready => taken,
@@ -138,7 +138,7 @@ impl Evaluator<'_> {
             } else {
                 detail += &format!(", but the first is {first} and the second is {second}.");
             }
-            Problem::error("Mismatched results", detail)
+            Problem::error(Code::MismatchedResults, detail)
         })
     }
 }

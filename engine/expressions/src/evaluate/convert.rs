@@ -1,6 +1,6 @@
 //! The function `convert`.
 
-use nigari_model::Problem;
+use nigari_model::{Code, Problem};
 use nigari_values::{Defaults, Fingerprint, Flags, Type, Value};
 
 use crate::conversion::check_extent;
@@ -33,7 +33,7 @@ impl Evaluator<'_> {
             Err(Refusal::Conversion(error)) => {
                 let reason = if self.is_secret(&marks) { String::new() } else { format!(": {error}") };
                 let detail = format!("This value does not fit the type that `convert` is given{reason}.");
-                self.fail(written.span, &marks, || Problem::error("Invalid function argument", detail))
+                self.fail(written.span, &marks, || Problem::error(Code::InvalidFunctionArgument, detail))
             }
         }
     }

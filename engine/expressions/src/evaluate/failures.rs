@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use nigari_model::{Limit, Problem, Span};
+use nigari_model::{Code, Limit, Problem, Span};
 use nigari_values::{Fingerprint, Flags, Marks, Type, Value, View};
 
 use crate::conversion::check_extent;
@@ -79,7 +79,7 @@ impl Failures {
 }
 
 fn is_repeat(earlier: &Problem, later: &Problem) -> bool {
-    earlier.span == later.span && earlier.summary == later.summary
+    earlier.span == later.span && earlier.topic == later.topic
 }
 
 impl Evaluator<'_> {
@@ -234,7 +234,7 @@ impl Evaluator<'_> {
         value: Value,
         ty: &Type,
         span: Span,
-        (summary, need): (&str, &dyn std::fmt::Display),
+        (code, need): (Code, &dyn std::fmt::Display),
     ) -> Result<Value, Value> {
         let outcome = match (value.view(), ty) {
             (_, Type::Dynamic) => return Ok(value),
@@ -262,7 +262,7 @@ impl Evaluator<'_> {
                 Err(self.fail(span, &value.deep_marks(), || {
                     // The path holds keys, which may have come from the loop's secret.
                     let reason = if is_secret { error.message } else { error.to_string() };
-                    Problem::error(summary, format!("{need}: {reason}."))
+                    Problem::error(code, format!("{need}: {reason}."))
                 }))
             }
         }
@@ -274,13 +274,13 @@ impl Evaluator<'_> {
         value: Value,
         ty: &Type,
         span: Span,
-        (summary, need): (&str, &dyn std::fmt::Display),
+        (code, need): (Code, &dyn std::fmt::Display),
     ) -> Result<Value, Value> {
         if value.is_null() {
-            let problem = || Problem::error(summary, format!("{need}, but this is null."));
+            let problem = || Problem::error(code, format!("{need}, but this is null."));
             return Err(self.fail(span, value.marks(), problem));
         }
-        self.converted(value, ty, span, (summary, need))
+        self.converted(value, ty, span, (code, need))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nigari_model::{Problem, Span, Symbol, suggestion};
+use nigari_model::{Code, Problem, Span, Symbol, suggestion};
 use nigari_values::{ArcStr, Flags, Handle, Keys, Marks, Referent, Type, Value, quote};
 
 use super::traversal::{NEEDS_NAME, NEEDS_POSITION};
@@ -195,7 +195,7 @@ impl Evaluator<'_> {
             } else {
                 format!("named {}.{offer}", quote(name))
             };
-            Problem::error("Unknown output", format!("This module has no output {which}"))
+            Problem::error(Code::UnknownOutput, format!("This module has no output {which}"))
         })
     }
 
@@ -228,7 +228,7 @@ impl Evaluator<'_> {
                 "This block has `{argument}`, so say which of its instances to read, as in \
                  `{block}[{one}].{name}`, or read them all with `{all}`."
             );
-            Problem::error("Missing instance key", detail)
+            Problem::error(Code::MissingInstanceKey, detail)
         })
     }
 

@@ -1,6 +1,6 @@
 //! `for` expressions, and what they have in common with `dynamic` blocks.
 
-use nigari_model::{Problem, Span};
+use nigari_model::{Code, Problem, Span};
 use nigari_values::{ArcStr, Flags, Marks, Type, Value, View, quote};
 use rustc_hash::FxHashSet;
 
@@ -62,7 +62,7 @@ impl Evaluator<'_> {
             let detail = format!(
                 "Only a list, set, tuple, map or object has elements to go over, but this is {found}."
             );
-            Problem::error("Not a collection", detail)
+            Problem::error(Code::NotACollection, detail)
         });
         self.describe_failures(earlier, source);
         failure
@@ -109,7 +109,7 @@ impl Evaluator<'_> {
     /// A bool, or an unknown.
     fn condition(&mut self, condition: &Expr) -> Value {
         let (verdict, earlier) = (self.whole(condition), self.failures.len());
-        let need = ("Invalid condition", &"The `if` of a `for` must be true or false" as _);
+        let need = (Code::InvalidCondition, &"The `if` of a `for` must be true or false" as _);
         self.required(verdict, &Type::Bool, condition.span, need).unwrap_or_else(|failure| {
             self.describe_failures(earlier, condition);
             failure
@@ -213,7 +213,7 @@ impl Evaluator<'_> {
             let detail = format!(
                 "Two elements give {key}. To gather all the values of each key, put `...` after the value."
             );
-            Problem::error("Repeated key", detail)
+            Problem::error(Code::RepeatedKey, detail)
         });
         harvest.marks.add(failure.marks());
         harvest.has_repeated_key = true;

@@ -1,13 +1,12 @@
 //! Unary and binary operators.
 
 use nigari_hcl_parser::{BinaryOperator, UnaryOperator};
-use nigari_model::{Problem, Span};
+use nigari_model::{Code, Problem, Span};
 use nigari_values::{Comparison, Flags, Number, Type, Value, View};
 
 use super::{Arm, typed};
 use crate::{Evaluator, Expr};
 
-const INVALID_OPERAND: &str = "Invalid operand";
 const NEEDS_NUMBER: &str = "This operator works on numbers";
 const NEEDS_BOOL: &str = "This operator works on true and false";
 
@@ -35,10 +34,10 @@ impl Evaluator<'_> {
     fn operand(&mut self, value: Value, ty: &Type, operand: &Expr, operation: Span) -> Result<Value, Value> {
         let need = if *ty == Type::Number { NEEDS_NUMBER } else { NEEDS_BOOL };
         if value.is_null() {
-            let problem = || Problem::error(INVALID_OPERAND, format!("{need}, but an operand is null."));
+            let problem = || Problem::error(Code::InvalidOperand, format!("{need}, but an operand is null."));
             return Err(self.fail(operation, value.marks(), problem));
         }
-        self.converted(value, ty, operand.span, (INVALID_OPERAND, &need))
+        self.converted(value, ty, operand.span, (Code::InvalidOperand, &need))
     }
 
     pub(super) fn binary(&mut self, operator: BinaryOperator, operands: &[Expr; 2], span: Span) -> Value {
@@ -118,7 +117,7 @@ impl Evaluator<'_> {
         }
         let detail =
             "No number is the result of this, just as none is for 0 / 0 or for infinity minus itself.";
-        let problem = || Problem::error("Undefined arithmetic", detail);
+        let problem = || Problem::error(Code::UndefinedArithmetic, detail);
         typed(&self.fail(span, with_marks(Value::NULL).marks(), problem), Type::Number)
     }
 
@@ -131,7 +130,7 @@ impl Evaluator<'_> {
             self.unused(right, Arm::Pending);
             return Value::STAND_IN;
         }
-        let first = self.converted(first, &Type::Bool, left.span, (INVALID_OPERAND, &NEEDS_BOOL));
+        let first = self.converted(first, &Type::Bool, left.span, (Code::InvalidOperand, &NEEDS_BOOL));
         let second = match first.as_ref().map(truth) {
             Ok(Some(truth)) if truth == decisive => self.unused(right, Arm::Untaken),
             Ok(None) if !first_failed => self.excused_unless(decisive, right),
@@ -140,7 +139,7 @@ impl Evaluator<'_> {
         if second.has(Flags::PENDING) {
             return Value::STAND_IN;
         }
-        let second = self.converted(second, &Type::Bool, right.span, (INVALID_OPERAND, &NEEDS_BOOL));
+        let second = self.converted(second, &Type::Bool, right.span, (Code::InvalidOperand, &NEEDS_BOOL));
         let (first, second) = match (first, second) {
             (Ok(first), Ok(second)) => (first, second),
             (Ok(first) | Err(first), Ok(second) | Err(second)) => {

@@ -1,6 +1,6 @@
 //! What the evaluator asks of its scope: references and shared expressions.
 
-use nigari_model::{Phase, Problem, Shared, Symbol};
+use nigari_model::{Code, Phase, Problem, Shared, Symbol};
 use nigari_values::{Flags, Marks, Type, Value, literal};
 
 use super::Arm;
@@ -29,7 +29,7 @@ impl Evaluator<'_> {
                 Ok(name) => Value::string(name),
                 Err(detail) => {
                     // It is no mistake in the expression, so `try` must not choose another value for it.
-                    self.scope.report(Problem::error("Unreadable workspace", detail).at(span));
+                    self.scope.report(Problem::error(Code::UnreadableWorkspace, detail).at(span));
                     Value::ERROR
                 }
             },
@@ -40,7 +40,7 @@ impl Evaluator<'_> {
             .flagged(Flags::EPHEMERAL),
             Target::Named(name) => self.names.and_then(|names| names(name)).unwrap_or_else(|| {
                 let problem =
-                    || Problem::error("Unknown name", format!("There is no value named {name:?} here."));
+                    || Problem::error(Code::UnknownName, format!("There is no value named {name:?} here."));
                 self.fail(span, &Marks::NONE, problem)
             }),
             Target::Constant(value) => value.clone(),

@@ -2,7 +2,7 @@
 
 use nigari_functions::{CallError, Template};
 use nigari_hcl_parser::{ast, parse_template};
-use nigari_model::{FileId, Limit, Phase, Problem, ProviderSource, Severity, Span, suggestion};
+use nigari_model::{Code, FileId, Limit, Phase, Problem, ProviderSource, Severity, Span, suggestion};
 use nigari_values::{ArcStr, Entries, Value};
 
 use crate::{Compiler, Evaluator, Expr, Resolver, Target, constant};
@@ -139,7 +139,7 @@ impl Resolver for Variables<'_> {
             let offer = suggestion(root, self.variables.keys.iter().map(ArcStr::as_str));
             let detail =
                 format!("The template reads {root:?}, which is not among the variables given to it.{offer}");
-            self.report(Problem::error("Unknown template variable", detail).at(span));
+            self.report(Problem::error(Code::UnknownTemplateVariable, detail).at(span));
             Value::ERROR
         });
         (Target::Constant(value), 0)

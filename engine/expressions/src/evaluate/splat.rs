@@ -1,6 +1,6 @@
 //! `[*]` and `.*`.
 
-use nigari_model::{Problem, Span};
+use nigari_model::{Code, Problem, Span};
 use nigari_values::{Flags, Handle, Marks, Refinement, Type, Value, View};
 
 use super::{is_untyped, tracking, typed};
@@ -36,7 +36,7 @@ impl Evaluator<'_> {
             View::Null if is_sequence => {
                 let detail =
                     "A null list, set or tuple has no elements to go over. Use an empty one instead.";
-                self.fail(span, source.marks(), || Problem::error("Splat of null", detail))
+                self.fail(span, source.marks(), || Problem::error(Code::SplatOfNull, detail))
             }
             View::Null => Value::tuple(Vec::new()).marked(source.marks()),
             View::Unknown if is_untyped(&source) => {
@@ -102,7 +102,7 @@ impl Evaluator<'_> {
         }
         let detail =
             "A splat of a list or set gives a list, but these results differ in type. Use `for` instead.";
-        self.fail(span, &results.deep_marks(), || Problem::error("Mismatched splat results", detail))
+        self.fail(span, &results.deep_marks(), || Problem::error(Code::MismatchedSplatResults, detail))
     }
 
     /// Goes by the type of a sequence alone.

@@ -1,6 +1,6 @@
 //! Strings with interpolations and directives.
 
-use nigari_model::Span;
+use nigari_model::{Code, Span};
 use nigari_values::{Flags, Marks, Refinement, Type, VALUE_SIZE, Value, normalize, safe_prefix};
 
 use super::tracking;
@@ -61,7 +61,7 @@ impl Evaluator<'_> {
             return value.unflagged(Flags::OPEN | Flags::UNIFIED);
         }
         let flags = if value.is_null() { Flags::NONE } else { value.marks().flags & Flags::LANGUAGE };
-        let need = ("Invalid interpolation", &"Only a string, number or bool can be put into text" as _);
+        let need = (Code::InvalidInterpolation, &"Only a string, number or bool can be put into text" as _);
         let (Ok(value) | Err(value)) = self.required(value, &Type::String, part.span, need);
         value.flagged(flags)
     }

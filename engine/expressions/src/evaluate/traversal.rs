@@ -2,19 +2,17 @@
 
 use std::sync::Arc;
 
-use nigari_model::{Cost, Environment, Problem, Span, Spellings, suggestion};
+use nigari_model::{Code, Cost, Environment, Problem, Span, Spellings, suggestion};
 use nigari_values::{ArcStr, Fingerprint, Flags, Keys, Marks, Number, Type, VALUE_SIZE, Value, View, quote};
 
 use super::{is_untyped, tracking, unknown_part_of};
 use crate::expr::{Step, StepKind, each_key};
 use crate::{Evaluator, Expr};
 
-pub(super) const INVALID_INDEX: &str = "Invalid index";
-pub(super) const NEEDS_POSITION: (&str, &dyn std::fmt::Display) =
-    (INVALID_INDEX, &"The index of a list or tuple must be a number");
-pub(super) const NEEDS_NAME: (&str, &dyn std::fmt::Display) =
-    (INVALID_INDEX, &"The key of a map or object must be a string");
-const UNKNOWN_ATTRIBUTE: &str = "Unknown attribute";
+pub(super) const NEEDS_POSITION: (Code, &dyn std::fmt::Display) =
+    (Code::InvalidIndex, &"The index of a list or tuple must be a number");
+pub(super) const NEEDS_NAME: (Code, &dyn std::fmt::Display) =
+    (Code::InvalidIndex, &"The key of a map or object must be a string");
 
 /// Up to this many names need no index to find a suggestion among them.
 const FEW_NAMES: usize = 256;
@@ -99,7 +97,7 @@ impl Evaluator<'_> {
                 format!("A {} has no attributes. To read one of each element, write `[*].{name}`.", ty.kind())
             }
         };
-        self.fail(span, marks, || Problem::error(UNKNOWN_ATTRIBUTE, advice))
+        self.fail(span, marks, || Problem::error(Code::UnknownAttribute, advice))
     }
 
     /// `marks` are those of the map or object, and of the name if it was computed.
@@ -113,15 +111,15 @@ impl Evaluator<'_> {
     ) -> Value {
         let (is_secret, environment) = (self.is_secret(marks), self.scope.environment().clone());
         self.fail(span, marks, || {
-            let (summary, part) = match ty {
-                Type::Object(_) => (UNKNOWN_ATTRIBUTE, "This object has no attribute"),
-                _ => ("Unknown key", "There is no element"),
+            let (code, part) = match ty {
+                Type::Object(_) => (Code::UnknownAttribute, "This object has no attribute"),
+                _ => (Code::UnknownKey, "There is no element"),
             };
             if is_secret {
-                return Problem::error(summary, format!("{part} with that name."));
+                return Problem::error(code, format!("{part} with that name."));
             }
             let offer = nearest(name, names, &environment);
-            Problem::error(summary, format!("{part} named {}.{offer}", quote(name)))
+            Problem::error(code, format!("{part} named {}.{offer}", quote(name)))
         })
     }
 
@@ -132,7 +130,7 @@ impl Evaluator<'_> {
                 false => "An index or key cannot be null.",
             };
             return self.fail(span, key.marked(collection.marks()).marks(), || {
-                Problem::error(INVALID_INDEX, detail)
+                Problem::error(Code::InvalidIndex, detail)
             });
         }
         if is_untyped(collection) || is_untyped(&key) {
@@ -214,7 +212,7 @@ impl Evaluator<'_> {
                 1 => "There is only one element, at index 0.".to_owned(),
                 _ => format!("There are {length} elements, so the index must be from 0 to {}.", length - 1),
             };
-            Problem::error(INVALID_INDEX, detail)
+            Problem::error(Code::InvalidIndex, detail)
         })
     }
 
@@ -256,5 +254,5 @@ fn not_indexable(ty: &Type) -> Problem {
         }
         _ => format!("A {} has no elements.", ty.kind()),
     };
-    Problem::error(INVALID_INDEX, detail)
+    Problem::error(Code::InvalidIndex, detail)
 }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use nigari_expressions::{Evaluator, Resolver, Slots, Target, constant};
 use nigari_hcl_parser::{ast, parse_expression};
+use nigari_model::Code;
 use nigari_model::*;
 use nigari_values::*;
 
@@ -183,7 +184,7 @@ impl Resolver for World {
             ("self", ..) => return (Target::This, 0),
             ("named", ..) => Target::Named(name.into()),
             _ => {
-                self.problems.push(Problem::error("Undeclared", "").at(span));
+                self.problems.push(Problem::error(Code::Host.about("Undeclared"), "").at(span));
                 return (Target::Constant(Value::ERROR), 0);
             }
         };

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use nigari_model::{Confined, Environment, FileKind, Limit, Problem, clean_path};
+use nigari_model::{Code, Confined, Environment, FileKind, Limit, Problem, clean_path};
 
 use super::glob::{Segment, expand, matches};
 use super::out_of_reach;
@@ -128,7 +128,7 @@ fn loop_of_links(takes_everything: bool) -> Stop {
     }
     let detail = "A link under this folder leads back to a folder above it, so `**` has no end and the set is \
                   unknown. Remove the link, or use a pattern that does not pass it.";
-    Stop::Unknown(Problem::warning("Loop of symbolic links", detail))
+    Stop::Unknown(Problem::warning(Code::SymlinkLoop, detail))
 }
 
 /// The way from `base` to `path`, with forward slashes. Both are clean.

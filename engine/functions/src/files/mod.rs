@@ -6,7 +6,7 @@ mod glob;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use nigari_model::{Environment, FileKind, Problem, ReadError, clean_path};
+use nigari_model::{Code, Environment, FileKind, Problem, ReadError, clean_path};
 
 use crate::encoding::base64_value;
 use crate::paths::expanded;
@@ -44,7 +44,7 @@ fn out_of_reach() -> Problem {
     let detail = "This path leads out of the repository's work tree and the installed modules, so it was not \
                   read. If you trust this configuration, allow it with `--confine /` or `--confine DIR`, or \
                   with `Options::files` in the library.";
-    Problem::warning("File outside the repository", detail)
+    Problem::warning(Code::FileOutsideRepository, detail)
 }
 
 /// The bytes of the file that the first argument names, unless they cannot be known.

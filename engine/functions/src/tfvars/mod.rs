@@ -2,7 +2,7 @@
 
 mod write;
 
-use nigari_hcl_parser::{is_identifier, parse_body};
+use nigari_hcl_parser::{ErrorKind, is_identifier, parse_body};
 use nigari_model::Limit;
 use nigari_values::normalize;
 
@@ -63,7 +63,7 @@ fn decode_tfvars(call: &Call) -> Outcome {
     let (source, limits) = (call.string(0), call.limits());
     let parsed = parse_body(source, limits.nesting_depth());
     if let Some(error) = parsed.errors.first() {
-        if error.is_too_deep {
+        if error.kind == ErrorKind::TooDeep {
             return Err(CallError::limit(limits.exceeded(Limit::NestingDepth, "This text")));
         }
         let position = describe_position(source, error.span.start as usize);

@@ -8,7 +8,7 @@ use super::{Kind, Node};
 use crate::build::object_key;
 use crate::error::{Depth, Result};
 use crate::source::{Origin, Source};
-use crate::{Expr, ExprKind, Span, SyntaxError, UnaryOperator, fragment};
+use crate::{ErrorKind, Expr, ExprKind, Span, SyntaxError, UnaryOperator, fragment};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Reading {
@@ -60,7 +60,8 @@ impl Node {
                     let key = object_key(read_string(&name.text, name.span, reading, depth.inside(1))?);
                     if matches!(&key.kind, ExprKind::String(text) if !seen.insert(text.clone())) {
                         let detail = "This object already has a value for this key.";
-                        return Err(SyntaxError::new("Key given twice", detail, name.span));
+                        return Err(SyntaxError::new("Key given twice", detail, name.span)
+                            .of_kind(ErrorKind::RepeatedKey));
                     }
                     items.push((key, value.read(reading, depth.inside(1))?));
                 }

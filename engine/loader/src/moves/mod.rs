@@ -3,7 +3,7 @@
 mod index;
 
 use nigari_model::outline::Move;
-use nigari_model::{Clash, Problem, components};
+use nigari_model::{Clash, Code, Problem, components};
 use rustc_hash::FxHashMap;
 
 use crate::paths::{Blocks, Step, steps};
@@ -28,7 +28,7 @@ pub(crate) fn check(tree: &Tree, report: &mut Report) -> Vec<Vec<Clash>> {
             // The compiler has checked the module's own blocks.
             if checker.blocks.follow(id, &steps(&removal.from)).is_some_and(|stops| stops.len() > 1) {
                 let detail = format!("{} is still declared. Delete its block, or this one.", removal.from);
-                checker.report.add(Problem::error("Removed object still exists", detail).at(removal.span));
+                checker.report.add(Problem::error(Code::RemovedObjectStillExists, detail).at(removal.span));
             }
         }
         node.outline().moves.iter().for_each(|block| checker.add(Statement::new(tree, id, block)));
@@ -43,7 +43,7 @@ impl<'a> Checker<'a> {
         let Move { from, to, span } = statement.block;
         self.report_if_exists(statement.node, &statement.end(End::From)[statement.depth..], || {
             let detail = format!("{from} is still declared. Rename it to {to}, or remove this block.");
-            Problem::error("Moved object still exists", detail).at(*span)
+            Problem::error(Code::MovedObjectStillExists, detail).at(*span)
         });
         for (end, other_end) in [(End::From, End::To), (End::To, End::From)] {
             for found in
@@ -109,7 +109,7 @@ impl<'a> Checker<'a> {
                      Remove the oldest of them.",
                     shown(self.tree, statement)
                 );
-                self.report.add(Problem::error("Moves form a loop", detail).at(first.block.span));
+                self.report.add(Problem::error(Code::MoveLoop, detail).at(first.block.span));
             }
         }
     }
@@ -121,7 +121,7 @@ fn ambiguous(tree: &Tree, statement: &Statement<'_>, rival: &Statement<'_>) -> P
          of the two.",
         shown(tree, rival)
     );
-    Problem::error("Ambiguous move", detail).at(statement.block.span)
+    Problem::error(Code::AmbiguousMove, detail).at(statement.block.span)
 }
 
 fn shown(tree: &Tree, Statement { node, block, .. }: &Statement<'_>) -> String {

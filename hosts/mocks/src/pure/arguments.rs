@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 
-use nigari_host::{Diagnostic, Kind, Type, Value};
+use nigari_host::internal::coded_error;
+use nigari_host::{Kind, Type, Value};
+use nigari_model::Code;
 use nigari_values::PathStep;
 
 use super::{Reading, Stop};
@@ -37,17 +39,17 @@ impl Argument {
     }
 
     /// No error rests on what a provider may still respell.
-    pub fn refuse(&self, summary: &str, detail: impl Into<String>) -> Stop {
+    pub fn refuse(&self, code: Code, detail: impl Into<String>) -> Stop {
         match self.value.is_open() {
             true => Stop::Undecided,
-            false => Stop::Refused(Diagnostic::error(summary, detail).at(self.path.iter().cloned())),
+            false => Stop::Refused(coded_error(code, detail).at(self.path.iter().cloned())),
         }
     }
 
     /// For what the provider finds only as it reads, which OpenTofu places at the whole block.
-    pub fn refuse_reading(&self, summary: &str, detail: impl Display) -> Stop {
+    pub fn refuse_reading(&self, code: Code, detail: impl Display) -> Stop {
         let path: String = self.path.iter().map(ToString::to_string).collect();
-        Argument::root(&self.value).refuse(summary, format!("In {}: {detail}", path.trim_start_matches('.')))
+        Argument::root(&self.value).refuse(code, format!("In {}: {detail}", path.trim_start_matches('.')))
     }
 
     pub fn text_or(&self, default: &str) -> Reading<Text> {
@@ -55,7 +57,7 @@ impl Argument {
             return Ok(Some(default.into()));
         }
         let text = self.value.convert(&Type::STRING);
-        let text = text.map_err(|_| self.refuse("Wrong type of argument", "This must be a string."))?;
+        let text = text.map_err(|_| self.refuse(Code::WrongArgumentType, "This must be a string."))?;
         Ok(text.as_str().map(String::from))
     }
 
@@ -67,7 +69,7 @@ impl Argument {
     pub fn one_of(&self, default: &str, other: &str) -> Reading<Text> {
         match self.exact_text_or(default)? {
             Some(text) if text != default && text != other => {
-                Err(self.refuse("Invalid argument", format!("This must be {default:?} or {other:?}.")))
+                Err(self.refuse(Code::InvalidDataArgument, format!("This must be {default:?} or {other:?}.")))
             }
             text => Ok(text),
         }
@@ -77,7 +79,7 @@ impl Argument {
         let missing = || format!("This block must set the argument {name:?}.");
         Some(self.get(name))
             .filter(|argument| !argument.value.is_null())
-            .ok_or_else(|| self.refuse("Missing required argument", missing()))
+            .ok_or_else(|| self.refuse(Code::MissingRequiredArgument, missing()))
     }
 
     /// The members of a list or set, of which null has none. `None` while it is not certain which they are.
@@ -87,10 +89,10 @@ impl Argument {
             Kind::Unknown => return Ok(None),
             _ if self.value.is_open() => return Ok(None),
             Kind::List | Kind::Set | Kind::Tuple => {}
-            _ => return Err(self.refuse("Wrong type of argument", "This must be a list.")),
+            _ => return Err(self.refuse(Code::WrongArgumentType, "This must be a list.")),
         }
         if self.value.elements().any(|member| member.is_null()) {
-            return Err(self.refuse("Invalid argument", "This list may not hold a null."));
+            return Err(self.refuse(Code::InvalidDataArgument, "This list may not hold a null."));
         }
         Ok(Some(self.value.elements().enumerate().map(|(at, it)| self.part(at.into(), it)).collect()))
     }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use nigari_host::{Type, Value};
+use nigari_model::Code;
 
 use super::sets::{self, Condition, Principal, descending, in_provider_order, one_or_many};
 use super::{Document, OLD_VERSION, VERSION, refuse_repeated_sid, value_of};
@@ -112,7 +113,7 @@ impl Reader {
         for text in texts.iter_mut().flatten().flatten().filter(|text| text.contains("&{")) {
             if !self.has_variables {
                 let detail = format!("`&{{` begins a policy variable, and version {OLD_VERSION} has none.");
-                return Err(place.refuse_reading("Invalid argument", detail));
+                return Err(place.refuse_reading(Code::InvalidDataArgument, detail));
             }
             *text = text.replace("&{", "${");
         }

@@ -3,6 +3,7 @@
 //! It takes keys in any case, and drops those that it does not know.
 
 use nigari_host::{Type, Value};
+use nigari_model::Code;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value as Json};
 
@@ -39,7 +40,7 @@ impl Reader<'_> {
         if let Err(error) = serde_json::from_str::<IgnoredAny>(text) {
             let (line, column) = (error.line(), error.column());
             let detail = format!("This text is not JSON, from its line {line}, column {column}.");
-            return Err(self.0.refuse("Invalid policy document", detail));
+            return Err(self.0.refuse(Code::InvalidPolicyDocument, detail));
         }
         let json: Json = serde_json::from_str(text).map_err(|_| Stop::Undecided)?;
         let Some(object) = self.object(&json, "the document")? else { return self.document("{}") };
@@ -132,7 +133,7 @@ impl Reader<'_> {
     }
 
     fn refuse(&self, reason: impl AsRef<str>) -> Stop {
-        self.0.refuse_reading("Invalid policy document", format_args!("{}.", reason.as_ref()))
+        self.0.refuse_reading(Code::InvalidPolicyDocument, format_args!("{}.", reason.as_ref()))
     }
 }
 

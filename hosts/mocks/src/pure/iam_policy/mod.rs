@@ -11,6 +11,7 @@ mod text;
 use std::collections::{HashMap, HashSet};
 
 use nigari_host::{Override, OverrideRequest, Provider, Type, Value};
+use nigari_model::Code;
 use nigari_model::version::Constraint;
 
 use super::arguments::{Argument, Text};
@@ -82,7 +83,7 @@ fn sid_of(statement: &Value) -> Option<(String, Value)> {
 fn refuse_repeated_sid(statement: &Value, place: &Argument, seen: &mut HashSet<String>) -> Reading<()> {
     match sid_of(statement) {
         Some((text, sid)) if !seen.insert(text.clone()) => Err(place.refuse_reading(
-            "Repeated statement ID",
+            Code::RepeatedStatementId,
             format!("an earlier statement has the sid {sid} too. Give each its own, or none."),
         )),
         _ => Ok(()),
