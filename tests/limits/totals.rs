@@ -19,6 +19,7 @@ const IDIOMS: &[&str] = &[
     "contains(@names, @k) && !contains(@names, \"${@k}x\") ? 1 : 0",
     "index(@names, @k) - @i - try(index(@names, @i), -1)",
     "coalesce(@i < 0 ? {} : null, @users)[@k].id - @i + 1",
+    "[for n in [0] : [for user in @users : user.id + n]][0][@i] - @i + 1",
     "length(toset(@names)) - 399",
     "@i >= 0 && @names == keys(@users) ? 1 : 0",
     "length(sha256(jsonencode(@users))) - 63",

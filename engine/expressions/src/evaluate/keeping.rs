@@ -14,8 +14,8 @@ use crate::{Evaluator, Target};
 /// Work on fewer bytes than this takes less time than looking its result up.
 pub(crate) const WORTH_KEEPING: u64 = 2048;
 
-/// A loop with fewer turns than this is run again.
-const FEWEST_TURNS: usize = 64;
+/// A loop with fewer turns than this, with those of the loops inside it, is run again.
+const FEWEST_TURNS: u64 = 64;
 
 /// A result, and what else computing it does to an evaluator.
 #[derive(Clone)]
@@ -195,20 +195,25 @@ impl Evaluator<'_> {
         span: Span,
         run: impl FnOnce(&mut Self, &Value) -> Value,
     ) -> Value {
-        let is_long = collection.elements().is_some_and(|elements| elements.len() >= FEWEST_TURNS);
+        let parts = || it.key.iter().chain(&it.condition).chain([&it.value]);
+        let may_be_long = collection.elements().is_some_and(|elements| elements.len() as u64 >= FEWEST_TURNS)
+            || parts().any(|part| part.facts.has_loop);
         let is_outermost = self.loops.len() == 1 && self.variables.is_empty() && self.rendering.is_none();
-        let varies = || it.key.iter().chain(&it.condition).chain([&it.value]).any(|part| part.facts.varies);
-        let key = (is_long && is_outermost && self.inputs.is_none() && !self.scope.is_root() && !varies())
-            .then(|| {
-                self.fingerprint("for").code(it.serial).text(self.scope.directory()).bare_value(collection)
-            });
+        let varies = || parts().any(|part| part.facts.varies);
+        let key = (may_be_long
+            && is_outermost
+            && self.inputs.is_none()
+            && !self.scope.is_root()
+            && !varies())
+        .then(|| self.fingerprint("for").code(it.serial).text(self.scope.directory()).bare_value(collection));
         let Some(key) = key.flatten() else { return run(self, collection) };
         let result = self.recalled_loop(key.clone(), span).unwrap_or_else(|| {
             self.keeping(span, |this| {
-                let effects = this.effects;
+                let (effects, turns) = (this.effects, this.iterations);
                 this.inputs = Some(Box::new(Inputs { read: Vec::new(), all: key }));
                 let result = run(this, &without_provenance(collection));
-                let inputs = this.inputs.take().filter(|_| this.effects == effects);
+                let is_worth_it = this.effects == effects && this.iterations - turns >= FEWEST_TURNS;
+                let inputs = this.inputs.take().filter(|_| is_worth_it);
                 (result, inputs.map(|inputs| this.keep_inputs(*inputs)))
             })
         });
