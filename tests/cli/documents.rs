@@ -73,9 +73,9 @@ fn what_has_no_schema_is_open_and_what_is_ephemeral_is_null() {
     );
     let plan = folder.run(&["plan", "--json"]).json();
     let changes = each(&plan["resource_changes"], "change");
-    assert_eq!(each(&changes, "actions"), json!([["read"], ["open"], ["create"]]));
-    assert_eq!(each(&changes, "after"), json!([{}, null, { "tags": { "a": "b" }, "token_wo": null }]));
-    assert_eq!(each(&plan["resource_changes"], "open"), json!([true, true, true]));
+    assert_eq!(each(&changes, "actions"), json!([["read"], ["open"], ["create"], ["create"]]));
+    assert_eq!(each(&changes, "after"), json!([{}, null, {}, { "tags": { "a": "b" }, "token_wo": null }]));
+    assert_eq!(each(&plan["resource_changes"], "open"), json!([true, true, true, true]));
     assert_eq!(
         plan["planned_values"]["outputs"]["tags"],
         json!({ "sensitive": false, "open": true, "value": { "a": "b" } })
@@ -117,7 +117,14 @@ fn a_summary_is_the_plan_without_its_instances() {
     let folder = Folder::example("platform");
     let mut plan = folder.run(&["plan", "--json"]).json();
     plan["planned_values"].as_object_mut().unwrap().remove("root_module").unwrap();
-    for key in ["resource_changes", "deferred_changes"] {
+    for key in [
+        "resource_changes",
+        "deferred_changes",
+        "variables",
+        "prior_state",
+        "configuration",
+        "relevant_attributes",
+    ] {
         plan.as_object_mut().unwrap().remove(key).unwrap();
     }
     assert_eq!(folder.run(&["plan", "--json", "--summary"]).json(), plan);

@@ -173,3 +173,12 @@ async fn apply_with_no_clock_does_not_begin_if_it_may_need_one() {
         assert_eq!(recorder.addresses(), ["t_x.b[0]", "t_x.first"]);
     }
 }
+
+#[tokio::test]
+async fn a_read_that_fails_in_a_check_fails_the_check() {
+    let main = "check \"c\" {\n data \"t_x\" \"d\" {}\n assert {\n condition = data.t_x.d.ok\n error_message = \"No.\"\n}\n}";
+    let plan = plan(root(main).glue(FnGlue(|_| async { Err("it is down".into()) }))).await;
+    let [check] = plan.checks() else { panic!("{:?}", plan.checks()) };
+    assert_eq!((check.address(), check.status()), ("check.c", nigari::CheckStatus::Fail));
+    assert_eq!(check.messages().collect::<Vec<_>>(), ["Host failed: it is down"]);
+}

@@ -3,6 +3,7 @@
 mod as_written;
 mod cancellation;
 mod codes;
+mod document;
 mod failures;
 mod inputs;
 mod language;

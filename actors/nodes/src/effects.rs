@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use nigari_host::ResourceInstance;
-use nigari_host::internal::ProviderRecord;
+use nigari_host::internal::{ProviderRecord, Schemas};
 use nigari_model::{CheckStatus, Problem};
 use nigari_runtime::Nodes;
 use nigari_values::Value;
 use smallvec::SmallVec;
+
+use crate::Family;
 
 /// Plain data that goes back with the answer. A pass that waits gives none, so no node has to guard them.
 #[derive(Default)]
@@ -34,7 +36,11 @@ pub enum Finding {
     Expansion {
         nodes: usize,
         instances: usize,
+        /// Its instances, if they are of a module.
+        modules: Option<Arc<Family>>,
     },
+    /// Those of the blocks in the module with this number.
+    Schemas(usize, Box<Schemas>),
     /// A block passes the node limit on its own.
     Oversized(Box<Problem>),
     /// Hands the host the answer to its question.

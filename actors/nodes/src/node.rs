@@ -182,6 +182,18 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// What its check results count for: itself, or the `check` block that it sits in.
+    pub fn checked_name(self) -> Name {
+        match self {
+            Node::ResourceInstance(it)
+                if let Some(check) = it.frame.outline().resources[it.index as usize].check =>
+            {
+                Node::Declared(it.frame, Owner::Check(check)).name()
+            }
+            _ => self.name(),
+        }
+    }
+
     pub fn span(self) -> Option<Span> {
         match self {
             Node::ModuleInstance(frame) => match &frame.origin {

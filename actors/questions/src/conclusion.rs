@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use nigari_host::internal::{DiagnosticRecord, PlanRecord};
-use nigari_host::{Diagnostic, Error, Location, Plan};
+use nigari_host::internal::{CheckRecord, ConfigurationRecord, DiagnosticRecord, PlanRecord};
+use nigari_host::{Check, Diagnostic, Error, Location, Plan};
 use nigari_model::{Code, Problem, Sources};
 use nigari_nodes::Loaded;
 use nigari_runtime::lock;
@@ -52,8 +52,15 @@ async fn conclude(run: Arc<Run>) -> Option<Plan> {
     log.providers.extend(has_no_node.cloned().map(Into::into));
     let names = &loaded.root.outline().output_names;
     log.providers.sort_by(|a, b| a.address().cmp(b.address()));
-    log.checks.sort_by(|a, b| (&a.module, &a.name, &a.key).cmp(&(&b.module, &b.name, &b.key)));
+    let frames = log.modules.iter().flat_map(|family| family.frames());
+    let configuration = ConfigurationRecord {
+        root: loaded.root.tree.clone(),
+        inputs: loaded.inputs.clone(),
+        schemas: log.schemas.into_iter().collect(),
+        instances: frames.map(|frame| (frame.address.clone(), frame.tree.id)).collect(),
+    };
     let record = PlanRecord {
+        configuration: Some(configuration),
         resources: log.instances,
         is_loaded_whole: loaded.is_whole,
         placeholders: log.placeholders,
@@ -63,10 +70,26 @@ async fn conclude(run: Arc<Run>) -> Option<Plan> {
             .into_iter()
             .map(|(at, value)| (names[at as usize].to_string(), value.into()))
             .collect(),
-        checks: log.checks.into_iter().map(Into::into).collect(),
+        checks: merged(log.checks),
         diagnostics: [diagnostics(&run, log.problems), unmatched, last_words].concat(),
     };
     Some(record.into())
+}
+
+/// A `check` block and the data source in it each give a part of one result.
+fn merged(mut checks: Vec<CheckRecord>) -> Vec<Check> {
+    checks.sort_by(|a, b| {
+        (&a.module, &a.name, &a.key, &a.messages).cmp(&(&b.module, &b.name, &b.key, &b.messages))
+    });
+    checks.dedup_by(|later, first| {
+        let is_same = later.address == first.address;
+        if is_same {
+            first.status = first.status.max(later.status);
+            first.messages.append(&mut later.messages);
+        }
+        is_same
+    });
+    checks.into_iter().map(Into::into).collect()
 }
 
 /// The plan of an evaluation that could not go on.

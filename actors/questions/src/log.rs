@@ -1,11 +1,12 @@
 //! What the nodes on one thread have found.
 
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
-use nigari_host::internal::{CheckRecord, DiagnosticRecord};
+use nigari_host::internal::{CheckRecord, DiagnosticRecord, Schemas};
 use nigari_host::{ProviderInstance, ResourceInstance};
 use nigari_model::{CheckStatus, Problem, Severity, Sources, Span, Topic};
-use nigari_nodes::{Name, Node};
+use nigari_nodes::{Family, Name, Node};
 use nigari_values::Value;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,6 +20,9 @@ pub struct Log {
     pub finished: usize,
     pub placeholders: usize,
     pub providers: Vec<ProviderInstance>,
+    pub modules: Vec<Arc<Family>>,
+    /// By the number of their module.
+    pub schemas: Vec<(usize, Schemas)>,
     /// By their positions in the root module.
     pub outputs: Vec<(u32, Value)>,
 }
@@ -37,7 +41,7 @@ impl Log {
             checks.iter().map(|(status, _)| *status).max().filter(|_| !node.is_hypothetical())
         {
             let (name, messages) =
-                (node.name(), checks.into_iter().filter_map(|(_, message)| message).collect());
+                (node.checked_name(), checks.into_iter().filter_map(|(_, message)| message).collect());
             let (address, Name { module, local, key }) = (name.to_string(), name);
             self.checks.push(CheckRecord { address, module, name: local, key, status, messages });
         }
@@ -62,6 +66,8 @@ impl Log {
         self.instances.append(&mut other.instances);
         self.placeholders += other.placeholders;
         self.providers.append(&mut other.providers);
+        self.modules.append(&mut other.modules);
+        self.schemas.append(&mut other.schemas);
         self.outputs.append(&mut other.outputs);
         self
     }

@@ -65,7 +65,11 @@ impl Program for Session {
             }
             Some(Finding::Provider(record)) => log.providers.push(record.into()),
             Some(Finding::Output(position, value)) => log.outputs.push((position, value)),
-            Some(Finding::Expansion { nodes, instances }) => session::count_nodes(run, nodes, instances),
+            Some(Finding::Expansion { nodes, instances, modules }) => {
+                session::count_nodes(run, nodes, instances);
+                log.modules.extend(modules);
+            }
+            Some(Finding::Schemas(module, schemas)) => log.schemas.push((module, *schemas)),
             Some(Finding::Oversized(problem)) => log.oversized.push(*problem),
             Some(Finding::Reply(reply)) => reply(),
             None => {}

@@ -176,6 +176,7 @@ pub(crate) fn compile(
         removals,
         actions,
         backend,
+        texts: Default::default(),
     };
     Some((module, found.problems))
 }

@@ -56,6 +56,11 @@ fn split(name: &str) -> Option<(&str, Option<&'static str>)> {
     EXTENSIONS.iter().find_map(|(extension, rival)| Some((name.strip_suffix(extension)?, *rival)))
 }
 
+pub(crate) fn is_override(name: &str) -> bool {
+    let stem = split(name).map_or(name, |(stem, _)| stem);
+    stem == "override" || stem.ends_with("_override")
+}
+
 pub(crate) fn read_all<'a>(
     files: &'a [(ArcStr, Arc<SourceFile>)],
     reading: Reading,
@@ -67,8 +72,7 @@ pub(crate) fn read_all<'a>(
 }
 
 fn read<'a>(name: &str, source: &'a SourceFile, reading: Reading, depth: usize) -> File<'a> {
-    let (stem, is_json) = (split(name).map_or(name, |(stem, _)| stem), name.ends_with(".json"));
-    let is_override = stem == "override" || stem.ends_with("_override");
+    let (is_override, is_json) = (is_override(name), name.ends_with(".json"));
     let may_skim = reading == Reading::Skim && !is_json && !is_override && !source.is_damaged;
     may_skim.then(|| skimmed(source, depth)).flatten().unwrap_or_else(|| {
         let parsed = source.parse(is_json, depth);

@@ -109,7 +109,7 @@ pub(crate) fn gather<'a>(
     gatherer.finish(layout, context, crew)
 }
 
-fn label_count(kind: &str) -> Option<usize> {
+pub(crate) fn label_count(kind: &str) -> Option<usize> {
     KINDS.iter().find(|(known, _)| *known == kind).map(|(_, labels)| *labels)
 }
 

@@ -8,6 +8,7 @@
 mod blocks;
 mod compiling;
 mod context;
+mod describing;
 mod files;
 mod gather;
 mod module;
@@ -53,11 +54,12 @@ pub fn compile(
     };
     // Skimming serves only text with no mistake in it. Whole files leave nothing to doubt, so this ends.
     let mut reading = Reading::Skim;
-    let (module, problems, layout) = loop {
+    let (mut module, problems, layout) = loop {
         match attempt(reading) {
             Some(compiled) => break compiled,
             None => reading = Reading::Whole,
         }
     };
+    module.texts = describing::Texts::new(files.clone(), options.limits);
     Compiled { module: Arc::new(module), files, layout: Arc::new(layout), problems }
 }

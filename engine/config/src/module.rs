@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use nigari_expressions::{Compiler, Evaluator, Expr};
 use nigari_hcl_parser::parse_expression;
+use nigari_model::description::Description;
 use nigari_model::{
     Config, Decoding, Dependency, Given, Import, Instances, Module, Outline, Owner, Problem, Provisioner,
     Reference, Repeat, ResourceConfig, Schema, Scope, Shared, SourceFile, Span, Symbol, When,
@@ -20,6 +21,7 @@ use crate::blocks::provisioner::Provisioners;
 use crate::blocks::resource::Resource;
 use crate::blocks::rules::{self, Rule, RuleKind};
 use crate::blocks::variable::Variable;
+use crate::describing::{self, Texts};
 use crate::references::{Findings, Graph, Names, Part, Place, Resolver};
 
 /// Each list of declarations is parallel to the outline's.
@@ -38,6 +40,7 @@ pub(crate) struct HclModule {
     pub removals: Vec<Provisioners>,
     pub actions: Vec<Action>,
     pub backend: Option<Backend>,
+    pub texts: Texts,
 }
 
 /// One declaration of a module, as the subject of an evaluation.
@@ -73,6 +76,10 @@ impl Module for HclModule {
 
     fn leads_back(&self, reader: Owner, symbol: Symbol) -> bool {
         self.graph.leads_back(reader, symbol)
+    }
+
+    fn describe(&self, owner: Owner, schema: Option<&Schema>) -> Description {
+        describing::describe(self, owner, schema)
     }
 
     fn variable(&self, index: u32, given: &Given, scope: &mut dyn Scope) -> Value {

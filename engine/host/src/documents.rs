@@ -32,7 +32,7 @@ impl Plan {
         self.document().write(out)
     }
 
-    /// Writes the same without `resource_changes`, `deferred_changes` and `planned_values.root_module`.
+    /// Writes the same with only its outputs, checks, diagnostics and counts.
     pub fn write_summary_json(&self, out: impl Write) -> io::Result<()> {
         self.document().summary(true).write(out)
     }
@@ -66,12 +66,14 @@ impl<'a> PlanDocument<'a> {
             directory: self.directory,
             stack: self.stack,
             resources: (!self.is_summary).then(|| plan.resources()),
+            configuration: plan.configuration(),
             outputs: plan.outputs().iter().map(|(name, value)| (name.as_str(), &value.0)).collect(),
             checks: plan.checks().iter().map(|check| &check.0).collect(),
             diagnostics: plan.diagnostics(),
             instance_count: plan.instance_count(),
             placeholder_count: plan.placeholder_count(),
             has_errors: plan.has_errors(),
+            is_complete: plan.is_complete(),
         };
         view.write(self.threads, &mut out)
     }
@@ -89,6 +91,8 @@ impl report::Listed for ResourceInstance {
             span: self.0.span,
             is_open: self.is_open() || self.planned().0.deep_flags().has(nigari_values::Flags::UNSETTLED),
             was_read: self.address().mode() == ResourceMode::Data && self.outcome() == Outcome::Resolved,
+            schema_version: self.0.schema_version,
+            reason: self.0.reason,
             has_failed: self.outcome() == Outcome::Failed,
             document: self.document().map(|document| &document.0),
             needs: self.needs().iter().map(crate::Need::address).collect(),

@@ -18,7 +18,9 @@ pub struct InstanceRecord {
     /// What was written, where `value` does not show it: with no schema, or after a failure.
     pub written: Option<Value>,
     pub is_open: bool,
+    pub schema_version: Option<u32>,
     pub outcome: Outcome,
+    pub reason: Option<nigari_report::Reason>,
     pub provider: ProviderInstance,
     pub requires: Provenance,
     pub waits_for: Provenance,

@@ -83,7 +83,9 @@ pub mod internal {
     pub use crate::need::NeedRecord;
     pub use crate::overrides::{OverrideRecord, OverrideRequestRecord};
     pub use crate::pending::{pending, stream};
-    pub use crate::plan::{CheckRecord, PlanRecord, waiting_instances, with_needs};
+    pub use crate::plan::{
+        CheckRecord, ConfigurationRecord, PlanRecord, Reason, Schemas, waiting_instances, with_needs,
+    };
     pub use crate::progress::{progress, waiting};
     pub use crate::providers::{DynProviders, function_call, provider, schema_request, validation_request};
     pub use crate::refactoring::refactoring;

@@ -3,7 +3,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use nigari_model::{CheckStatus, ResourceMode};
-pub use nigari_report::Check as CheckRecord;
+pub use nigari_report::{Check as CheckRecord, Configuration as ConfigurationRecord, Reason, Schemas};
 
 use crate::{Diagnostic, Need, ProviderInstance, ResourceInstance, Value};
 
@@ -20,6 +20,7 @@ pub struct PlanRecord {
     pub placeholders: usize,
     /// No module is missing, and no text was lost.
     pub is_loaded_whole: bool,
+    pub configuration: Option<ConfigurationRecord>,
     pub providers: Vec<ProviderInstance>,
     pub outputs: BTreeMap<String, Value>,
     pub checks: Vec<Check>,
@@ -50,6 +51,10 @@ impl Plan {
     /// Whether every instance is sure to be listed: there is no placeholder, no missing module and no error.
     pub fn is_complete(&self) -> bool {
         self.0.0.is_loaded_whole && self.placeholder_count() == 0 && !self.has_errors()
+    }
+
+    pub(crate) fn configuration(&self) -> Option<&ConfigurationRecord> {
+        self.0.0.configuration.as_ref()
     }
 
     /// How many placeholders there are.

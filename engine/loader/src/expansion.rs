@@ -137,6 +137,8 @@ impl Expansion<'_> {
     /// Also says whether the source reads a variable. The error is `None` if its cause is reported elsewhere.
     fn lead(&mut self, site: Site) -> Result<(Lead, bool), Option<Problem>> {
         let source = self.values.source(&self.tree, site, self.report)?;
+        let evaluated = (source.address.clone(), source.version.clone());
+        self.tree.nodes[site.node].evaluated_sources.insert(site.call as u32, evaluated);
         Ok((self.packages.lead(&self.tree, site, &source)?, source.reads_variable))
     }
 
@@ -202,7 +204,15 @@ impl Expansion<'_> {
         let directory = seen.directory.clone();
         self.node_count += directory.node_count();
         let calls = vec![Link::Missing { is_error: true }; directory.outline().calls.len()];
-        let mut node = Node { directory, caller, arguments: Vec::new(), depth: 0, in_package, calls };
+        let mut node = Node {
+            directory,
+            caller,
+            arguments: Vec::new(),
+            depth: 0,
+            in_package,
+            calls,
+            evaluated_sources: Default::default(),
+        };
         if let Some(site) = caller {
             node.arguments = arguments::bind(&self.tree, site, &node.directory, self.report);
             node.depth = self.tree.nodes[site.node].depth + 1;

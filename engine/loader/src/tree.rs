@@ -1,5 +1,6 @@
 //! The tree of modules while it is built and checked.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use nigari_model::outline::{Call, Resource};
@@ -26,6 +27,7 @@ pub(crate) struct Node {
     pub in_package: Option<String>,
     /// Parallel to the outline's calls.
     pub calls: Vec<Link>,
+    pub evaluated_sources: BTreeMap<u32, (ArcStr, Option<ArcStr>)>,
 }
 
 /// One call in one node.
@@ -93,8 +95,16 @@ impl Tree {
             let calls = node.calls.iter().copied().map(bind).collect();
             let (module, directory) = (node.directory.module.clone(), node.directory.path.clone());
             let deprecated_outputs = crate::deprecation::deprecated_outputs(self, node);
-            let child =
-                Arc::new(ModuleTree { id, module, directory, calls, routes, clashes, deprecated_outputs });
+            let child = Arc::new(ModuleTree {
+                id,
+                module,
+                directory,
+                calls,
+                routes,
+                clashes,
+                deprecated_outputs,
+                evaluated_sources: node.evaluated_sources.clone(),
+            });
             if node.caller.is_none() {
                 return Some(child);
             }

@@ -4,6 +4,7 @@ mod address;
 mod block_graph;
 mod code;
 mod components;
+pub mod description;
 mod environment;
 mod files;
 mod limits;

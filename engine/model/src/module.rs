@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use nigari_values::{ArcStr, Keys, Marks, PathStep, Value};
 
+use crate::description::Description;
 use crate::{
     Code, Layout, Outline, Owner, Problem, Reference, Schema, Scope, Shared, SourceFile, Span, Symbol,
 };
@@ -24,6 +25,11 @@ pub trait Module: Send + Sync {
     /// Whether `symbol` refers, directly or through others in this module, to the declaration that reads it.
     fn leads_back(&self, _reader: Owner, _symbol: Symbol) -> bool {
         false
+    }
+
+    /// A resource, call, provider configuration, output or local as it is written. No evaluation needs this.
+    fn describe(&self, _owner: Owner, _schema: Option<&Schema>) -> Description {
+        Description::default()
     }
 
     /// Converts, marks and validates what a variable was given.

@@ -1,6 +1,6 @@
 //! What a module declares: all that is known of it without evaluating anything.
 
-use nigari_values::{ArcStr, Keys, Type};
+use nigari_values::{ArcStr, Keys, Type, Value};
 
 use crate::{Endpoint, Literal, Problem, ProviderSource, ResourceMode, Span};
 
@@ -103,9 +103,18 @@ pub struct Variable {
     pub name: ArcStr,
     pub span: Span,
     pub ty: Type,
+    /// The same with its optional attributes.
+    pub constraint: Type,
     pub has_default: bool,
+    /// Converted, but not marked.
+    pub default: Option<Value>,
+    pub description: Option<ArcStr>,
+    pub has_rules: bool,
+    pub is_declared_sensitive: bool,
+    pub is_ephemeral: bool,
     /// A value from a flag or the environment is plain text, not an expression.
     pub takes_text: bool,
+    /// It is sensitive or ephemeral.
     pub sensitive: bool,
     pub deprecated: Option<ArcStr>,
     /// Its `const` argument: its value must be known before any resource is, or must not be used that early.
@@ -116,6 +125,8 @@ pub struct Variable {
 pub struct Output {
     pub span: Span,
     pub sensitive: bool,
+    pub is_ephemeral: bool,
+    pub has_rules: bool,
     pub has_depends_on: bool,
     pub deprecated: Option<ArcStr>,
 }

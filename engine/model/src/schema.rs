@@ -26,6 +26,8 @@ pub struct Schema {
     pub attributes: BTreeMap<ArcStr, AttributeSchema>,
     pub blocks: BTreeMap<ArcStr, BlockSchema>,
     pub deprecated: bool,
+    /// Of a whole resource type: the number that its provider gives this shape of it.
+    pub version: u32,
     /// Worked out when first asked, so finish the schema before that.
     derived: OnceLock<(Keys, Type)>,
 }

@@ -1,5 +1,6 @@
 //! A loaded configuration: compiled modules, bound to their callers.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use nigari_values::ArcStr;
@@ -29,6 +30,8 @@ pub struct ModuleTree {
     /// Parallel to the outline's resources.
     pub routes: Vec<ProviderRoute>,
     pub clashes: Vec<Clash>,
+    /// The `source` and `version` of calls as they were evaluated. One that another caller settled may be absent.
+    pub evaluated_sources: BTreeMap<u32, (ArcStr, Option<ArcStr>)>,
     /// The outputs that its caller is warned of, each with its author's notice.
     pub deprecated_outputs: Vec<(ArcStr, ArcStr)>,
 }

@@ -123,6 +123,23 @@ const OPERATORS: [(&str, Operator); 8] = [
 ];
 
 impl Constraint {
+    /// As a lock file has it: each condition once, from the lowest version up, with the numbers filled in.
+    pub fn in_normal_form(&self) -> String {
+        let written = |(operator, version): &(Operator, Version)| match operator {
+            Operator::Greater => (0, format!("> {version}")),
+            Operator::GreaterOrEqual => (1, format!(">= {version}")),
+            Operator::Equal => (2, version.to_string()),
+            Operator::Pessimistic if version.numbers.len() > 2 => (3, format!("~> {version}")),
+            Operator::Pessimistic => (4, format!("~> {}.{}", version.number(0), version.number(1))),
+            Operator::LessOrEqual => (5, format!("<= {version}")),
+            Operator::Less => (6, format!("< {version}")),
+            Operator::NotEqual => (7, format!("!= {version}")),
+        };
+        let conditions: std::collections::BTreeSet<_> =
+            self.0.iter().map(|it| (&it.1, written(it))).collect();
+        conditions.into_iter().map(|(_, (_, text))| text).collect::<Vec<_>>().join(", ")
+    }
+
     pub fn parse(text: &str) -> Option<Constraint> {
         let condition = |text: &str| {
             let split = |&(symbol, operator)| Some((operator, text.trim().strip_prefix(symbol)?));

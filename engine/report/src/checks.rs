@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use nigari_model::{CheckStatus, InstanceKey, ModuleAddress, ResourceMode};
+use nigari_model::{CheckStatus, InstanceKey, ModuleAddress, Outline, ResourceAddress, ResourceMode};
 
+use crate::configuration::Modules;
 use crate::writer::Json;
 
 /// How the rules of one variable, output, resource instance or `check` block ended.
@@ -19,16 +20,44 @@ pub struct Check {
     pub messages: Vec<String>,
 }
 
+/// The names of a module's declarations that have rules.
+fn with_rules(outline: &Outline) -> Vec<String> {
+    let variables = outline.variables.iter().filter(|it| it.has_rules).map(|it| format!("var.{}", it.name));
+    let outputs = outline.output_names.iter().zip(&outline.outputs).filter(|(_, it)| it.has_rules);
+    let resources = outline.resources.iter().filter(|it| it.has_conditions);
+    variables
+        .chain(outputs.map(|(name, _)| format!("output.{name}")))
+        .chain(resources.map(|it| {
+            ResourceAddress::new(ModuleAddress::root(), it.mode, &it.type_name, &it.name).to_string()
+        }))
+        .chain(outline.checks.iter().map(|it| format!("check.{}", it.name)))
+        .collect()
+}
+
 impl Json {
-    pub fn checks(&mut self, checks: &[&Check], out: &mut dyn Write) -> io::Result<()> {
-        let mut blocks: BTreeMap<(Vec<&str>, &str), Vec<&Check>> = BTreeMap::new();
+    /// A block with no instances has passed, if it is sure to have none.
+    pub fn checks(
+        &mut self,
+        checks: &[&Check],
+        modules: &Modules<'_>,
+        is_complete: bool,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let with_rules =
+            modules.values().map(|module| (&module.calls, with_rules(module.tree.module.outline())));
+        let with_rules: Vec<_> = with_rules.collect();
+        let declared = with_rules
+            .iter()
+            .flat_map(|(calls, names)| names.iter().map(|name| (Vec::clone(calls), &**name)));
+        let mut blocks: BTreeMap<_, Vec<&Check>> = declared.map(|block| (block, Vec::new())).collect();
+        let with_none = if is_complete { CheckStatus::Pass } else { CheckStatus::Unknown };
         for check in checks {
             let calls = check.module.steps().map(|(call, _)| call).collect();
             blocks.entry((calls, &check.name)).or_default().push(check);
         }
         self.key("checks").raw("[");
         for ((calls, name), instances) in blocks {
-            let worst = instances.iter().map(|check| check.status).max().unwrap_or(CheckStatus::Pass);
+            let worst = instances.iter().map(|check| check.status).max().unwrap_or(with_none);
             self.comma().raw("{\"address\":").block_address(&calls, name).status(worst);
             self.key("instances").raw("[");
             for check in instances {

@@ -4,6 +4,7 @@
 //! those can have methods that write them. No document holds a character that a terminal would obey.
 
 mod checks;
+mod configuration;
 mod modules;
 mod outputs;
 mod parts;
@@ -13,7 +14,8 @@ mod value;
 mod writer;
 
 pub use checks::Check;
+pub use configuration::{Configuration, Schemas};
 pub use plan::Plan;
-pub use resources::{Instance, Listed};
+pub use resources::{Instance, Listed, Reason};
 pub use value::write_value;
 pub use writer::write_line;

@@ -3,17 +3,25 @@
 use std::io::{self, Write};
 
 use nigari_model::ModuleAddress;
-use nigari_values::Flags;
+use nigari_values::{Flags, Value};
 
 use crate::Listed;
 use crate::resources::Block;
 use crate::writer::Json;
+
+/// What stands for an attribute that is not known. A state has every attribute.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Unknowns {
+    LeftOut,
+    Null,
+}
 
 impl Json {
     /// Sorted instances come in the order of a walk down the tree.
     pub fn root_module(
         &mut self,
         sorted: &[&impl Listed],
+        unknowns: Unknowns,
         threads: usize,
         out: &mut dyn Write,
     ) -> io::Result<()> {
@@ -25,8 +33,13 @@ impl Json {
                 let module = instance.address.module();
                 json.between(last.replace(module), module);
                 block.write_head(json, &instance, false);
+                json.schema_version(instance.schema_version);
                 let value = instance.stored_value();
-                if !value.is_null() {
+                if unknowns == Unknowns::Null && !instance.is_open {
+                    let filled = value
+                        .map_elements(|_, part| if part.is_known() { part.clone() } else { Value::NULL });
+                    json.raw(",\"values\":").known(&filled, Flags::EPHEMERAL);
+                } else if !value.is_null() {
                     json.raw(",\"values\":").known(value, Flags::EPHEMERAL);
                 }
                 json.raw(",\"sensitive_values\":").sensitive(value).raw("}").drain_if_full(out)?;

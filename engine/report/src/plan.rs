@@ -2,11 +2,13 @@
 
 use std::io::{self, Write};
 
+use nigari_model::version::OPENTOFU;
 use nigari_values::Value;
 use serde::Serialize;
 
+use crate::modules::Unknowns;
 use crate::writer::Json;
-use crate::{Check, Listed};
+use crate::{Check, Configuration, Listed, Reason};
 
 /// All that the plan document is made from. Each list is in the order in which it is written.
 pub struct Plan<'a, R, D> {
@@ -14,22 +16,34 @@ pub struct Plan<'a, R, D> {
     pub stack: Option<&'a str>,
     /// `None` for a summary.
     pub resources: Option<&'a [R]>,
+    /// `None` if the evaluation could not begin.
+    pub configuration: Option<&'a Configuration>,
     pub outputs: Vec<(&'a str, &'a Value)>,
     pub checks: Vec<&'a Check>,
     pub diagnostics: &'a [D],
     pub instance_count: usize,
     pub placeholder_count: usize,
     pub has_errors: bool,
+    pub is_complete: bool,
 }
 
 impl<R: Listed, D: Serialize> Plan<'_, R, D> {
     /// Writes one line, which is the same on any number of threads.
     pub fn write(&self, threads: usize, out: &mut dyn Write) -> io::Result<()> {
-        let (mut changes, mut placeholders) = (Vec::new(), Vec::new());
+        let (mut changes, mut placeholders, mut read) = (Vec::new(), Vec::new(), Vec::new());
         for listed in self.resources.unwrap_or_default() {
             match listed.view() {
-                instance if instance.address.is_placeholder() => placeholders.push(listed),
-                instance if instance.was_read => {}
+                // A rule over the changes must not pass for want of a key.
+                instance if instance.address.is_placeholder() => {
+                    placeholders.push(listed);
+                    changes.push(listed);
+                }
+                instance if instance.was_read => read.push(listed),
+                // It is read now, and again in apply.
+                instance if instance.reason == Some(Reason::InCheck) => {
+                    read.push(listed);
+                    changes.push(listed);
+                }
                 _ => changes.push(listed),
             }
         }
@@ -41,13 +55,13 @@ impl<R: Listed, D: Serialize> Plan<'_, R, D> {
         if let Some(stack) = self.stack {
             json.key("stack").string(stack);
         }
-        json.key("format_version").string("1.2").key("planned_values").raw("{\"outputs\":{");
+        json.key("format_version").string("1.2").release().key("planned_values").raw("{\"outputs\":{");
         for (name, value) in &self.outputs {
             json.key(name).planned_output(value).drain_if_full(out)?;
         }
         json.raw("}");
         if self.resources.is_some() {
-            json.root_module(&changes, threads, out)?;
+            json.root_module(&changes, Unknowns::LeftOut, threads, out)?;
         }
         json.raw("}");
         if self.resources.is_some() {
@@ -59,14 +73,56 @@ impl<R: Listed, D: Serialize> Plan<'_, R, D> {
         for (name, value) in &self.outputs {
             json.key(name).output_change(value).drain_if_full(out)?;
         }
-        json.raw("}").checks(&self.checks, out)?;
+        json.raw("}");
+        let modules = self.configuration.map(Configuration::modules).unwrap_or_default();
+        if let (Some(configuration), Some(_)) = (self.configuration, self.resources) {
+            json.variables(configuration, out)?;
+            self.prior_state(&read, &mut json, threads, out)?;
+            json.configuration(&modules, threads, out)?;
+            json.relevant_attributes(
+                configuration,
+                &modules,
+                changes.iter().map(|it| it.view().address),
+                out,
+            )?;
+        }
+        json.checks(&self.checks, &modules, self.is_complete, out)?;
         json.key("diagnostics").raw("[");
         for diagnostic in self.diagnostics {
             json.comma().serialized(diagnostic)?.drain_if_full(out)?;
         }
         json.raw("]").key("instance_count").integer(self.instance_count);
         json.key("placeholder_count").integer(self.placeholder_count);
-        json.key("errored").bool(self.has_errors).raw("}\n").drain(out)
+        json.key("complete").bool(self.is_complete).key("errored").bool(self.has_errors).raw("}\n").drain(out)
+    }
+
+    /// What is settled before any change is made: the data sources that were read, and the known outputs.
+    fn prior_state(
+        &self,
+        read: &[&R],
+        json: &mut Json,
+        threads: usize,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        json.key("prior_state")
+            .raw("{\"format_version\":\"1.0\"")
+            .release()
+            .raw(",\"values\":{\"outputs\":{");
+        for (name, value) in
+            self.outputs.iter().filter(|(_, value)| value.is_wholly_known() && !value.is_null())
+        {
+            json.key(name).planned_output(value).drain_if_full(out)?;
+        }
+        json.raw("}").root_module(read, Unknowns::Null, threads, out)?;
+        json.raw("}}");
+        Ok(())
+    }
+}
+
+impl Json {
+    /// Readers of the format choose their rules by this, so it is the release whose format nigari writes.
+    fn release(&mut self) -> &mut Json {
+        self.key("terraform_version").display(format_args!("\"{}.{}.0\"", OPENTOFU[0], OPENTOFU[1]))
     }
 }
 
@@ -95,6 +151,8 @@ mod tests {
                 has_failed: false,
                 document: None,
                 needs: Vec::new(),
+                schema_version: None,
+                reason: None,
             }
         }
     }
@@ -114,12 +172,14 @@ mod tests {
             directory: None,
             stack: None,
             resources: Some(resources),
+            configuration: None,
             outputs: Vec::new(),
             checks: Vec::new(),
             diagnostics: &[],
             instance_count: 0,
             placeholder_count: 0,
             has_errors: false,
+            is_complete: true,
         };
         let mut out = Vec::new();
         plan.write(threads, &mut out).unwrap();
@@ -151,7 +211,7 @@ mod tests {
 
             let (plan, mut found) = (serde_json::from_str::<Tree>(&text).unwrap(), Vec::new());
             walk(&plan["planned_values"]["root_module"], &mut found);
-            let changed = addresses.iter().filter(|it| !it.is_placeholder() && !it.view().was_read);
+            let changed = addresses.iter().filter(|it| it.is_placeholder() || !it.view().was_read);
             assert_eq!(found, Vec::from_iter(changed.map(|it| (it.module().to_string(), it.to_string()))));
             let count = |key: &str| plan[key].as_array().unwrap().len();
             let placeholders = addresses.iter().filter(|it| it.is_placeholder()).count();

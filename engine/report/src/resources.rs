@@ -22,6 +22,27 @@ pub struct Instance<'a> {
     pub has_failed: bool,
     pub document: Option<&'a Value>,
     pub needs: Vec<&'a str>,
+    /// `None` with no schema.
+    pub schema_version: Option<u32>,
+    pub reason: Option<Reason>,
+}
+
+/// Why an instance has its action, where the action alone does not tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    ConfigurationUnknown,
+    DependencyPending,
+    InCheck,
+}
+
+impl Reason {
+    fn name(self) -> &'static str {
+        match self {
+            Reason::ConfigurationUnknown => "read_because_config_unknown",
+            Reason::DependencyPending => "read_because_dependency_pending",
+            Reason::InCheck => "read_because_check_nested",
+        }
+    }
 }
 
 /// What a plan can list.
@@ -91,7 +112,7 @@ impl<'a> Block<'a> {
         if *address.key() == InstanceKey::Unknown {
             json.raw(",\"index_unknown\":true");
         }
-        json.raw(self.provider.as_str());
+        json.raw(self.provider.as_str()).flag("placeholder", address.is_placeholder());
     }
 
     fn write_change(&mut self, json: &mut Json, instance: &Instance<'a>) {
@@ -110,6 +131,7 @@ impl<'a> Block<'a> {
             json.unknown(value, Flags::EPHEMERAL);
         }
         json.raw(",\"before_sensitive\":false,\"after_sensitive\":").sensitive(value).raw("}");
+        json.text("action_reason", instance.reason.map(Reason::name));
         if self.span.replace(instance.span) != Some(instance.span) {
             self.range.clear();
             if let Some(place) = instance.sources.place(instance.span) {
@@ -160,6 +182,10 @@ impl Json {
             _ => ",\"mode\":\"managed\"",
         });
         self.raw(",\"type\":").string(type_name)
+    }
+
+    pub fn schema_version(&mut self, version: Option<u32>) -> &mut Json {
+        if let Some(version) = version { self.raw(",\"schema_version\":").integer(version) } else { self }
     }
 
     /// A known key after `lead`, or nothing.

@@ -154,7 +154,14 @@ impl Json {
                 for (name, attribute) in object.iter() {
                     self.key(name).ty(attribute);
                 }
-                self.raw("}]")
+                self.raw("}");
+                let optional = || object.iter().enumerate().filter(|(at, _)| object.is_optional(*at));
+                if optional().next().is_some() {
+                    optional()
+                        .fold(self.raw(",["), |json, (_, (name, _))| json.comma().string(name))
+                        .raw("]");
+                }
+                self.raw("]")
             }
         }
     }

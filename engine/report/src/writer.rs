@@ -96,6 +96,19 @@ impl Json {
         self.comma().raw("\"").escaped(name).raw("\":")
     }
 
+    /// A key that is left out unless it is true.
+    pub fn flag(&mut self, name: &str, is_set: bool) -> &mut Json {
+        if is_set { self.key(name).raw("true") } else { self }
+    }
+
+    /// A key that is left out unless it has some text.
+    pub fn text(&mut self, name: &str, text: Option<&str>) -> &mut Json {
+        match text.filter(|text| !text.is_empty()) {
+            Some(text) => self.key(name).string(text),
+            None => self,
+        }
+    }
+
     /// Hands on the text if there is enough. Call it after a whole item, so that a comma is due next.
     pub fn drain_if_full(&mut self, out: &mut dyn Write) -> io::Result<()> {
         if self.text.len() >= PIECE { self.drain(out) } else { Ok(()) }

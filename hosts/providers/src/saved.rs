@@ -55,7 +55,7 @@ impl Providers for Schemas {
                 Some(index.get(name).ok_or_else(|| lacks(source, noun(mode), name, index.keys()))?)
             }
         };
-        let schema = text.map_or(Some(Arc::default()), |text| parse::<Versioned>(text)?.block.schema());
+        let schema = text.map_or(Some(Arc::default()), |text| parse::<Versioned>(text)?.schema());
         Ok(Some(schema.ok_or_else(|| invalid(source))?.into()))
     }
 
@@ -104,6 +104,8 @@ struct SavedProvider {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Versioned {
+    #[serde(default)]
+    version: u32,
     block: Block,
 }
 
@@ -153,6 +155,14 @@ struct SavedParameter {
     name: String,
     r#type: Json,
     is_nullable: bool,
+}
+
+impl Versioned {
+    fn schema(self) -> Option<Arc<model::Schema>> {
+        let mut schema = self.block.schema()?;
+        Arc::make_mut(&mut schema).version = self.version;
+        Some(schema)
+    }
 }
 
 impl Block {

@@ -15,7 +15,8 @@ const GROUP: i32 = 5;
 const LEVELS: usize = 30;
 
 pub fn response(works_without_schema_call: bool) -> SchemaResponse {
-    let named = |name: &str, block| Named { name: name.into(), body: bytes(VersionedBlock { block }) };
+    let named =
+        |name: &str, block| Named { name: name.into(), body: bytes(VersionedBlock { version: 3, block }) };
     let echo = block([optional("text"), computed("result")], []);
     let lease = block([optional("text"), computed("result")], []);
     let secret = bytes(Attribute { optional: true, sensitive: true, ..string("token") });

@@ -138,8 +138,9 @@ impl Expansion<'_> {
         } else {
             let (nodes_to_check, group) = pass.reads.offspring(Shape { units, each }, describe)?;
             pass.effects.to_check.push(nodes_to_check);
-            pass.effects.finding = Some(Finding::Expansion { nodes, instances: units * size.1 });
             family = group.family().cloned();
+            let modules = family.clone().filter(|family| !family.frames().is_empty());
+            pass.effects.finding = Some(Finding::Expansion { nodes, instances: units * size.1, modules });
         }
         Ok(family.unwrap_or_else(|| Arc::new(Family::failed(pass.id(), Value::ERROR.marks().clone()))))
     }

@@ -1,11 +1,12 @@
 //! Checks one module against its resources' schemas, and its blocks that are no nodes, once however many instances it has.
 
+use nigari_host::internal::Schemas;
 use nigari_model::{Code, ModuleAddress, Owner, Problem};
 use nigari_runtime::Waiting;
 
 use super::hypothetical;
 use super::schema::{self, Lookup};
-use crate::{Answer, Name, Pass, Standalone};
+use crate::{Answer, Finding, Name, Pass, Standalone};
 
 struct Checker {
     module: usize,
@@ -23,8 +24,10 @@ pub fn check_every_module(pass: &mut Pass<'_>) {
 impl Standalone for Checker {
     fn answer(&self, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
         let tree = &pass.loaded.modules[&self.module].tree;
+        let mut schemas = Schemas::default();
         for (index, resource) in (0..).zip(&tree.module.outline().resources) {
             let Ok(lookup) = schema::of_resource(tree, index, pass) else { continue };
+            schemas.resources.push(lookup.shared().cloned());
             if let (Some(schema), Ok(())) = (lookup.schema(), pass.ready()) {
                 pass.effects.problems.extend(tree.module.check_uses(index, schema));
             }
@@ -39,6 +42,11 @@ impl Standalone for Checker {
             }
         }
         let outline = tree.module.outline();
+        for block in &outline.providers {
+            let lookup = schema::of_provider(&outline.provider_source(&block.name.local_name), pass);
+            schemas.providers.push(lookup.ok().and_then(|it| it.shared().cloned()));
+        }
+        pass.effects.finding = Some(Finding::Schemas(self.module, Box::new(schemas)));
         if !outline.actions.is_empty() || outline.backend.is_some() {
             let frame = hypothetical::frame(tree, pass);
             tree.module.check_inert_blocks(self.address.is_root(), &mut pass.bare_scope(&frame));

@@ -32,7 +32,7 @@ pub fn of_instance(ready: &Ready<'_>, pass: &mut Pass<'_>) -> Result<Option<Over
         address,
         phase: loaded.environment.phase,
         config: shown(&ready.body.value, ready.lookup.schema()).untracked().into(),
-        schema: ready.lookup.shared(address),
+        schema: ready.lookup.shared().cloned(),
         provider: ready.provider.clone().into(),
         provider_name: provider_name(ready.member, loaded),
     });

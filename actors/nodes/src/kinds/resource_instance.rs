@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use nigari_changes::{accepted, after_failure, default_result, overlaid, shown, stored, with_derived_hidden};
 use nigari_host::internal::{
-    InstanceRecord, LifecycleRecord, Notes, ProviderRecord, RequestRecord, TriggerRecord, schema_request,
-    validation_request,
+    InstanceRecord, LifecycleRecord, Notes, ProviderRecord, Reason, RequestRecord, TriggerRecord,
+    schema_request, validation_request,
 };
 use nigari_host::{Lifecycle, Outcome, ResourceInstance};
 use nigari_model::{
-    self as model, Code, Config, Decoding, Owner, Phase, Problem, ResourceAddress, ResourceConfig,
-    ResourceMode, Severity, Symbol,
+    self as model, CheckStatus, Code, Config, Decoding, Owner, Phase, Problem, ResourceAddress,
+    ResourceConfig, ResourceMode, Severity, Symbol,
 };
 use nigari_runtime::Waiting;
 use nigari_values::{Flags, Marks, Provenance, Referent, Value};
@@ -52,7 +52,14 @@ impl Ready<'_> {
         };
         for (problem, is_mistake) in at.problems(reply) {
             match (declared.check, is_mistake) {
-                (Some(_), _) => pass.report(Problem { severity: Severity::Warning, ..problem }),
+                (Some(_), _) => {
+                    let failure =
+                        problem.is_error().then(|| format!("{}: {}", problem.summary, problem.detail));
+                    pass.effects
+                        .checks
+                        .extend(failure.map(|it| pass.doubt.check(CheckStatus::Fail, Some(it))));
+                    pass.report(Problem { severity: Severity::Warning, ..problem });
+                }
                 (None, true) => pass.report_mistake(problem),
                 (None, false) => pass.report(problem),
             }
@@ -106,6 +113,7 @@ pub fn answer(member: Member<'_>, pass: &mut Pass<'_>) -> Result<Answer, Waiting
     };
     let is_value_shown = outcome != Outcome::Failed && (!is_open || !value.is_open_collection());
     let value = if upstream_failed { after_failure(&value) } else { value };
+    let reason = reason_for_reading(&ready, outcome, pass);
     let mut waits_for = frame.waits_for.clone();
     if family.is_unknown() {
         waits_for.add(&family.marks.provenance);
@@ -116,7 +124,9 @@ pub fn answer(member: Member<'_>, pass: &mut Pass<'_>) -> Result<Answer, Waiting
         notes: document.map(|it| Box::new(Notes { document: Some(it.into()), ..Notes::default() })),
         address: ready.address,
         is_open,
+        schema_version: ready.lookup.schema().map(|schema| schema.version),
         outcome,
+        reason,
         provider: ready.provider.into(),
         requires: ready.requires.provenance,
         waits_for,
@@ -179,6 +189,22 @@ fn ask_ahead(member: Member<'_>, pass: &mut Pass<'_>) -> Result<(), Waiting> {
         _ = pass.ask(node, Question::Value, span);
     }
     pass.ready()
+}
+
+/// Why a data source is read only in apply. With no host to read it, only its own arguments can tell.
+fn reason_for_reading(ready: &Ready<'_>, outcome: Outcome, pass: &mut Pass<'_>) -> Option<Reason> {
+    let declared = &ready.member.frame.outline().resources[ready.member.index as usize];
+    match (declared.mode, outcome) {
+        (ResourceMode::Data, Outcome::PutOff) if !ready.body.value.is_wholly_known() => {
+            Some(Reason::ConfigurationUnknown)
+        }
+        (ResourceMode::Data, Outcome::PutOff) if needs_host(ready, pass) => {
+            let waits =
+                reading::waits_for_apply(ready.member, &ready.body.value, &ready.requires.provenance, pass);
+            waits.ok()?.then_some(Reason::DependencyPending).or(declared.check.map(|_| Reason::InCheck))
+        }
+        _ => None,
+    }
 }
 
 fn for_host(member: Member<'_>, lifecycle: model::Lifecycle) -> Lifecycle {
@@ -298,7 +324,7 @@ fn call(
         phase: loaded.environment.phase,
         config,
         block_names: ready.body.block_names.clone(),
-        schema: ready.lookup.shared(address),
+        schema: ready.lookup.shared().cloned(),
         provider: ready.provider.clone().into(),
         requires: ready.requires.provenance.clone(),
         depends_on: ready.depends_on.clone(),

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use nigari_changes::built_in_schema;
 use nigari_host::SchemaRequest;
 use nigari_host::internal::schema_request;
-use nigari_model::{Code, ModuleTree, Problem, ProviderSource, ResourceAddress, ResourceMode, Schema, Span};
+use nigari_model::{Code, ModuleTree, Problem, ProviderSource, ResourceMode, Schema, Span};
 use nigari_runtime::Waiting;
 
 use crate::{Answer, HostCall, HostReply, Name, Pass, Question, Standalone};
 
 pub enum Lookup {
-    BuiltIn(&'static Schema),
+    BuiltIn(&'static Arc<Schema>),
     Found(Arc<Schema>),
     /// There is none, so the block is open.
     Open,
@@ -23,18 +23,13 @@ pub enum Lookup {
 
 impl Lookup {
     pub fn schema(&self) -> Option<&Schema> {
+        self.shared().map(|schema| &**schema)
+    }
+
+    pub fn shared(&self) -> Option<&Arc<Schema>> {
         match self {
             Lookup::BuiltIn(schema) => Some(schema),
             Lookup::Found(schema) => Some(schema),
-            _ => None,
-        }
-    }
-
-    /// The schema of `address`, as the host gets it.
-    pub fn shared(&self, address: &ResourceAddress) -> Option<Arc<Schema>> {
-        match self {
-            Lookup::Found(schema) => Some(schema.clone()),
-            Lookup::BuiltIn(_) => built_in_schema(address.mode(), address.type_name()).cloned(),
             _ => None,
         }
     }
@@ -49,8 +44,7 @@ pub fn of_resource(tree: &ModuleTree, index: u32, pass: &mut Pass<'_>) -> Result
         (&tree.module.outline().resources[index as usize], &tree.routes[index as usize].source);
     if source.is_built_in() {
         let refused = || Lookup::Refused("the built-in provider has no such type".into());
-        return Ok(built_in_schema(declared.mode, &declared.type_name)
-            .map_or_else(refused, |it| Lookup::BuiltIn(it)));
+        return Ok(built_in_schema(declared.mode, &declared.type_name).map_or_else(refused, Lookup::BuiltIn));
     }
     look_up(source, Some((declared.mode, &declared.type_name)), pass)
 }

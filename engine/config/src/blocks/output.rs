@@ -71,6 +71,8 @@ impl Output {
         let entry = outline::Output {
             span,
             sensitive: flags.has(Flags::SENSITIVE),
+            is_ephemeral: flags.has(Flags::EPHEMERAL),
+            has_rules: !preconditions.is_empty(),
             has_depends_on: !depends_on.is_empty(),
             deprecated,
         };

@@ -70,9 +70,7 @@ impl Variable {
             );
         }
         let is_const = written.take("const", context).and_then(|it| context.constant_bool(&it));
-        if let Some(description) = written.take("description", context) {
-            context.constant_string(&description);
-        }
+        let description = written.take("description", context).and_then(|it| context.constant_string(&it));
         for (position, layer) in written.layers_mut().enumerate() {
             let ((), has_error) = context.watching(|context| variable.read(layer, position > 0, context));
             variable.is_broken |= has_error || ARGUMENTS.iter().any(|name| layer.may_hide(name, context));
@@ -85,6 +83,12 @@ impl Variable {
             span,
             ty: variable.constraint.ty.without_optional(),
             has_default: variable.default.is_some() || variable.is_broken,
+            constraint: variable.constraint.ty.clone(),
+            default: variable.default.clone(),
+            description,
+            has_rules: !variable.validations.is_empty(),
+            is_declared_sensitive: variable.flags.has(Flags::SENSITIVE),
+            is_ephemeral: variable.flags.has(Flags::EPHEMERAL),
             takes_text: !has_type || variable.constraint.ty.is_primitive() || variable.is_broken,
             sensitive: variable.flags.has(Flags::LANGUAGE),
             deprecated,

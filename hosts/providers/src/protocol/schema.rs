@@ -46,6 +46,8 @@ pub struct ServerCapabilities {
 
 #[derive(Clone, PartialEq, Message)]
 pub struct VersionedBlock {
+    #[prost(uint32, tag = "1")]
+    pub version: u32,
     /// A [`Block`].
     #[prost(bytes = "bytes", tag = "2")]
     pub block: Bytes,

@@ -15,8 +15,10 @@ use crate::signature::{Parameter, Signature};
 const MAX_NESTING: u32 = crate::msgpack::MAX_DEPTH / 2;
 
 pub fn schema(version: Version, bytes: Bytes) -> Option<Arc<Schema>> {
-    let block = protocol::VersionedBlock::decode(bytes).ok()?.block;
-    Decoder { version, seen: HashMap::new() }.block(block, 0)
+    let versioned = protocol::VersionedBlock::decode(bytes).ok()?;
+    let mut schema = Decoder { version, seen: HashMap::new() }.block(versioned.block, 0)?;
+    Arc::make_mut(&mut schema).version = versioned.version;
+    Some(schema)
 }
 
 pub fn signature(bytes: Bytes) -> Option<Signature> {
