@@ -30,7 +30,8 @@ fn scan(repository: &Path) -> Result<Vec<String>, Box<dyn Error>> {
         for (type_name, rule) in RULES {
             let rule = Expression::parse("rule", rule)?;
             for instance in plan.resources().iter().filter(|it| it.address().type_name() == type_name) {
-                let scope = Scope::new().value("self", instance.value().clone());
+                // The rules are about what is written. `value` would decide nothing that a provider may respell.
+                let scope = Scope::new().value("self", instance.planned().clone());
                 let verdict = match scope.evaluate(&rule).value.as_bool() {
                     Some(true) => "pass",
                     Some(false) => "fail",

@@ -25,13 +25,7 @@ impl Program for Session {
         question: &Question,
         reads: Reads<'_, Language>,
     ) -> Result<(Answer, Effects), Waiting> {
-        let outcome = group.node(reads.node()).answer(question, self.loaded(), reads);
-        // Past a limit on a total, even a pass that waits is committed, since that ends the evaluation.
-        if self.environment.exhausted().is_some() {
-            Ok((Answer::Failed(Provenance::NONE), Effects::default()))
-        } else {
-            outcome
-        }
+        group.node(reads.node()).answer(question, self.loaded(), reads)
     }
 
     fn after_panic(&self, group: &Group, node: NodeId) -> (Answer, Effects) {

@@ -21,7 +21,7 @@ bitflags::bitflags! {
         /// Beside `AS_WRITTEN`: the text is as `base64gzip` gave it, and what it holds is exact.
         const GZIP_OF_EXACT = 1 << 7;
         /// Beside `OPEN`, on an object: it has more attributes than it shows, but is not in doubt about those that it does.
-        const INCOMPLETE = 1 << 10;
+        const INCOMPLETE = 1 << 11;
         /// On an unknown: with providers and all its inputs OpenTofu would know more of it, such as its type.
         const UNSEEN = 1 << 8;
         /// On a known value: it had to share a type with one whose type only a provider knows. So a number is as
@@ -31,6 +31,9 @@ bitflags::bitflags! {
         const HIDDEN = 1 << 10;
     }
 }
+
+// Two names for one bit would let the dropping of a doubt uncover a secret.
+const _: () = assert!(Flags::all().bits().count_ones() as usize == <Flags as bitflags::Flags>::FLAGS.len());
 
 impl Flags {
     pub const NONE: Flags = Flags::empty();

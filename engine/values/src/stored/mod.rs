@@ -97,10 +97,11 @@ enum Mark {
     GzipOfExact,
     Unseen,
     Unified,
+    Incomplete,
 }
 
 /// All flags but those that mean something only within one evaluation.
-const MARKS: [(Mark, Flags); 9] = [
+const MARKS: [(Mark, Flags); 10] = [
     (Mark::Sensitive, Flags::SENSITIVE),
     (Mark::Ephemeral, Flags::EPHEMERAL),
     (Mark::Hidden, Flags::HIDDEN),
@@ -110,6 +111,7 @@ const MARKS: [(Mark, Flags); 9] = [
     (Mark::GzipOfExact, Flags::GZIP_OF_EXACT),
     (Mark::Unseen, Flags::UNSEEN),
     (Mark::Unified, Flags::UNIFIED),
+    (Mark::Incomplete, Flags::INCOMPLETE),
 ];
 
 #[test]
