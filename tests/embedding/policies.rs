@@ -92,7 +92,6 @@ async fn statements_are_spelt_and_merged_as_the_provider_does() {
 async fn what_the_provider_refuses_is_an_error_where_opentofu_places_it() {
     for (body, line) in [
         (statement("effect = \"allow\""), 4),
-        (statement("actions = \"s3:*\""), 4),
         (statement("actions = [null]"), 4),
         (statement("sid = \"a\"").repeat(2), 2),
         (statement("principals { type = \"AWS\" }"), 4),
@@ -197,4 +196,14 @@ async fn glue_is_asked_in_its_place() {
     let recorder = Recorder::default();
     clean_plan(root("data \"aws_iam_policy_document\" \"d\" {}").glue(recorder.clone())).await;
     assert_eq!(recorder.addresses(), ["data.aws_iam_policy_document.d"]);
+}
+
+#[tokio::test]
+async fn without_a_schema_an_argument_of_the_wrong_type_leaves_the_policy_unread() {
+    for argument in [r#"actions = "s3:*""#, r#"actions = [["s3:*"]]"#] {
+        let plan = plan(root(&policy(&statement(argument)))).await;
+        let warning = only(plan.diagnostics());
+        assert_eq!((warning.code(), warning.location().unwrap().line()), ("wrong_argument_type", 4));
+        assert_eq!((plan.has_errors(), plan.resources()[0].outcome()), (false, Outcome::PutOff));
+    }
 }

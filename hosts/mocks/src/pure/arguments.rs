@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use nigari_host::internal::coded_error;
+use nigari_host::internal::{coded_error, coded_warning};
 use nigari_host::{Kind, Type, Value};
 use nigari_model::Code;
 use nigari_values::PathStep;
@@ -46,6 +46,17 @@ impl Argument {
         }
     }
 
+    /// Only a schema makes a type an error, as for any other block. With one, this is never reached.
+    fn misfit(&self, kind: &str) -> Stop {
+        let detail = format!("The provider takes a {kind} here, so this data source was not read.");
+        match self.value.is_open() {
+            true => Stop::Undecided,
+            false => {
+                Stop::Refused(coded_warning(Code::WrongArgumentType, detail).at(self.path.iter().cloned()))
+            }
+        }
+    }
+
     /// For what the provider finds only as it reads, which OpenTofu places at the whole block.
     pub fn refuse_reading(&self, code: Code, detail: impl Display) -> Stop {
         let path: String = self.path.iter().map(ToString::to_string).collect();
@@ -57,7 +68,7 @@ impl Argument {
             return Ok(Some(default.into()));
         }
         let text = self.value.convert(&Type::STRING);
-        let text = text.map_err(|_| self.refuse(Code::WrongArgumentType, "This must be a string."))?;
+        let text = text.map_err(|_| self.misfit("string"))?;
         Ok(text.as_str().map(String::from))
     }
 
@@ -89,7 +100,7 @@ impl Argument {
             Kind::Unknown => return Ok(None),
             _ if self.value.is_open() => return Ok(None),
             Kind::List | Kind::Set | Kind::Tuple => {}
-            _ => return Err(self.refuse(Code::WrongArgumentType, "This must be a list.")),
+            _ => return Err(self.misfit("list")),
         }
         if self.value.elements().any(|member| member.is_null()) {
             return Err(self.refuse(Code::InvalidDataArgument, "This list may not hold a null."));
