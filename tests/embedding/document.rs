@@ -105,3 +105,11 @@ async fn a_placeholder_is_among_the_changes_and_makes_the_plan_incomplete() {
     let plan = document(root(&main("0"))).await;
     assert_eq!((&plan["complete"], &plan["checks"][0]["status"]), (&json!(true), &json!("pass")));
 }
+
+#[tokio::test]
+async fn an_output_that_is_null_makes_no_attribute_relevant() {
+    let module = "resource \"t_z\" \"z\" { count = 0 }\noutput \"o\" { value = one(t_z.z[*].id) }";
+    let main = format!("{module}\nmodule \"m\" {{ source = \"./m\" }}");
+    let plan = document(tree(&[("main.tf", &main), ("m/main.tf", module)])).await;
+    assert_eq!(plan["relevant_attributes"], json!([]));
+}

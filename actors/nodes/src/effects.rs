@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nigari_host::ResourceInstance;
 use nigari_host::internal::{ProviderRecord, Schemas};
-use nigari_model::{CheckStatus, Problem};
+use nigari_model::{CheckStatus, ModuleAddress, Problem};
 use nigari_runtime::Nodes;
 use nigari_values::Value;
 use smallvec::SmallVec;
@@ -32,6 +32,8 @@ pub enum Finding {
     Provider(Arc<ProviderRecord>),
     /// An output of the root module, by its position.
     Output(u32, Value),
+    /// An output of another module instance that is null, and so is no change.
+    NullOutput(ModuleAddress, u32),
     /// A block has been expanded to this many nodes, so many of which are resource instances.
     Expansion {
         nodes: usize,

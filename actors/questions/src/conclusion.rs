@@ -53,7 +53,10 @@ async fn conclude(run: Arc<Run>) -> Option<Plan> {
     let names = &loaded.root.outline().output_names;
     log.providers.sort_by(|a, b| a.address().cmp(b.address()));
     let frames = log.modules.iter().flat_map(|family| family.frames());
+    let null_in_root = log.outputs.iter().filter(|(_, value)| value.is_null());
+    log.null_outputs.extend(null_in_root.map(|(at, _)| (loaded.root.address.clone(), *at)));
     let configuration = ConfigurationRecord {
+        null_outputs: log.null_outputs,
         root: loaded.root.tree.clone(),
         inputs: loaded.inputs.clone(),
         schemas: log.schemas.into_iter().collect(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use nigari_host::internal::{CheckRecord, DiagnosticRecord, Schemas};
 use nigari_host::{ProviderInstance, ResourceInstance};
-use nigari_model::{CheckStatus, Problem, Severity, Sources, Span, Topic};
+use nigari_model::{CheckStatus, ModuleAddress, Problem, Severity, Sources, Span, Topic};
 use nigari_nodes::{Family, Name, Node};
 use nigari_values::Value;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -25,6 +25,7 @@ pub struct Log {
     pub schemas: Vec<(usize, Schemas)>,
     /// By their positions in the root module.
     pub outputs: Vec<(u32, Value)>,
+    pub null_outputs: Vec<(ModuleAddress, u32)>,
 }
 
 impl Log {
@@ -68,6 +69,7 @@ impl Log {
         self.providers.append(&mut other.providers);
         self.modules.append(&mut other.modules);
         self.schemas.append(&mut other.schemas);
+        self.null_outputs.append(&mut other.null_outputs);
         self.outputs.append(&mut other.outputs);
         self
     }

@@ -59,6 +59,7 @@ impl Program for Session {
             }
             Some(Finding::Provider(record)) => log.providers.push(record.into()),
             Some(Finding::Output(position, value)) => log.outputs.push((position, value)),
+            Some(Finding::NullOutput(module, position)) => log.null_outputs.push((module, position)),
             Some(Finding::Expansion { nodes, instances, modules }) => {
                 session::count_nodes(run, nodes, instances);
                 log.modules.extend(modules);

@@ -17,8 +17,10 @@ pub fn value(frame: &Frame, index: u32, pass: &mut Pass<'_>) -> Value {
     if frame.held_by.is_some() {
         value = value.marked(&dependencies::inherited(frame, pass));
     }
-    if let Origin::Root = frame.origin {
-        pass.effects.finding = Some(Finding::Output(index, value.clone()));
-    }
+    pass.effects.finding = match frame.origin {
+        Origin::Root => Some(Finding::Output(index, value.clone())),
+        Origin::Call { .. } if value.is_null() => Some(Finding::NullOutput(frame.address.clone(), index)),
+        _ => None,
+    };
     value
 }

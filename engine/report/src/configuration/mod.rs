@@ -22,6 +22,8 @@ pub struct Configuration {
     pub schemas: BTreeMap<usize, Schemas>,
     /// Every instance of a module but the root, with the number of its module.
     pub instances: Vec<(ModuleAddress, usize)>,
+    /// The outputs that are no change, each by its module instance and its position.
+    pub null_outputs: Vec<(ModuleAddress, u32)>,
 }
 
 /// Parallel to a module's resources and provider configurations.

@@ -52,8 +52,11 @@ impl Json {
                 search.visit(address.module(), module, Owner::Resource(at as u32), &[]);
             }
         }
+        let null: FxHashSet<_> =
+            configuration.null_outputs.iter().map(|(module, at)| (module, *at)).collect();
         for (address, module) in instances.into_iter().map(|(address, id)| (address, &modules[&id])) {
-            for at in 0..module.tree.module.outline().outputs.len() as u32 {
+            let outputs = 0..module.tree.module.outline().outputs.len() as u32;
+            for at in outputs.filter(|at| !null.contains(&(address, *at))) {
                 search.visit(address, module, Owner::Output(at), &[]);
             }
         }
