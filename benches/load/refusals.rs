@@ -12,7 +12,7 @@ mod excesses;
 pub fn all() {
     table(&["Input", "limit named", "time", "memory"]);
     for excess in excesses::all(1) {
-        let run = nigari(Workload { files: excess.files, answer: None }.write().path(), &[]);
+        let run = nigari(Workload { files: excess.files, answer: None }.write().path(), &["--summary"]);
         let plan: Json = serde_json::from_str(&run.output).unwrap();
         let diagnostics = plan["diagnostics"].as_array().unwrap();
         let names_limit = |diagnostic: &Json| {
