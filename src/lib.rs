@@ -17,10 +17,6 @@
 //! each resource instance its result. In async code, `.await` an answer instead of calling `wait`.
 #![warn(missing_docs)]
 
-mod engine;
-pub mod language;
-mod options;
-
 /// Remote modules, from registries, git and archives.
 #[cfg(feature = "fetch")]
 pub mod fetch {
@@ -39,7 +35,7 @@ pub mod plugins {
     pub use nigari_providers::{Plugins, Schemas};
 }
 
-pub use engine::Engine;
+pub use nigari_api::{Engine, Options, language};
 pub use nigari_host::{
     Cause, Check, ConfinedFiles, CycleEdge, Diagnostic, DiskFiles, Error, Evaluated, Evaluation, Event,
     Explanation, FunctionCall, Glue, HostError, Import, Kind, Lifecycle, Location, Lossless, MemoryFiles,
@@ -53,7 +49,6 @@ pub use nigari_model::{
     ResourceAddress, ResourceMode, Severity, When,
 };
 pub use nigari_values::PathStep;
-pub use options::Options;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]

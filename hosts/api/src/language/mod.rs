@@ -3,6 +3,7 @@
 //! Parse an [`Expression`] or a [`Body`], look at what it uses, and evaluate it in a [`Scope`] of your own.
 //!
 //! ```
+//! # use nigari_api as nigari;
 //! use nigari::Value;
 //! use nigari::language::{Expression, Scope};
 //!

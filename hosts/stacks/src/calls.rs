@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::Path;
 
-use nigari::language::{Block, Body, Scope};
-use nigari::{FileKind, Files};
+use nigari_api::language::{Block, Body, Scope};
+use nigari_api::{FileKind, Files};
 
 /// The default limit on a module's files.
 const LARGEST_FILE: u64 = 64 << 20;

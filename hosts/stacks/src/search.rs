@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use nigari::{Diagnostic, FileKind, Files};
+use nigari_api::{Diagnostic, FileKind, Files};
 use nigari_host::internal::coded_error;
 use nigari_model::{Code, clean_path};
 
@@ -144,7 +144,7 @@ impl<F: Files> Search<'_, F> {
 
 #[cfg(test)]
 mod tests {
-    use nigari::MemoryFiles;
+    use nigari_api::MemoryFiles;
 
     use super::*;
 

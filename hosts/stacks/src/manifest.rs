@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use nigari::language::{Block, Body, Expression, Scope};
-use nigari::{Diagnostic, FileKind, Files, Kind, Location, Type, Value};
+use nigari_api::language::{Block, Body, Expression, Scope};
+use nigari_api::{Diagnostic, FileKind, Files, Kind, Location, Type, Value};
 use nigari_host::internal::coded_error;
 use nigari_model::Code;
 
@@ -213,7 +213,7 @@ fn argument(body: &Body, wanted: &str) -> Option<Expression> {
 
 #[cfg(test)]
 mod tests {
-    use nigari::MemoryFiles;
+    use nigari_api::MemoryFiles;
 
     use super::*;
 

@@ -1,0 +1,91 @@
+//! The root modules of a repository.
+//!
+//! `search` finds the folders, `calls` says what each one calls, and `manifest` reads `nigari.hcl`. All of them
+//! read through [`Files`](nigari_api::Files), so they need no work tree.
+
+mod calls;
+mod manifest;
+mod search;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use nigari_api::{ConfinedFiles, Diagnostic, Options, Value};
+use serde::Serialize;
+
+pub use search::stacks as find;
+
+/// A root module, with one way in which it is deployed. Paths start at the working directory.
+#[derive(Clone, Default, Serialize)]
+pub struct Stack {
+    /// Unique in a run: its name in `nigari.hcl`, or else its folder.
+    pub name: String,
+    #[serde(serialize_with = "as_text")]
+    pub directory: PathBuf,
+    #[serde(serialize_with = "as_texts")]
+    pub var_files: Vec<PathBuf>,
+    pub workspace: Option<String>,
+    /// They may be sensitive, and are never listed.
+    #[serde(skip)]
+    pub variables: Vec<(String, Value)>,
+    /// A search found it; the user did not name its folder.
+    #[serde(skip)]
+    pub was_found: bool,
+}
+
+impl Stack {
+    pub fn of(directory: &Path) -> Stack {
+        Stack { name: directory.to_string_lossy().into(), directory: directory.into(), ..Stack::default() }
+    }
+
+    /// Its name, with its folder if that is another.
+    pub fn title(&self) -> String {
+        let directory = self.directory.to_string_lossy();
+        if self.name == directory { directory.into() } else { format!("{} ({directory})", self.name) }
+    }
+
+    /// The name for a document, if it came from a search.
+    pub fn found_name(&self) -> Option<&str> {
+        self.was_found.then_some(&self.name)
+    }
+
+    /// `path.cwd`. OpenTofu would be run in the folder of each stack that a search finds.
+    pub fn working_directory(&self, root_module: &Path, users: &Path) -> PathBuf {
+        if self.was_found { nigari_model::clean_path(root_module) } else { users.into() }
+    }
+
+    /// `base` is where its paths start.
+    pub fn apply_variables(&self, options: Options, base: &Path) -> Options {
+        let options =
+            self.var_files.iter().fold(options, |options, file| options.variable_file(base.join(file)));
+        self.variables.iter().fold(options, |options, (name, value)| options.variable(name, value.clone()))
+    }
+}
+
+fn as_text<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
+}
+
+fn as_texts<S: serde::Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
+}
+
+/// What a search gives. After a mistake, the other stacks are kept.
+#[derive(Serialize)]
+pub struct Found {
+    pub stacks: Vec<Stack>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Searches a folder of the disk. It reads only the repository, or outside git the working directory or the folder.
+pub fn find_on_disk(directory: &Path, confinement: Option<&ConfinedFiles>) -> Found {
+    let repository = || -> io::Result<ConfinedFiles> {
+        let (real, working) = (directory.canonicalize()?, std::env::current_dir()?);
+        let work_tree = real.ancestors().find(|folder| folder.join(".git").exists());
+        ConfinedFiles::new(work_tree.unwrap_or(if real.starts_with(&working) { &working } else { &real }))
+    };
+    match confinement.cloned().map_or_else(repository, Ok) {
+        Ok(files) => search::stacks(&files, directory),
+        Err(error) => Found { stacks: Vec::new(), diagnostics: vec![search::unreadable(directory, error)] },
+    }
+}
