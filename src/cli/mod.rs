@@ -18,7 +18,6 @@ mod runner;
 mod settings;
 mod stacks;
 mod surroundings;
-mod text;
 mod timeline;
 mod validate;
 mod variables;
@@ -27,6 +26,7 @@ mod why;
 use std::io::{self, ErrorKind, Write};
 
 use clap::{ColorChoice, CommandFactory, Parser};
+use nigari_text as text;
 
 use arguments::{Arguments, Command};
 use failure::Failure;

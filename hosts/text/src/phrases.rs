@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 
-use nigari::Diagnostic;
+use nigari_api::Diagnostic;
 
-use super::Plain;
+use crate::Plain;
 
 const MOST_NAMED: usize = 3;
 

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use nigari::{CycleEdge, Diagnostic};
+use nigari_api::{CycleEdge, Diagnostic};
 
-use super::snippet::write_snippet;
-use super::{Palette, Plain, Role, write_citation};
+use crate::snippet::write_snippet;
+use crate::{Palette, Plain, Role, write_citation};
 
 /// Of a longer cycle, so many references are shown at the start and at the end.
 const LONGEST_CYCLE: usize = 12;

@@ -3,17 +3,17 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use nigari::language::decode_json;
-use nigari::{Kind, Value};
+use nigari_api::language::decode_json;
+use nigari_api::{Kind, Value};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Palette, Role, counted};
+use crate::{Palette, Role, counted};
 
 /// The most that a collection takes on one line.
-const LINE: usize = 60;
+pub const LINE: usize = 60;
 
 /// A longer key does not push the others' values to the right.
-const LONGEST_ALIGNED_KEY: usize = 40;
+pub const LONGEST_ALIGNED_KEY: usize = 40;
 
 /// With its line break.
 pub fn write_value(out: &mut impl Write, value: &Value, palette: Palette) -> io::Result<()> {
@@ -45,6 +45,27 @@ pub fn write_brief_value(out: &mut impl Write, value: &Value, palette: Palette) 
     }
 }
 
+/// What [`write_value`] writes, without colour or the last line break.
+pub fn value_text(value: &Value) -> String {
+    text_of(|out, palette| Printer { out, palette, unfolds_json: false }.line(value, 0, ""))
+}
+
+/// What [`write_brief_value`] writes, without colour.
+pub fn brief_text(value: &Value) -> String {
+    text_of(|out, palette| write_brief_value(out, value, palette))
+}
+
+fn text_of(write: impl FnOnce(&mut Vec<u8>, Palette) -> io::Result<()>) -> String {
+    let mut text = Vec::new();
+    // Writing to memory cannot fail.
+    _ = write(&mut text, Palette { has_color: false });
+    String::from_utf8_lossy(&text).into_owned()
+}
+
+pub fn is_secret(value: &Value) -> bool {
+    value.is_sensitive() || value.is_ephemeral() || value.is_hidden()
+}
+
 enum Shape {
     /// It prints as a word in brackets.
     Withheld(Role),
@@ -55,9 +76,7 @@ enum Shape {
 
 fn shape_of(value: &Value) -> Shape {
     match value.kind() {
-        _ if value.is_sensitive() || value.is_ephemeral() || value.is_hidden() => {
-            Shape::Withheld(Role::Sensitive)
-        }
+        _ if is_secret(value) => Shape::Withheld(Role::Sensitive),
         Kind::Unknown => Shape::Withheld(Role::Unknown),
         Kind::List | Kind::Set | Kind::Tuple => Shape::Sequence,
         Kind::Map | Kind::Object => Shape::Entries,
@@ -66,7 +85,7 @@ fn shape_of(value: &Value) -> Shape {
 }
 
 /// What a string holds, if that is a JSON object or array with something in it.
-fn json_in(value: &Value) -> Option<Value> {
+pub fn json_in(value: &Value) -> Option<Value> {
     let text = value.as_str().filter(|text| text.trim_start().starts_with(['{', '[']))?;
     decode_json(text).filter(|it| it.elements().len() > 0 || it.entries().next().is_some())
 }
@@ -87,7 +106,7 @@ fn room_after(value: &Value, room: usize) -> Option<usize> {
     }
 }
 
-fn key_text(key: &str) -> Cow<'_, str> {
+pub fn key_text(key: &str) -> Cow<'_, str> {
     let is_bare = key.starts_with(|first: char| first.is_alphabetic() || first == '_')
         && key.chars().all(|next| next.is_alphanumeric() || matches!(next, '_' | '-'));
     if is_bare { key.into() } else { Value::from(key).to_string().into() }

@@ -17,6 +17,9 @@ pub enum Role {
     Sensitive,
     /// The part of a source line that is meant.
     Cited,
+    Added,
+    Removed,
+    Changed,
 }
 
 #[derive(Clone, Copy)]
@@ -31,11 +34,13 @@ impl Palette {
             Role::Heading => AnsiColor::Blue.on_default().bold(),
             Role::Name => Style::new().bold(),
             Role::Faint => Style::new().dimmed(),
-            Role::Good => AnsiColor::Green.on_default(),
+            Role::Good | Role::Added => AnsiColor::Green.on_default(),
             Role::Error => AnsiColor::Red.on_default().bold(),
             Role::Warning => AnsiColor::Yellow.on_default().bold(),
             Role::Unknown => AnsiColor::Cyan.on_default(),
             Role::Sensitive => AnsiColor::Magenta.on_default(),
+            Role::Removed => AnsiColor::Red.on_default(),
+            Role::Changed => AnsiColor::Yellow.on_default(),
             Role::Cited => Style::new().underline(),
         };
         fmt::from_fn(move |out| write!(out, "{style}{text}{style:#}"))

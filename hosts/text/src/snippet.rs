@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use nigari::Location;
+use nigari_api::Location;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Palette, Plain, Role};
+use crate::{Palette, Plain, Role};
 
 /// A line of more bytes is cut, to so many characters before, in and after its highlight.
 const LONGEST_LINE: usize = 160;
