@@ -35,6 +35,7 @@ pub mod plugins {
     pub use nigari_providers::{Plugins, Schemas};
 }
 
+pub use nigari_api::{Changes, Update, Workspace};
 pub use nigari_api::{Engine, Options, language};
 pub use nigari_host::{
     Cause, Check, ConfinedFiles, CycleEdge, Diagnostic, DiskFiles, Error, Evaluated, Evaluation, Event,

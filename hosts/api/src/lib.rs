@@ -6,6 +6,7 @@
 mod engine;
 pub mod language;
 mod options;
+mod workspace;
 
 pub use engine::Engine;
 pub use nigari_host::*;
@@ -15,3 +16,4 @@ pub use nigari_model::{
 };
 pub use nigari_values::PathStep;
 pub use options::Options;
+pub use workspace::{Changes, Update, Workspace};

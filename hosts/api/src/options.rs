@@ -8,6 +8,7 @@ use nigari_host::internal::{DynGlue, DynModuleSources, DynProviders};
 use nigari_loader::Input;
 use nigari_model::{Environment, HostFunction, Limits, clean_path};
 
+use crate::workspace::{Overlay, Written};
 use crate::{
     DiskFiles, Files, Glue, HostError, Limit, ModuleSources, Overrides, Phase, Providers, Type, Value,
 };
@@ -40,6 +41,8 @@ pub struct Options {
     pub(crate) providers: Option<Arc<dyn DynProviders>>,
     pub(crate) module_sources: Option<Arc<dyn DynModuleSources>>,
     pub(crate) concurrency: usize,
+    /// What a workspace lays over the files.
+    pub(crate) written: Written,
 }
 
 impl Options {
@@ -67,6 +70,7 @@ impl Options {
             providers: None,
             module_sources: None,
             concurrency: 10,
+            written: Written::new(),
         }
     }
 
@@ -217,14 +221,26 @@ impl Options {
         all.collect()
     }
 
-    pub(crate) fn environment(&self) -> Environment {
-        let root = match &self.working_directory {
+    /// The root module's directory, as the files know it.
+    pub(crate) fn root(&self) -> PathBuf {
+        match &self.working_directory {
             Some(working) if clean_path(&self.directory).as_os_str() == "." => working.clone(),
             Some(working) => working.join(&self.directory),
             None => self.directory.clone(),
-        };
-        let files = self.files.clone().unwrap_or_else(|| Arc::new(DiskFiles::default()));
-        let mut environment = Environment::new(root, files);
+        }
+    }
+
+    fn all_files(&self) -> Arc<dyn Files> {
+        let below = self.files.clone().unwrap_or_else(|| Arc::new(DiskFiles::default()));
+        if self.written.is_empty() {
+            below
+        } else {
+            Arc::new(Overlay { written: self.written.clone(), below })
+        }
+    }
+
+    pub(crate) fn environment(&self) -> Environment {
+        let mut environment = Environment::new(self.root(), self.all_files());
         if self.files.is_none() && !self.has_unconfined_providers {
             environment.keep_to_repository();
         }

@@ -1,0 +1,156 @@
+//! A configuration that is edited, and evaluated again after each edit.
+
+mod changes;
+mod overlay;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use nigari_host::internal::pending;
+use nigari_model::clean_path;
+
+use self::changes::Baseline;
+pub use self::changes::Changes;
+pub(crate) use self::overlay::{Overlay, Written};
+use crate::{Engine, Evaluation, Options, Pending, Value};
+
+/// A configuration that is being edited. Change its files or variables, then [`update`](Workspace::update).
+///
+/// Each update gives what a fresh evaluation would. Dropping the workspace cancels its last update.
+pub struct Workspace {
+    engine: Engine,
+    options: Options,
+    written: Written,
+    variables: BTreeMap<String, Setting>,
+    baseline: Arc<Mutex<Baseline>>,
+    last: Option<Evaluation>,
+}
+
+enum Setting {
+    Value(Value),
+    Text(String),
+}
+
+impl Workspace {
+    /// It evaluates nothing before its first update.
+    pub fn new(engine: &Engine, options: Options) -> Workspace {
+        Workspace {
+            engine: engine.clone(),
+            options,
+            written: Written::new(),
+            variables: BTreeMap::new(),
+            baseline: Arc::default(),
+            last: None,
+        }
+    }
+
+    /// Adds or replaces a file, in memory only. It lies over [`Options::files`], or over the disk.
+    ///
+    /// The path is absolute, or relative to the root module. Paths are matched by their text, and not through links.
+    pub fn write(&mut self, path: impl AsRef<Path>, content: impl Into<Vec<u8>>) {
+        self.written.insert(self.whole_path(path.as_ref()), Some(Arc::new(content.into())));
+    }
+
+    /// Hides a file, in memory only.
+    pub fn remove(&mut self, path: impl AsRef<Path>) {
+        self.written.insert(self.whole_path(path.as_ref()), None);
+    }
+
+    /// Undoes [`write`](Workspace::write) or [`remove`](Workspace::remove), so that the file below shows again.
+    pub fn revert(&mut self, path: impl AsRef<Path>) {
+        self.written.remove(&self.whole_path(path.as_ref()));
+    }
+
+    /// Sets a root variable, over all that the options give it.
+    pub fn set_variable(&mut self, name: impl Into<String>, value: impl Into<Value>) {
+        self.variables.insert(name.into(), Setting::Value(value.into()));
+    }
+
+    /// The same as [`Options::variable_text`] does it.
+    pub fn set_variable_text(&mut self, name: impl Into<String>, text: impl Into<String>) {
+        self.variables.insert(name.into(), Setting::Text(text.into()));
+    }
+
+    /// Undoes [`set_variable`](Workspace::set_variable), so that the options decide again.
+    pub fn unset_variable(&mut self, name: &str) {
+        self.variables.remove(name);
+    }
+
+    /// Changes anything else. The written files and the set variables stay, and the next update runs every node.
+    pub fn set_options(&mut self, options: Options) {
+        self.options = options;
+    }
+
+    /// Starts to evaluate the configuration as it is now, and returns at once. It reads the files again, so it
+    /// also sees what has changed on disk.
+    ///
+    /// It cancels the update before. The plans, values and diagnostics which that one has given stay valid.
+    /// The host's futures run where they do for [`Engine::evaluate`].
+    pub fn update(&mut self) -> Update {
+        self.last.take().inspect(Evaluation::cancel);
+        let mut options = self.options.clone();
+        options.written.clone_from(&self.written);
+        let options = self.variables.iter().fold(options, |options, (name, setting)| match setting {
+            Setting::Value(value) => options.variable(name, value.clone()),
+            Setting::Text(text) => options.variable_text(name, text),
+        });
+        let evaluation = self.engine.evaluate(options);
+        self.last = Some(evaluation.clone());
+        Update { evaluation, baseline: self.baseline.clone(), changes: Arc::default() }
+    }
+
+    fn whole_path(&self, path: &Path) -> PathBuf {
+        clean_path(&self.options.root().join(path))
+    }
+}
+
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        self.last.take().inspect(Evaluation::cancel);
+    }
+}
+
+/// Leaves out the variables and the files' contents, which may be sensitive.
+impl fmt::Debug for Workspace {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = out.debug_struct("Workspace");
+        fields.field("options", &self.options).field("written", &self.written.keys()).finish_non_exhaustive()
+    }
+}
+
+/// A [`Workspace`] as it was at one moment. Like any evaluation, it does only what it is asked for.
+#[derive(Clone)]
+pub struct Update {
+    evaluation: Evaluation,
+    baseline: Arc<Mutex<Baseline>>,
+    changes: Arc<OnceLock<Changes>>,
+}
+
+impl Update {
+    /// It answers every question, until the next update cancels it.
+    pub fn evaluation(&self) -> &Evaluation {
+        &self.evaluation
+    }
+
+    /// Checks everything, and tells how it differs from the last update that answered this. So no change is
+    /// lost with an update that is cancelled, or that is never asked.
+    pub fn changes(&self) -> Pending<Changes> {
+        let (update, plan) = (self.clone(), self.evaluation.plan());
+        pending(async move {
+            if let Some(changes) = update.changes.get() {
+                return Ok(changes.clone());
+            }
+            let (plan, passes) = (plan.await?, update.evaluation.progress().passes);
+            let mut baseline = update.baseline.lock().unwrap_or_else(PoisonError::into_inner);
+            Ok(update.changes.get_or_init(|| baseline.advance(&plan, passes)).clone())
+        })
+    }
+}
+
+impl fmt::Debug for Update {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_tuple("Update").field(&self.evaluation).finish()
+    }
+}
