@@ -23,6 +23,12 @@ pub mod fetch {
     pub use nigari_fetch::{Fetcher, Network};
 }
 
+/// A git revision as [`Files`], with no checkout.
+#[cfg(feature = "git")]
+pub mod git {
+    pub use nigari_git::{GitError, Repository, Revision};
+}
+
 /// Supplied values, and data sources that need no provider.
 #[cfg(feature = "mocks")]
 pub mod mocks {

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fmt, fs};
 
 use nigari_model::{Confined, FileKind, Files, clean_path};
 
@@ -70,15 +70,22 @@ fn split_at_missing(path: &Path) -> io::Result<(PathBuf, Option<OsString>)> {
 /// One folder of the disk. A path that leads out of it, by `..` or a symbolic link, is refused.
 ///
 /// It guards against what is in the folder, not against another program that changes it meanwhile.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct ConfinedFiles {
     folder: PathBuf,
+    files: Arc<dyn Files>,
 }
 
 impl ConfinedFiles {
     /// Fails if the folder does not exist.
     pub fn new(folder: impl AsRef<Path>) -> io::Result<ConfinedFiles> {
-        Ok(ConfinedFiles { folder: fs::canonicalize(folder)? })
+        Ok(ConfinedFiles { folder: fs::canonicalize(folder)?, files: Arc::new(DiskFiles) })
+    }
+
+    /// The same folder of other files than the disk's, such as a git revision. Their real paths must be absolute.
+    #[must_use]
+    pub fn over(self, files: impl Files) -> ConfinedFiles {
+        ConfinedFiles { files: Arc::new(files), ..self }
     }
 
     fn admitted<'a>(&self, path: &'a Path) -> io::Result<&'a Path> {
@@ -86,21 +93,27 @@ impl ConfinedFiles {
     }
 }
 
+impl fmt::Debug for ConfinedFiles {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("ConfinedFiles").field("folder", &self.folder).finish_non_exhaustive()
+    }
+}
+
 impl Files for ConfinedFiles {
     fn kind(&self, path: &Path) -> io::Result<FileKind> {
-        DiskFiles.kind(self.admitted(path)?)
+        self.files.kind(self.admitted(path)?)
     }
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
-        DiskFiles.open(self.admitted(path)?)
+        self.files.open(self.admitted(path)?)
     }
 
     fn list(&self, path: &Path) -> io::Result<Vec<String>> {
-        DiskFiles.list(self.admitted(path)?)
+        self.files.list(self.admitted(path)?)
     }
 
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
-        let real = DiskFiles.real_path(path)?;
+        let real = self.files.real_path(path)?;
         match real.starts_with(&self.folder) {
             true => Ok(real),
             false => Err(io::Error::new(ErrorKind::PermissionDenied, Confined)),

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::clean_path;
 
@@ -40,6 +41,24 @@ pub trait Files: Send + Sync + 'static {
     /// Where `path` leads after symbolic links, as far as it exists. The default suits files with no links.
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
         Ok(clean_path(path))
+    }
+}
+
+impl<F: Files + ?Sized> Files for Arc<F> {
+    fn kind(&self, path: &Path) -> io::Result<FileKind> {
+        F::kind(self, path)
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
+        F::open(self, path)
+    }
+
+    fn list(&self, path: &Path) -> io::Result<Vec<String>> {
+        F::list(self, path)
+    }
+
+    fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        F::real_path(self, path)
     }
 }
 

@@ -34,6 +34,7 @@ pub struct Options {
     limits: Limits,
     functions: BTreeMap<String, HostFunction>,
     files: Option<Arc<dyn Files>>,
+    keeps_to_repository: bool,
     has_unconfined_providers: bool,
     pub(crate) inputs: Vec<Input>,
     overrides: Vec<Arc<dyn Overrides>>,
@@ -63,6 +64,7 @@ impl Options {
             limits: Limits::default(),
             functions: BTreeMap::new(),
             files: None,
+            keeps_to_repository: true,
             has_unconfined_providers: false,
             inputs: Vec::new(),
             overrides: Vec::new(),
@@ -184,7 +186,13 @@ impl Options {
     /// tree and the packages from [`module_sources`](Options::module_sources). Where there is no work tree,
     /// the working directory and the loaded modules' folders take its place. Anything else is unknown.
     pub fn files(self, files: impl Files) -> Options {
-        Options { files: Some(Arc::new(files)), ..self }
+        Options { files: Some(Arc::new(files)), keeps_to_repository: false, ..self }
+    }
+
+    /// Reads all files through another view of the disk, such as a git revision. File functions keep to the
+    /// repository, as they do without [`files`](Options::files).
+    pub fn repository_files(self, files: impl Files) -> Options {
+        Options { keeps_to_repository: true, ..self.files(files) }
     }
 
     /// Adds a function. A built-in one of the same name wins, so use a namespace: `acme::slug`.
@@ -241,7 +249,7 @@ impl Options {
 
     pub(crate) fn environment(&self) -> Environment {
         let mut environment = Environment::new(self.root(), self.all_files());
-        if self.files.is_none() && !self.has_unconfined_providers {
+        if self.keeps_to_repository && !self.has_unconfined_providers {
             environment.keep_to_repository();
         }
         environment.phase = self.phase;

@@ -21,9 +21,8 @@ pub struct Module {
     pub sources: BTreeMap<String, Option<String>>,
 }
 
-/// `None` if a folder with these sorted names holds no configuration. A file with a mistake tells nothing, which
-/// can only add stacks; their evaluation reports it.
-pub fn module_in(files: &impl Files, folder: &Path, names: &[String]) -> Option<Module> {
+/// Those of a folder's sorted names that are loaded, in the order in which they apply.
+pub fn configuration_files<'a>(files: &impl Files, folder: &Path, names: &'a [String]) -> Vec<&'a String> {
     let stem_of = |name: &'_ String| {
         let (stem, rival) =
             EXTENSIONS.iter().find_map(|(end, rival)| Some((name.strip_suffix(end)?, rival)))?;
@@ -35,8 +34,15 @@ pub fn module_in(files: &impl Files, folder: &Path, names: &[String]) -> Option<
     let mut loaded: Vec<_> =
         names.iter().filter_map(|name| Some((is_override(stem_of(name)?), name))).collect();
     loaded.sort();
+    loaded.into_iter().map(|(_, name)| name).collect()
+}
+
+/// `None` if a folder with these sorted names holds no configuration. A file with a mistake tells nothing, which
+/// can only add stacks; their evaluation reports it.
+pub fn module_in(files: &impl Files, folder: &Path, names: &[String]) -> Option<Module> {
+    let loaded = configuration_files(files, folder, names);
     let mut module = Module::default();
-    for (_, name) in &loaded {
+    for name in &loaded {
         let text = read_text(files, &folder.join(name)).unwrap_or_default();
         let parse = if name.ends_with(".json") { Body::parse_json } else { Body::parse };
         if ["module", "backend", "cloud"].iter().any(|word| text.contains(word))

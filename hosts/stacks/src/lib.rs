@@ -1,11 +1,15 @@
 //! The root modules of a repository.
 //!
 //! `search` finds the folders, `calls` says what each one calls, and `manifest` reads `nigari.hcl`. All of them
-//! read through [`Files`](nigari_api::Files), so they need no work tree.
+//! read through [`Files`](nigari_api::Files), so they need no work tree. For a diff, `pairs` matches the stacks
+//! of two sides, `watched` tells which of them a change reaches, and `mounted` gives two folders one path.
 
 mod calls;
 mod manifest;
+mod mounted;
+mod pairs;
 mod search;
+mod watched;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -13,10 +17,13 @@ use std::path::{Path, PathBuf};
 use nigari_api::{ConfinedFiles, Diagnostic, Options, Value};
 use serde::Serialize;
 
+pub use mounted::Mounted;
+pub use pairs::{Pair, Pairs, pairs};
 pub use search::stacks as find;
+pub use watched::Watched;
 
 /// A root module, with one way in which it is deployed. Paths start at the working directory.
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, PartialEq, Serialize)]
 pub struct Stack {
     /// Unique in a run: its name in `nigari.hcl`, or else its folder.
     pub name: String,
@@ -77,14 +84,16 @@ pub struct Found {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// Searches a folder of the disk. It reads only the repository, or outside git the working directory or the folder.
+/// What a search of this folder may read: its repository, or outside git the working directory or the folder.
+pub fn repository_of(directory: &Path) -> io::Result<ConfinedFiles> {
+    let (real, working) = (directory.canonicalize()?, std::env::current_dir()?);
+    let work_tree = real.ancestors().find(|folder| folder.join(".git").exists());
+    ConfinedFiles::new(work_tree.unwrap_or(if real.starts_with(&working) { &working } else { &real }))
+}
+
+/// Searches a folder of the disk, inside the confinement or else [its repository](repository_of).
 pub fn find_on_disk(directory: &Path, confinement: Option<&ConfinedFiles>) -> Found {
-    let repository = || -> io::Result<ConfinedFiles> {
-        let (real, working) = (directory.canonicalize()?, std::env::current_dir()?);
-        let work_tree = real.ancestors().find(|folder| folder.join(".git").exists());
-        ConfinedFiles::new(work_tree.unwrap_or(if real.starts_with(&working) { &working } else { &real }))
-    };
-    match confinement.cloned().map_or_else(repository, Ok) {
+    match confinement.cloned().map_or_else(|| repository_of(directory), Ok) {
         Ok(files) => search::stacks(&files, directory),
         Err(error) => Found { stacks: Vec::new(), diagnostics: vec![search::unreadable(directory, error)] },
     }

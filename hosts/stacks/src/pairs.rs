@@ -1,0 +1,161 @@
+//! The stacks of two versions of a repository, side by side.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use nigari_api::{Diagnostic, Files};
+
+use crate::calls::configuration_files;
+use crate::{Found, Stack, find};
+
+/// One stack before and after a change. It is on at least one side, and has the same path on both.
+#[derive(Clone)]
+pub struct Pair {
+    stack: Stack,
+    sides: [Option<Stack>; 2],
+}
+
+impl Pair {
+    /// One folder. It is absent from a side that has no configuration there; if neither has any, it is on both,
+    /// and their evaluations say what is wrong.
+    pub fn of(before: &impl Files, after: &impl Files, directory: &Path) -> Pair {
+        let stack = Stack::of(directory);
+        let has = [may_hold_module(before, directory), may_hold_module(after, directory)];
+        Pair { sides: has.map(|is_there| (is_there || has == [false; 2]).then(|| stack.clone())), stack }
+    }
+
+    /// As it is after the change, unless that deletes it.
+    pub fn stack(&self) -> &Stack {
+        &self.stack
+    }
+
+    pub fn before(&self) -> Option<&Stack> {
+        self.sides[0].as_ref()
+    }
+
+    pub fn after(&self) -> Option<&Stack> {
+        self.sides[1].as_ref()
+    }
+
+    /// Whether only a file that it reads can make it differ.
+    pub fn has_same_settings(&self) -> bool {
+        self.before() == self.after()
+    }
+}
+
+pub struct Pairs {
+    /// Sorted by folder.
+    pub pairs: Vec<Pair>,
+    /// Of both searches.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Searches `top` on both sides, as [`find`] does. It may be missing from one.
+pub fn pairs(before: &(impl Files + Clone), after: &(impl Files + Clone), top: &Path) -> Pairs {
+    let (earlier, later) = (find_if_there(before, top), find_if_there(after, top));
+    let (earlier, later) = match (earlier, later) {
+        (None, None) => (None, Some(find(after, top))),
+        found => found,
+    };
+    let (mut sides, mut diagnostics) = (BTreeMap::<(PathBuf, String), [Option<Stack>; 2]>::new(), Vec::new());
+    let mut is_whole = [true; 2];
+    for (side, found) in [earlier, later].into_iter().enumerate() {
+        let Some(found) = found else { continue };
+        is_whole[side] = !found.diagnostics.iter().any(Diagnostic::is_error);
+        for stack in found.stacks {
+            let key = (stack.directory.clone(), stack.name.clone());
+            sides.entry(key).or_default()[side] = Some(stack);
+        }
+        let known = diagnostics.clone();
+        diagnostics.extend(found.diagnostics.into_iter().filter(|it| !known.contains(it)));
+    }
+    let complete = |mut sides: [Option<Stack>; 2]| {
+        let stack = sides.iter().flatten().last()?.clone();
+        if let Some(missing) = sides.iter().position(Option::is_none) {
+            // A search that failed does not show that a stack is absent.
+            is_whole[missing].then_some(())?;
+            // A module that gains its first caller, or loses its last, is not deleted or new.
+            let remains = match missing {
+                0 => may_hold_module(before, &stack.directory),
+                _ => may_hold_module(after, &stack.directory),
+            };
+            sides[missing] = (remains && Path::new(&stack.name) == stack.directory).then(|| stack.clone());
+        }
+        Some(Pair { stack, sides })
+    };
+    Pairs { pairs: sides.into_values().filter_map(complete).collect(), diagnostics }
+}
+
+fn find_if_there(files: &(impl Files + Clone), top: &Path) -> Option<Found> {
+    let is_absent = files.kind(top).is_err_and(|error| error.kind() == ErrorKind::NotFound);
+    (!is_absent).then(|| find(files, top))
+}
+
+/// A folder that cannot be read may.
+fn may_hold_module(files: &impl Files, folder: &Path) -> bool {
+    match files.list(folder) {
+        Ok(mut names) => {
+            names.sort();
+            !configuration_files(files, folder, &names).is_empty()
+        }
+        Err(error) => !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use nigari_api::MemoryFiles;
+
+    use super::*;
+
+    fn side(files: &[(&str, &str)]) -> MemoryFiles {
+        files.iter().fold(MemoryFiles::new(), |all, (name, text)| all.with(format!("/r/{name}"), text))
+    }
+
+    fn shown(pair: &Pair) -> String {
+        let sign = match (pair.before(), pair.after()) {
+            (None, _) => '+',
+            (_, None) => '-',
+            _ if pair.has_same_settings() => '=',
+            _ => '~',
+        };
+        format!("{sign}{}", pair.stack().name.replace("/r/", ""))
+    }
+
+    fn paired(top: &str, before: &[(&str, &str)], after: &[(&str, &str)]) -> Vec<String> {
+        let found = pairs(&side(before), &side(after), &Path::new("/r").join(top));
+        found.pairs.iter().map(shown).chain(found.diagnostics.iter().map(|it| it.code().into())).collect()
+    }
+
+    #[test]
+    fn a_stack_is_new_or_deleted_only_with_its_configuration() {
+        let before = [("a/main.tf", ""), ("m/main.tf", ""), ("old/main.tf", ""), ("new/README", "")];
+        let call = "module \"m\" { source = \"../m\" }";
+        let after = [("a/main.tf", call), ("m/main.tf", ""), ("old/README", ""), ("new/x/main.tf", "")];
+        assert_eq!(paired("", &before, &after), ["=a", "=m", "+new/x", "-old"]);
+        assert_eq!(paired("new/x", &before, &after), ["+new/x"]);
+        assert_eq!(paired("none", &before, &after), ["unreadable_directory"]);
+        let one = |name| shown(&Pair::of(&side(&before), &side(&after), &Path::new("/r").join(name)));
+        assert_eq!(["a", "old", "new/x", "none"].map(one), ["=a", "-old", "+new/x", "=none"]);
+    }
+
+    #[test]
+    fn each_side_has_its_own_manifest() {
+        let manifest = |each| {
+            format!(
+                "version = 1\nstack \"s\" {{\n for_each = {each}\n directory = \"a\"\n variables = {{ n = each.value }}\n}}"
+            )
+        };
+        let with = |before: &str, after: &str| {
+            paired(
+                "",
+                &[("a/main.tf", ""), ("nigari.hcl", before)],
+                &[("a/main.tf", ""), ("nigari.hcl", after)],
+            )
+        };
+        let (before, after) = (manifest("{ a = 1, b = 1, c = 1 }"), manifest("{ a = 1, b = 2, d = 1 }"));
+        assert_eq!(with(&before, &after), [r#"=s["a"]"#, r#"~s["b"]"#, r#"-s["c"]"#, r#"+s["d"]"#]);
+        assert_eq!(with(&before, "version = ("), ["syntax_error"]);
+    }
+}

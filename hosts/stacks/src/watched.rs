@@ -1,0 +1,159 @@
+//! Finds out whether a change reaches a stack, for no more than the cost of one side.
+
+use std::io::{self, Cursor, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use nigari_api::{Evaluation, FileKind, Files};
+
+/// A larger file counts as changed.
+const LARGEST_COMPARED: u64 = 64 << 20;
+
+/// The files of one side, which put each question to the other side too.
+///
+/// An evaluation depends on its input alone. So if both sides answer alike all that it asks, it would be the same
+/// on the other side. That covers what it looks for and does not find.
+#[derive(Clone)]
+pub struct Watched(Arc<Sides>);
+
+struct Sides {
+    own: Box<dyn Files>,
+    other: Box<dyn Files>,
+    differs: AtomicBool,
+    may_call_file_function: AtomicBool,
+}
+
+impl Watched {
+    pub fn new(own: impl Files, other: impl Files) -> Watched {
+        let (differs, may_call_file_function) = Default::default();
+        Watched(Arc::new(Sides {
+            own: Box::new(own),
+            other: Box::new(other),
+            differs,
+            may_call_file_function,
+        }))
+    }
+
+    /// Whether an evaluation that reads these files would be another on the other side. It is only loaded, unless
+    /// all that it loads is the same and may call a function that reads more.
+    pub async fn differs(&self, evaluation: &Evaluation) -> bool {
+        let found = || self.0.differs.load(Relaxed);
+        // The selected workspace is the one file that is neither loaded nor named to a function.
+        evaluation.root().evaluate("terraform.workspace").await.is_err()
+            || found()
+            || self.0.may_call_file_function.load(Relaxed) && (evaluation.plan().await.is_err() || found())
+    }
+
+    fn compared<T: PartialEq>(&self, ask: impl Fn(&dyn Files) -> io::Result<T>) -> io::Result<T> {
+        let own = ask(&*self.0.own);
+        let is_same = || match (&own, ask(&*self.0.other)) {
+            (Ok(own), Ok(other)) => *own == other,
+            // Behind any other error there may be anything.
+            (Err(own), Err(other)) => {
+                use ErrorKind::{NotADirectory, NotFound, PermissionDenied};
+                own.kind() == other.kind()
+                    && matches!(own.kind(), NotFound | NotADirectory | PermissionDenied)
+            }
+            _ => false,
+        };
+        if !self.0.differs.load(Relaxed) && !is_same() {
+            self.0.differs.store(true, Relaxed);
+        }
+        own
+    }
+}
+
+impl Files for Watched {
+    fn kind(&self, path: &Path) -> io::Result<FileKind> {
+        self.compared(|files| files.kind(path))
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
+        // What is a file on this side may be a pipe on the other.
+        self.kind(path)?;
+        if self.0.differs.load(Relaxed) {
+            return self.0.own.open(path);
+        }
+        let bytes = self.compared(|files| {
+            let mut bytes = Vec::new();
+            files.open(path)?.take(LARGEST_COMPARED).read_to_end(&mut bytes).map(|_| bytes)
+        })?;
+        if bytes.len() as u64 == LARGEST_COMPARED {
+            self.0.differs.store(true, Relaxed);
+            return self.0.own.open(path);
+        }
+        self.0
+            .may_call_file_function
+            .fetch_or(may_call_file_function(&String::from_utf8_lossy(&bytes)), Relaxed);
+        Ok(Box::new(Cursor::new(bytes)))
+    }
+
+    fn list(&self, path: &Path) -> io::Result<Vec<String>> {
+        self.compared(|files| {
+            let mut names = files.list(path)?;
+            names.sort();
+            Ok(names)
+        })
+    }
+
+    /// Two folders differ in every real path, so only what a path leads to is compared.
+    fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        self.0.own.real_path(path)
+    }
+}
+
+/// Each such function has `file` in its name, or runs a template. A comment may stand before the bracket, and JSON
+/// may spell any letter as an escape.
+fn may_call_file_function(text: &str) -> bool {
+    let is_called = |(at, _): (usize, &str)| {
+        let mut rest = text[at..].chars().take(64).skip_while(char::is_ascii_alphanumeric);
+        rest.find(|it| !it.is_whitespace()).is_none_or(|next| "(/#\\".contains(next))
+    };
+    text.contains("\\u")
+        || ["file", "templatestring"].iter().any(|word| text.match_indices(word).any(is_called))
+}
+
+#[cfg(test)]
+mod tests {
+    use nigari_api::{Engine, MemoryFiles, Options};
+
+    use super::*;
+
+    /// Whether a stack with this local differs once `path` is written, and how many instances that took.
+    async fn after_writing(path: &str, local: &str) -> (bool, usize) {
+        let main = format!("locals {{ a = {local} }}\nresource \"a_b\" \"c\" {{ count = 100 }}");
+        let before = MemoryFiles::new().with("/r/s/main.tf", main).with("/r/data/a.txt", "1");
+        let mut answers = Vec::new();
+        let after = before.clone().with(Path::new("/r").join(path), "other");
+        for files in [Watched::new(after.clone(), before.clone()), Watched::new(before, after)] {
+            let evaluation = Engine::new().unwrap().evaluate(Options::new("/r/s").files(files.clone()));
+            answers.push((files.differs(&evaluation).await, evaluation.progress().finished));
+        }
+        assert_eq!(answers[0].0, answers[1].0, "{path} {local}");
+        answers[0]
+    }
+
+    #[tokio::test]
+    async fn a_stack_differs_by_what_it_reads_or_looks_for() {
+        for (path, local) in [
+            ("s/main.tf", "1"),
+            ("s/new.auto.tfvars", "1"),
+            ("s/.terraform/environment", "terraform.workspace"),
+            ("data/a.txt", r#"filesha256("../data/a.txt")"#),
+            ("data/a.txt", r#"file /* of text */ ("../data/a.txt")"#),
+            ("data/a.txt", r#"templatefile("../data/${"a"}.txt", {})"#),
+            ("data/b.txt", r#"fileexists("../data/b.txt")"#),
+            ("data/deep/b.txt", r#"fileset("../data", "**")"#),
+        ] {
+            assert!(after_writing(path, local).await.0, "{path} {local}");
+        }
+    }
+
+    #[tokio::test]
+    async fn a_stack_that_calls_no_file_function_is_only_loaded() {
+        assert_eq!(after_writing("data/a.txt", r#"{ profile = "a file" }"#).await, (false, 0));
+        assert_eq!(after_writing("data/b.txt", r#"file("../data/a.txt")"#).await, (false, 100));
+    }
+}
