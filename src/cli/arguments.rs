@@ -38,7 +38,8 @@ Examples:
 const GRAPH_EXAMPLES: &str = "\
 Examples:
   nigari graph infra | dot -Tsvg > graph.svg
-  nigari graph infra --format html > graph.html";
+  nigari graph infra --format html > graph.html
+  nigari graph infra --focus module.database --format mermaid";
 
 const WHY_EXAMPLES: &str = "\
 Examples:

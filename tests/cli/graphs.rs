@@ -86,3 +86,43 @@ fn what_many_require_alike_goes_through_a_junction() {
         [51, 50]
     );
 }
+
+#[test]
+fn focus_keeps_what_a_node_needs_and_what_needs_it() {
+    let folder = Folder::new(
+        r#"
+        resource "a_x" "base" { count = 20 }
+        resource "a_x" "middle" {
+          count      = 3
+          depends_on = [a_x.base]
+        }
+        resource "a_x" "middle_too" { input = a_x.base[0].id }
+        resource "b_x" "other" {}
+        module "m" {
+          source = "./m"
+          count  = 2
+          input  = [a_x.middle[count.index].id, b_x.other.id]
+        }
+        resource "a_x" "loop" { input = a_x.loop.id }"#,
+    )
+    .with("m/main.tf", "variable \"input\" {}\nresource \"a_x\" \"top\" { input = var.input }");
+    let kept = |addresses: &[&str]| {
+        let flags = addresses.iter().flat_map(|address| ["--focus", address]);
+        let graph = folder.run(&Vec::from_iter(["graph", "--json"].into_iter().chain(flags))).json();
+        let names = ["resource_instances", "provider_instances"].map(|it| each(&graph[it], "address"));
+        let names =
+            Vec::from_iter(names.iter().flat_map(|it| it.as_array().unwrap()).filter_map(Json::as_str));
+        let (base, rest): (Vec<_>, Vec<_>) = names.into_iter().partition(|it| it.starts_with("a_x.base"));
+        (base.len(), rest.join(" "), graph["cycles"].as_array().unwrap().len())
+    };
+    assert_eq!(kept(&["a_x.middle[1]"]), (20, "a_x.middle[1] module.m[1].a_x.top provider.a".into(), 0));
+    assert_eq!(kept(&["a_x.middle_too", "a_x.loop"]), (1, "a_x.loop a_x.middle_too provider.a".into(), 1));
+    let module = "a_x.middle[0] b_x.other module.m[0].a_x.top provider.a provider.b";
+    assert_eq!(kept(&["module.m[0]"]), (20, module.into(), 0));
+    assert_eq!(kept(&["module.m.a_x.top"]), kept(&["module.m"]));
+    assert_eq!(kept(&["a_x.base[7]"]).1.matches("a_x.middle[").count(), 3);
+    for absent in ["a_x.mid", "a_x.middle[3]", "", "("] {
+        let ran = folder.run(&["graph", "--focus", absent]);
+        assert_eq!((ran.status, ran.stdout.as_str()), (Some(1), ""), "{absent}");
+    }
+}

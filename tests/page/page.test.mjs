@@ -1,71 +1,10 @@
-// Drives the page of `nigari graph --format html` as a person would. `.ci/check-page` runs it.
+// Drives the page of `nigari graph --format html` as a person would.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { join } from "node:path";
+import { test } from "node:test";
+import { box, configuration, find, lane, links, pixelsIn, section, shoot, withPage } from "./support.mjs";
 
-const { NIGARI, CHROMIUM, EXAMPLES } = process.env;
-const scratch = mkdtempSync(join(tmpdir(), "nigari-page-"));
-const browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
-after(async () => {
-  await browser.close();
-  rmSync(scratch, { recursive: true });
-});
-
-function configuration(files, name = "stack") {
-  const directory = join(mkdtempSync(join(scratch, "case-")), name);
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(directory, path)), { recursive: true });
-    writeFileSync(join(directory, path), text);
-  }
-  return directory;
-}
-
-/** Also asserts that the page throws nothing, opens no dialog and fetches nothing. */
-async function withPage(directory, act, colorScheme = "light") {
-  const { stdout } = spawnSync(NIGARI, ["graph", "--format", "html", directory], { maxBuffer: 1 << 28 });
-  const file = join(mkdtempSync(join(scratch, "page-")), "graph.html");
-  writeFileSync(file, stdout);
-  const url = pathToFileURL(file).href;
-  const page = await browser.newPage({ viewport: { width: 1500, height: 900 }, offline: true, colorScheme });
-  const mishaps = [];
-  page.on("pageerror", (error) => mishaps.push(error.stack));
-  page.on("console", (message) => message.type() === "error" && mishaps.push(message.text()));
-  page.on("dialog", (dialog) => mishaps.push(dialog.message()) && dialog.dismiss());
-  page.on("request", (request) => request.url() === url || mishaps.push(request.url()));
-  await page.goto(url);
-  try {
-    await act(page, stdout.toString());
-  } finally {
-    await page.close();
-    assert.deepEqual(mishaps, []);
-  }
-}
-
-const box = (page, address) => page.locator(".box").and(page.getByTitle(address, { exact: true }));
-const lane = (page, address) => page.locator(".lane").and(page.getByTitle(address, { exact: true }));
-const section = (page, title) => page.locator(`section[aria-label="${title}"]`);
-const links = (page, title) => section(page, title).locator(".link").allTextContents();
-const shoot = (page, name) => page.screenshot({ path: `screenshots/${name}.png` });
-
-async function find(page, words) {
-  await page.fill("#search", words);
-  await page.press("#search", "Enter");
-}
-
-/** How many pixels of the edges have the colour of a custom property. */
-function pixelsIn(page, property) {
-  return page.evaluate((property) => {
-    const canvas = document.querySelector("canvas");
-    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    const wanted = parseInt(getComputedStyle(canvas).getPropertyValue(property).slice(1), 16);
-    return data.filter((_, at) => at % 4 === 0 && ((data[at] << 16) | (data[at + 1] << 8) | data[at + 2]) === wanted).length;
-  }, property);
-}
+const { EXAMPLES } = process.env;
 
 test("what is required stands to the left, and no two boxes overlap", () =>
   withPage(join(EXAMPLES, "platform"), async (page) => {
@@ -96,7 +35,7 @@ test("a click shows a node's value, source, requirements and dependents", () =>
     assert.equal(await page.getAttribute(".box.selected", "title"), "module.database.aws_db_subnet_group.this");
     await page.keyboard.press("Escape");
     assert.equal(await page.textContent("#panel h2"), "Overview");
-  }, "dark"));
+  }, { colorScheme: "dark" }));
 
 test("a module folds into one box, and a search opens it again", () =>
   withPage(join(EXAMPLES, "platform"), async (page) => {

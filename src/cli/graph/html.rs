@@ -1,52 +1,61 @@
 //! The graph as one page that needs no network.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::Path;
 
-use nigari::{InstanceKey, ModuleAddress, ResourceMode, Value};
+use nigari::{Diagnostic, ResourceMode, Value};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::depth::depths;
+use super::errors::errors_of_nodes;
+use super::groups::{Group, groups, place_of};
 use super::model::{Graph, Node, Subject};
 use crate::cli::json::write_line;
 use crate::cli::text::{Palette, Plain, some_of, write_attributes, write_diagnostic, write_excerpt};
 
 const MARKUP: &str = include_str!("page/page.html");
 const STYLE: &str = include_str!("page/page.css");
-const SCRIPTS: [&str; 4] = [
+const SCRIPTS: [&str; 7] = [
     include_str!("page/layout.js"),
+    include_str!("page/canvas.js"),
     include_str!("page/stage.js"),
+    include_str!("page/labels.js"),
+    include_str!("page/search.js"),
     include_str!("page/panel.js"),
     include_str!("page/page.js"),
 ];
 
 /// A longer value is cut, so that a few large ones do not make the page slow.
 const LONGEST_VALUE: usize = 8 << 10;
-const NO_COLOR: Palette = Palette { has_color: false };
+pub const NO_COLOR: Palette = Palette { has_color: false };
 
-/// `layout.js` describes these records for the script.
-#[derive(Serialize)]
-struct Page<'a> {
+/// The graphs of one stack or several. `layout.js` describes these records for the script.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Page {
     title: String,
     groups: Vec<Group>,
     nodes: Vec<PageNode>,
     sets: Vec<Vec<[usize; 2]>>,
-    includes: Vec<&'a [usize]>,
-    cycles: Vec<(usize, usize)>,
+    includes: Vec<Vec<usize>>,
+    cycles: Vec<Cycle>,
     diagnostics: Vec<(bool, String)>,
+    pub verdict: Option<String>,
+    pub warnings: Vec<String>,
+    pub other_changes: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Group {
-    label: String,
-    address: String,
-    parent: Option<usize>,
+struct Cycle {
+    members: Vec<usize>,
+    references: Vec<(usize, usize)>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct PageNode {
+pub struct PageNode {
     group: usize,
     block: String,
     key: String,
@@ -60,108 +69,117 @@ struct PageNode {
     waits_for: String,
     source: String,
     value: String,
+    errors: Vec<usize>,
+    status: String,
+    change: String,
 }
 
-pub fn write(out: &mut impl Write, graph: &Graph<'_>, directory: &Path) -> io::Result<()> {
-    let places: Vec<_> = graph.nodes.iter().map(place_of).collect();
-    let (groups, group_of) = groups(places.iter().map(|(module, ..)| module));
-    let described = graph.nodes.iter().zip(&places).zip(depths(graph));
-    let nodes = described.map(|((node, (module, block, key)), depth)| PageNode {
-        group: group_of.get(module).copied().unwrap_or_default(),
-        block: Plain(block).to_string(),
-        key: key.to_string(),
-        kind: kind_of(node),
-        depth,
-        requires: node.requires,
-        provider: node.provider,
-        is_placeholder: node.is_placeholder(),
-        is_in_cycle: node.is_in_cycle,
-        has_failed: node.has_failed(),
-        waits_for: match node.subject {
-            Subject::Resource(instance) => some_of(BTreeSet::from_iter(instance.waits_for()).into_iter()),
-            _ => String::new(),
-        },
-        source: node
-            .location()
-            .map(|it| text_of(|out| write_excerpt(out, &it, NO_COLOR)))
-            .unwrap_or_default(),
-        value: value_of(node).as_ref().map(value_text).unwrap_or_default(),
-    });
-    let diagnostics = graph.diagnostics.iter();
-    let name = std::path::absolute(directory).ok().and_then(|path| Some(path.file_name()?.to_owned()));
-    let page = Page {
-        title: Plain(&name.unwrap_or_else(|| directory.into()).to_string_lossy()).to_string(),
-        groups,
-        nodes: nodes.collect(),
-        sets: graph.sets.all.iter().map(|set| runs(&set.nodes)).collect(),
-        includes: graph.sets.all.iter().map(|set| &set.sets[..]).collect(),
-        cycles: graph.cycle_edges.iter().copied().collect(),
-        diagnostics: diagnostics
-            .map(|it| (it.is_error(), text_of(|out| write_diagnostic(out, it, NO_COLOR))))
-            .collect(),
-    };
-    // Without a `<`, nothing in the data can end its element.
-    let data = text_of(|out| write_line(out, &page)).replace('<', "\\u003c");
-    writeln!(out, "{MARKUP}<style>\n{STYLE}</style>")?;
-    writeln!(out, "<script id=\"data\" type=\"application/json\">{data}</script>")?;
-    writeln!(out, "<script type=\"module\">\n{}</script>", SCRIPTS.concat())
+impl Page {
+    /// It is named after a folder.
+    pub fn new(directory: &Path) -> Page {
+        let name = std::path::absolute(directory).ok().and_then(|path| Some(path.file_name()?.to_owned()));
+        let title = Plain(&name.unwrap_or_else(|| directory.into()).to_string_lossy()).to_string();
+        Page { title, groups: vec![Group::new("Stacks".into(), String::new(), None)], ..Page::default() }
+    }
+
+    /// `stack` is given for one of several. The nodes that it gives are in the graph's order.
+    pub fn add(&mut self, graph: &Graph<'_>, stack: Option<&str>) -> &mut [PageNode] {
+        let places: Vec<_> = graph.nodes.iter().map(place_of).collect();
+        let (groups, group_of) = groups(places.iter().map(|(module, ..)| module));
+        let first_group = self.add_groups(groups, stack);
+        let (first_node, first_set, first_error) =
+            (self.nodes.len(), self.sets.len(), self.diagnostics.len());
+        let described = graph.nodes.iter().zip(&places).zip(depths(graph)).zip(errors_of_nodes(graph));
+        self.nodes.extend(
+            described.map(|(((node, (module, block, key)), depth), errors)| PageNode {
+                group: first_group + group_of.get(module).copied().unwrap_or_default(),
+                block: Plain(block).to_string(),
+                key: key.to_string(),
+                kind: kind_of(node),
+                depth,
+                requires: first_set + node.requires,
+                provider: node.provider.map(|it| first_node + it),
+                is_placeholder: node.is_placeholder(),
+                is_in_cycle: node.is_in_cycle,
+                has_failed: node.has_failed(),
+                waits_for: match node.subject {
+                    Subject::Resource(instance) => {
+                        some_of(BTreeSet::from_iter(instance.waits_for()).into_iter())
+                    }
+                    _ => String::new(),
+                },
+                source: node
+                    .location()
+                    .map(|it| text_of(|out| write_excerpt(out, &it, NO_COLOR)))
+                    .unwrap_or_default(),
+                value: value_of(node).as_ref().map(value_text).unwrap_or_default(),
+                errors: errors.into_iter().map(|it| first_error + it).collect(),
+                status: String::new(),
+                change: String::new(),
+            }),
+        );
+        for set in &graph.sets.all {
+            self.sets.push(runs(&set.nodes, first_node));
+            self.includes.push(set.sets.iter().map(|it| first_set + it).collect());
+        }
+        let members = graph.nodes.iter().zip(first_node..).filter(|(node, _)| node.is_in_cycle);
+        let numbers = FxHashMap::from_iter(members.map(|(node, number)| (node.address.as_str(), number)));
+        let number_of = |address: &str| numbers.get(address).copied();
+        self.cycles.extend(graph.cycles.iter().map(|cycle| {
+            let references =
+                cycle.cycle_edges().iter().filter_map(|it| number_of(it.from()).zip(number_of(it.to())));
+            Cycle {
+                members: cycle.cycle_members().filter_map(number_of).collect(),
+                references: references.collect(),
+            }
+        }));
+        graph.diagnostics.iter().for_each(|it| self.add_diagnostic(it, stack));
+        &mut self.nodes[first_node..]
+    }
+
+    /// Gives the number of the first.
+    fn add_groups(&mut self, mut groups: Vec<Group>, stack: Option<&str>) -> usize {
+        let Some(stack) = stack.map(|name| Plain(name).to_string()) else {
+            self.groups = groups;
+            return 0;
+        };
+        let first = self.groups.len();
+        for group in &mut groups {
+            match &mut group.parent {
+                Some(parent) => *parent += first,
+                None => (group.label, group.parent) = (stack.clone(), Some(0)),
+            }
+            group.stack.clone_from(&stack);
+        }
+        self.groups.extend(groups);
+        first
+    }
+
+    /// `place` says where it is from, if that is not plain.
+    pub fn add_diagnostic(&mut self, diagnostic: &Diagnostic, place: Option<&str>) {
+        let heading = place.map(|place| format!("In {}:\n", Plain(place))).unwrap_or_default();
+        let text = text_of(|out| write_diagnostic(out, diagnostic, NO_COLOR));
+        self.diagnostics.push((diagnostic.is_error(), heading + &text));
+    }
+
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        // Without a `<`, nothing in the data can end its element.
+        let data = text_of(|out| write_line(out, self)).replace('<', "\\u003c");
+        writeln!(out, "{MARKUP}<style>\n{STYLE}</style>")?;
+        writeln!(out, "<script id=\"data\" type=\"application/json\">{data}</script>")?;
+        writeln!(out, "<script type=\"module\">\n{}</script>", SCRIPTS.concat())
+    }
 }
 
 /// The instances of a block are neighbours, so a set that holds them all is short.
-fn runs(sorted: &[usize]) -> Vec<[usize; 2]> {
-    sorted.chunk_by(|a, b| a + 1 == *b).map(|run| [run[0], run[0] + run.len()]).collect()
+fn runs(sorted: &[usize], first: usize) -> Vec<[usize; 2]> {
+    sorted.chunk_by(|a, b| a + 1 == *b).map(|run| [first + run[0], first + run[0] + run.len()]).collect()
 }
 
-fn text_of(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {
+pub fn text_of(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {
     let mut text = Vec::new();
     _ = write(&mut text);
     String::from_utf8_lossy(text.trim_ascii_end()).into_owned()
-}
-
-/// A node's module, its name in that module, and its key.
-fn place_of<'a>(node: &'a Node<'_>) -> (ModuleAddress, &'a str, InstanceKey) {
-    let (module, key) = match node.subject {
-        Subject::Resource(instance) => {
-            (instance.address().module().clone(), instance.address().key().clone())
-        }
-        _ => {
-            let starts = node.address.rmatch_indices('.').map(|(at, _)| &node.address[..at]);
-            (starts.filter_map(|start| start.parse().ok()).next().unwrap_or_default(), InstanceKey::None)
-        }
-    };
-    let name = node.address.strip_prefix(&format!("{module}.")).unwrap_or(&node.address);
-    (module, name.strip_suffix(&key.to_string()).unwrap_or(name), key)
-}
-
-/// What can be folded, each before its parts: the module instances, and the calls that have several.
-fn groups<'a>(
-    used: impl Iterator<Item = &'a ModuleAddress>,
-) -> (Vec<Group>, BTreeMap<&'a ModuleAddress, usize>) {
-    let used = BTreeSet::from_iter(used).into_iter();
-    let modules =
-        BTreeSet::from_iter(used.flat_map(|module| std::iter::successors(Some(module), |it| it.parent())));
-    let call_of = |module: &'a ModuleAddress| Some((module.parent()?, module.steps().last()?.0));
-    let mut calls: BTreeMap<_, (usize, Option<usize>)> = BTreeMap::new();
-    for call in modules.iter().copied().filter_map(call_of) {
-        calls.entry(call).or_default().0 += 1;
-    }
-    let mut groups = vec![Group { label: "Root module".into(), address: String::new(), parent: None }];
-    let mut positions = BTreeMap::new();
-    for module in modules {
-        let (Some(caller), Some((name, key))) = (module.parent(), module.steps().last()) else { continue };
-        let mut parent = Some(positions.get(caller).copied().unwrap_or_default());
-        if let Some((2.., call_group)) = calls.get_mut(&(caller, name)) {
-            if call_group.is_none() {
-                *call_group = Some(groups.len());
-                let address = caller.child(name, InstanceKey::None).to_string();
-                groups.push(Group { label: format!("module.{name}"), address, parent });
-            }
-            parent = *call_group;
-        }
-        positions.insert(module, groups.len());
-        groups.push(Group { label: format!("module.{name}{key}"), address: module.to_string(), parent });
-    }
-    (groups, positions)
 }
 
 fn kind_of(node: &Node<'_>) -> &'static str {

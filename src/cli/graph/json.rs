@@ -75,7 +75,7 @@ pub fn write(out: &mut impl Write, graph: &Graph<'_>) -> io::Result<()> {
         format_version: FORMAT_VERSION,
         resource_instances: Vec::new(),
         provider_instances: Vec::new(),
-        cycles: graph.cycles().map(cycle_entry).collect(),
+        cycles: graph.cycles.iter().copied().map(cycle_entry).collect(),
         diagnostics: graph.diagnostics,
     };
     for node in &graph.nodes {

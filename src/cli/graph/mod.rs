@@ -2,11 +2,15 @@
 
 mod depth;
 mod dot;
+mod errors;
+mod focus;
+mod groups;
 mod html;
 mod json;
 mod mermaid;
 mod model;
 mod sets;
+mod steps;
 
 use std::path::PathBuf;
 
@@ -16,7 +20,8 @@ use nigari::Phase;
 use super::failure::Failure;
 use super::output::Output;
 use super::runner::Runner;
-use model::Graph;
+pub use html::Page;
+pub use model::Graph;
 
 #[derive(Args)]
 pub struct GraphFlags {
@@ -31,6 +36,10 @@ pub struct GraphFlags {
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
+
+    /// Keep only this instance, block or module, what it needs, and what needs it
+    #[arg(long, value_name = "ADDRESS")]
+    focus: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -49,11 +58,19 @@ pub fn run(flags: &GraphFlags, runner: &Runner, output: &mut Output) -> Result<(
     } else {
         output.report(plan.diagnostics());
     }
-    let (graph, out) = (Graph::new(plan), &mut output.results);
+    let (mut graph, out) = (Graph::new(plan), &mut output.results);
+    if !flags.focus.is_empty() {
+        let kept = focus::around(&graph, &flags.focus)?;
+        graph = Graph::of(plan, plan.resources().iter().collect(), |it| kept.contains(&it.to_string()));
+    }
     Ok(match format {
         Format::Dot => dot::write(out, &graph),
         Format::Mermaid => mermaid::write(out, &graph),
         Format::Json => json::write(out, &graph),
-        Format::Html => html::write(out, &graph, &flags.directory),
+        Format::Html => {
+            let mut page = Page::new(&flags.directory);
+            page.add(&graph, None);
+            page.write(out)
+        }
     }?)
 }

@@ -1,6 +1,7 @@
 //! The instance graph, numbered, as all formats see it.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 
 use nigari::{Diagnostic, Location, Outcome, Plan, ProviderInstance, ResourceAddress, ResourceInstance};
 use nigari_host::internal::{provider_requirements, requirements};
@@ -14,6 +15,7 @@ pub struct Graph<'a> {
     pub sets: Sets,
     /// The references that cycles are made of, from the node that waits.
     pub cycle_edges: BTreeSet<(usize, usize)>,
+    pub cycles: Vec<&'a Diagnostic>,
     pub diagnostics: &'a [Diagnostic],
 }
 
@@ -61,17 +63,29 @@ impl Node<'_> {
 
 impl<'a> Graph<'a> {
     pub fn new(plan: &'a Plan) -> Graph<'a> {
-        let resources = plan.resources();
+        Graph::of(plan, plan.resources().iter().collect(), |_| true)
+    }
+
+    /// With these instances, which are sorted, in place of the plan's. It has only the nodes that it `keeps`.
+    pub fn of(
+        plan: &'a Plan,
+        mut resources: Vec<&'a ResourceInstance>,
+        keeps: impl Fn(&dyn Display) -> bool,
+    ) -> Graph<'a> {
+        resources.retain(|instance| keeps(instance.address()));
         // An instance whose choice of provider is unknown has one that no module declares.
         let mut providers: FxHashMap<&str, &ProviderInstance> = FxHashMap::default();
-        for provider in plan.providers().iter().chain(resources.iter().map(ResourceInstance::provider)) {
+        for provider in plan.providers().iter().chain(resources.iter().map(|it| it.provider())) {
             providers.entry(provider.address()).or_insert(provider);
         }
-        let mut providers: Vec<_> = providers.into_values().collect();
+        let mut providers: Vec<_> = providers.into_values().filter(|it| keeps(&it.address())).collect();
         providers.sort_by_key(|provider| provider.address());
 
-        let required =
-            resources.iter().map(requirements).chain(providers.iter().copied().map(provider_requirements));
+        let required = resources
+            .iter()
+            .copied()
+            .map(requirements)
+            .chain(providers.iter().copied().map(provider_requirements));
         let number_of =
             |address: &ResourceAddress| resources.binary_search_by(|it| it.address().cmp(address)).ok();
         let (sets, required) = Sets::new(&Vec::from_iter(required), number_of);
@@ -83,7 +97,7 @@ impl<'a> Graph<'a> {
             is_in_cycle: false,
         };
         let mut nodes = Vec::with_capacity(resources.len() + providers.len());
-        for instance in resources {
+        for &instance in &resources {
             let provider = providers.binary_search_by_key(&instance.provider().address(), |it| it.address());
             let (requires, provider) = (required[nodes.len()], provider.ok().map(|at| resources.len() + at));
             nodes.push(node(instance.address().to_string(), Subject::Resource(instance), requires, provider));
@@ -97,21 +111,21 @@ impl<'a> Graph<'a> {
             ));
         }
         let diagnostics = plan.diagnostics();
-        let mut graph = Graph { nodes, sets, cycle_edges: BTreeSet::new(), diagnostics };
-        if graph.cycles().next().is_some() {
+        let cycles =
+            diagnostics.iter().filter(|it| it.cycle_members().any(|member| keeps(&member))).collect();
+        let mut graph = Graph { nodes, sets, cycle_edges: BTreeSet::new(), cycles, diagnostics };
+        if !graph.cycles.is_empty() {
             graph.mark_cycles();
         }
         graph
     }
 
-    pub fn cycles(&self) -> impl Iterator<Item = &'a Diagnostic> + use<'a> {
-        self.diagnostics.iter().filter(|diagnostic| diagnostic.cycle_members().len() > 0)
-    }
-
     fn mark_cycles(&mut self) {
         let addresses = self.nodes.iter().map(|node| node.address.clone());
         let mut numbers: FxHashMap<String, usize> = addresses.zip(0..).collect();
-        for address in self.cycles().flat_map(Diagnostic::cycle_members).collect::<BTreeSet<_>>() {
+        for address in
+            self.cycles.iter().copied().flat_map(Diagnostic::cycle_members).collect::<BTreeSet<_>>()
+        {
             let number = *numbers.entry(address.to_owned()).or_insert(self.nodes.len());
             match self.nodes.get_mut(number) {
                 Some(node) => node.is_in_cycle = true,
@@ -127,7 +141,7 @@ impl<'a> Graph<'a> {
                 }
             }
         }
-        for edge in self.cycles().flat_map(Diagnostic::cycle_edges) {
+        for edge in self.cycles.iter().copied().flat_map(Diagnostic::cycle_edges) {
             if let (Some(&from), Some(&to)) = (numbers.get(edge.from()), numbers.get(edge.to())) {
                 self.cycle_edges.insert((from, to));
                 if let Subject::Member(location @ None) = &mut self.nodes[from].subject {

@@ -1,5 +1,5 @@
 // Where everything stands: a lane for each module, and a column for each depth of dependency.
-/* exported BOX, LANE_HEAD, PITCH, layOut, membersOf, pileOf */
+/* exported BOX, LANE_HEAD, PITCH, boxTowards, layOut, membersOf, pileOf */
 
 /**
  * @typedef {object} Page What `html.rs` writes.
@@ -8,11 +8,19 @@
  * @property {GraphNode[]} nodes
  * @property {[number, number][][]} sets Sets of requirements, as runs of node numbers.
  * @property {number[][]} includes For each set, the earlier ones whose members it has too.
- * @property {[number, number][]} cycles The references in cycles, from the node that waits.
+ * @property {Cycle[]} cycles
  * @property {[boolean, string][]} diagnostics Whether each is an error, and its text.
+ * @property {string | null} verdict What a diff comes to; null if this is no diff.
+ * @property {string[]} warnings Of a diff.
+ * @property {string[]} otherChanges What differs and is no node, such as an output.
  *
- * @typedef {object} Group A module instance, or a call that has several.
+ * @typedef {object} Cycle
+ * @property {number[]} members In the order of a walk around it.
+ * @property {[number, number][]} references From the node that waits.
+ *
+ * @typedef {object} Group A module instance, a call that has several, or one of several stacks.
  * @property {string} label
+ * @property {string} stack Empty if there is only one.
  * @property {string} address
  * @property {number | null} parent
  *
@@ -30,6 +38,9 @@
  * @property {string} waitsFor
  * @property {string} source
  * @property {string} value
+ * @property {number[]} errors Positions in `diagnostics`.
+ * @property {string} status In a diff; empty if it is the same.
+ * @property {string} change
  *
  * @typedef {object} Box One node, a pile of a block's instances, or a folded module.
  * @property {"node" | "pile" | "module"} form
@@ -41,11 +52,13 @@
  *
  * @typedef {{ group: number, level: number, count: number, top: number, height: number }} Lane
  *
- * @typedef {object} Edge From the right side of boxes in one column to a box that requires them.
+ * @typedef {object} Start The right side of some boxes in one column.
  * @property {number} x
- * @property {number} top The middle of the first of those boxes.
- * @property {number} bottom The middle of the last.
- * @property {Box} to
+ * @property {number[]} rows The middle of each, from the top.
+ *
+ * @typedef {object} Needs All that a box requires. Boxes with the same requirements share it.
+ * @property {Start[]} starts
+ * @property {Area} bounds
  *
  * @typedef {{ groups: Set<number>, openPiles: Set<string> }} Folding
  *
@@ -53,7 +66,7 @@
  * @property {Box[]} boxes
  * @property {Box[]} boxOf For each node.
  * @property {Lane[]} lanes
- * @property {Edge[]} edges
+ * @property {{ needs: Needs, to: Box }[]} edges
  * @property {number} width
  * @property {number} height
  */
@@ -66,9 +79,8 @@ const LANE_HEAD = 38;
 /** More instances of one block than this are piled up. */
 const LARGEST_UNPILED = 6;
 
-/** A box that requires more boxes than this gets one edge for each column of them, from the nearest few. */
+/** A box that requires more boxes than this gets one edge for each column of them. */
 const MOST_EDGES = 16;
-const MOST_BUNDLES = 6;
 
 /**
  * The nodes in any of the sets, in order.
@@ -102,7 +114,7 @@ function layOut(page, folding) {
   const depths = [...new Set(boxes.map((box) => box.depth))].sort((a, b) => a - b);
   const columns = new Map(depths.map((depth, column) => [depth, column]));
   for (const box of boxes) box.x = MARGIN + (columns.get(box.depth) ?? 0) * PITCH.x;
-  const lanes = stackLanes(page, folds, boxes);
+  const lanes = stackLanes(page, folds, boxes, boxOf);
   const height = lanes.reduce((sum, lane) => sum + lane.height, 0);
   const width = 2 * MARGIN + (depths.length - 1) * PITCH.x + BOX.width;
   return { boxes, boxOf, lanes, edges: connect(page, boxes, boxOf), width, height };
@@ -130,9 +142,9 @@ function boxNodes(page, folds, openPiles) {
 
 /**
  * Gives each box its `y`.
- * @type {(page: Page, folds: (number | null)[], boxes: Box[]) => Lane[]}
+ * @type {(page: Page, folds: (number | null)[], boxes: Box[], boxOf: Box[]) => Lane[]}
  */
-function stackLanes(page, folds, boxes) {
+function stackLanes(page, folds, boxes, boxOf) {
   const lanes = page.groups.map((_, group) => ({ group, level: 0, count: 0, top: 0, height: LANE_HEAD }));
   for (const node of page.nodes) lanes[node.group].count += 1;
   for (const lane of [...lanes].reverse()) {
@@ -141,12 +153,16 @@ function stackLanes(page, folds, boxes) {
   }
   /** @type {Map<string, number>} */
   const filled = new Map();
-  for (const box of boxes) {
-    const [cell, lane] = [`${box.group} ${box.depth}`, lanes[box.group]];
-    const row = filled.get(cell) ?? 0;
-    filled.set(cell, row + 1);
-    box.y = LANE_HEAD + row * PITCH.y;
-    lane.height = Math.max(lane.height, box.y + PITCH.y);
+  // Each cycle has rows of its own, or the edges that close them would run together.
+  const loops = page.cycles.map(({ members }) => members.map((member) => boxOf[member]).filter((box) => box.form === "node"));
+  for (const band of [...loops, boxes]) {
+    const floors = new Map(band.map(({ group }) => [group, lanes[group].height]));
+    for (const box of band.filter(({ y }) => y === 0)) {
+      const [cell, lane] = [`${box.group} ${box.depth}`, lanes[box.group]];
+      box.y = Math.max(filled.get(cell) ?? 0, floors.get(box.group) ?? 0);
+      filled.set(cell, box.y + PITCH.y);
+      lane.height = Math.max(lane.height, box.y + PITCH.y);
+    }
   }
   const shown = lanes.filter(({ group }) => (folds[group] ?? group) === group);
   let top = 0;
@@ -160,40 +176,44 @@ function stackLanes(page, folds, boxes) {
   return shown;
 }
 
-/** @type {(page: Page, boxes: Box[], boxOf: Box[]) => Edge[]} */
+/** @type {(page: Page, boxes: Box[], boxOf: Box[]) => Layout["edges"]} */
 function connect(page, boxes, boxOf) {
-  /** Boxes with the same requirements share the work. @type {Map<string, Omit<Edge, "to">[]>} */
+  /** @type {Map<string, Needs>} */
   const known = new Map();
-  return boxes.flatMap((to) => {
+  return boxes.map((to) => {
     const sets = [...new Set(to.members.map((member) => page.nodes[member].requires))];
     const name = sets.join();
-    const starts = known.get(name) ?? edgeStarts(requiredBoxes(page, sets, boxOf));
-    known.set(name, starts);
-    const isOwn = (/** @type {Omit<Edge, "to">} */ start) =>
-      start.x === to.x + BOX.width && start.top === start.bottom && start.top === to.y + BOX.height / 2;
-    return starts.filter((start) => !isOwn(start)).map((start) => ({ ...start, to }));
+    const needs = known.get(name) ?? needsOf([...new Set(membersOf(page, sets).map((member) => boxOf[member]))]);
+    known.set(name, needs);
+    return { needs, to };
   });
 }
 
-/** @type {(page: Page, sets: number[], boxOf: Box[]) => Box[]} */
-function requiredBoxes(page, sets, boxOf) {
-  return [...new Set(membersOf(page, sets).map((member) => boxOf[member]))];
-}
-
-/** @type {(required: Box[]) => Omit<Edge, "to">[]} */
-function edgeStarts(required) {
-  const isBundled = required.length > MOST_EDGES;
-  /** @type {Map<number, Omit<Edge, "to">>} */
+/** @type {(required: Box[]) => Needs} */
+function needsOf(required) {
+  /** @type {Map<number, Start>} */
   const starts = new Map();
-  required.forEach((box, position) => {
-    const [name, y] = [isBundled ? box.x : position, box.y + BOX.height / 2];
-    const start = starts.get(name);
-    if (start) {
-      start.top = Math.min(start.top, y);
-      start.bottom = Math.max(start.bottom, y);
-    } else {
-      starts.set(name, { x: box.x + BOX.width, top: y, bottom: y });
-    }
+  const bounds = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
+  required.sort((a, b) => a.y - b.y).forEach((box, position) => {
+    const [name, x, y] = [required.length > MOST_EDGES ? box.x : position, box.x + BOX.width, box.y + BOX.height / 2];
+    const start = starts.get(name) ?? { x, rows: [] };
+    starts.set(name, start);
+    start.rows.push(y);
+    Object.assign(bounds, { left: Math.min(bounds.left, x), right: Math.max(bounds.right, x), top: Math.min(bounds.top, y), bottom: y });
   });
-  return [...starts.values()].sort((a, b) => b.x - a.x).slice(0, isBundled ? MOST_BUNDLES : MOST_EDGES);
+  return { starts: [...starts.values()], bounds };
+}
+
+/**
+ * The nearest box in a direction. Up and down keep to a column while it lasts, and sideways goes to the next one.
+ * @type {(layout: Layout, from: Box, across: number, down: number) => Box}
+ */
+function boxTowards(layout, from, across, down) {
+  let [nearest, least] = [from, Infinity];
+  for (const box of layout.boxes) {
+    const [x, y] = [box.x - from.x, box.y - from.y];
+    const distance = Math.abs(x) * layout.height + Math.abs(y);
+    if (x * across + y * down > 0 && distance < least) [nearest, least] = [box, distance];
+  }
+  return nearest;
 }

@@ -1,18 +1,19 @@
 // What is folded, searched for and selected, and what each control does to that.
-/* global Panel, Stage, addressOf, byId, classesOf, counted, layOut, make, membersOf, pileOf */
+/* global Finder, Panel, Stage, boxLabel, boxTowards, byId, counted, layOut, make, membersOf, pileOf */
 
 /** A graph with more lanes than this starts with its modules folded. */
 const MOST_LANES_AT_FIRST = 40;
 
 /** Text is still easy to read at this zoom. */
-const FIRST_ZOOM = 0.65;
+const LEAST_FIRST_ZOOM = 0.92;
 
 /** @type {Page} */
 const page = JSON.parse(byId("data").textContent ?? "");
-const searchTexts = page.nodes.map((node) => addressOf(page, node).toLowerCase());
+const references = page.cycles.flatMap((cycle) => cycle.references);
+const finder = new Finder(page);
 const search = /** @type {HTMLInputElement} */ (byId("search"));
 const stage = new Stage();
-const panel = new Panel(page, select);
+const panel = new Panel(page, visit);
 
 /** @type {Folding} */
 const folding = { groups: new Set(), openPiles: new Set() };
@@ -21,16 +22,17 @@ let layout;
 /** @type {number | null} */
 let selected = null;
 
-/** @type {() => number[]} */
-function matchingNodes() {
-  const words = search.value.toLowerCase().split(" ").filter(Boolean);
-  if (words.length === 0) return [];
-  return [...searchTexts.keys()].filter((number) => words.every((word) => searchTexts[number].includes(word)));
+/**
+ * A group, and each that it is in.
+ * @type {(group: number | null) => number[]}
+ */
+function groupsAround(group) {
+  return group === null ? [] : [group, ...groupsAround(page.groups[group].parent)];
 }
 
 /** @type {(number: number) => number[]} */
 function requirementsOf(number) {
-  const inCycle = page.cycles.filter(([from]) => from === number).map(([, to]) => to);
+  const inCycle = references.filter(([from]) => from === number).map(([, to]) => to);
   return [...new Set([...membersOf(page, [page.nodes[number].requires]), ...inCycle])];
 }
 
@@ -38,8 +40,17 @@ function requirementsOf(number) {
 function dependentsOf(number) {
   const holds = page.sets.map((runs) => runs.some(([start, end]) => start <= number && number < end));
   page.includes.forEach((included, set) => (holds[set] ||= included.some((other) => holds[other])));
-  const inCycle = new Set(page.cycles.filter(([, to]) => to === number).map(([from]) => from));
+  const inCycle = new Set(references.filter(([, to]) => to === number).map(([from]) => from));
   return page.nodes.flatMap((node, at) => (holds[node.requires] || node.provider === number || inCycle.has(at) ? [at] : []));
+}
+
+/**
+ * Selects a node as a step in the browser's history.
+ * @param {number} number
+ */
+function visit(number) {
+  if (history.state !== number) history.pushState(number, "");
+  select(number);
 }
 
 /**
@@ -48,10 +59,9 @@ function dependentsOf(number) {
  */
 function select(number) {
   const node = page.nodes[number];
+  if (!node) return;
   if (layout.boxOf[number].form !== "node") {
-    /** @type {number | null} */
-    let group = node.group;
-    for (; group !== null; group = page.groups[group].parent) folding.groups.delete(group);
+    groupsAround(node.group).forEach((group) => folding.groups.delete(group));
     layout = layOut(page, folding);
   }
   if (layout.boxOf[number].form === "pile") {
@@ -60,8 +70,7 @@ function select(number) {
   }
   selected = number;
   render();
-  stage.reveal(layout.boxOf[number]);
-  stage.boxes.get(layout.boxOf[number])?.focus({ preventScroll: true });
+  stage.focusBox(layout.boxOf[number]);
 }
 
 /** @param {() => unknown} change */
@@ -72,6 +81,31 @@ function refold(change) {
   render();
 }
 
+/**
+ * Folds or unfolds so that a group's lane stays where it is on the screen, with one of its boxes in view.
+ * @type {(group: number, change: () => unknown) => void}
+ */
+function refoldAround(group, change) {
+  const laneNow = () => groupsAround(group).flatMap((it) => layout.lanes.find((lane) => lane.group === it) ?? [])[0];
+  const offset = Math.max(0, laneNow().top - stage.area().top);
+  refold(change);
+  const lane = laneNow();
+  stage.place(lane, offset);
+  stage.revealAny(layout.boxes.filter((box) => groupsAround(box.group).includes(lane.group)));
+}
+
+/** @param {number} group */
+function toggle(group) {
+  refoldAround(group, () => folding.groups.delete(group) || folding.groups.add(group));
+  if (!stage.focusedBox()) stage.focusLane(group);
+}
+
+/** @type {() => number} */
+function topmostGroup() {
+  const { top } = stage.area();
+  return layout.lanes.find((lane) => lane.top + lane.height > top)?.group ?? 0;
+}
+
 function foldModules() {
   page.groups.forEach((group, number) => group.parent === 0 && folding.groups.add(number));
 }
@@ -79,7 +113,7 @@ function foldModules() {
 function render() {
   const { boxOf } = layout;
   const boxesOf = (/** @type {number[]} */ numbers) => new Set(numbers.map((number) => boxOf[number]));
-  const found = matchingNodes();
+  const found = finder.find(search.value);
   const matches = boxesOf(found);
   /** @type {Scene["accents"]} */
   let accents = [];
@@ -97,7 +131,7 @@ function render() {
     lit = new Set([own, ...accents.flatMap(({ from, to }) => [from, to])]);
     const pileUp = () => {
       refold(() => folding.openPiles.delete(pileOf(node)));
-      stage.reveal(layout.boxOf[own.members[0]]);
+      stage.focusBox(layout.boxOf[own.members[0]]);
     };
     panel.showNode(selected, requirements, dependents, folding.openPiles.has(pileOf(node)) ? pileUp : null);
   } else if (lit) {
@@ -105,7 +139,8 @@ function render() {
   } else {
     panel.showOverview();
   }
-  const cycles = page.cycles.map(([to, from]) => ({ from: boxOf[from], to: boxOf[to], color: "--cycle" }));
+  /** @type {HTMLButtonElement} */ (byId("back")).disabled = history.state === null;
+  const cycles = references.map(([to, from]) => ({ from: boxOf[from], to: boxOf[to], color: "--cycle" }));
   stage.show({
     layout,
     accents: accents.concat(cycles.filter(({ from, to }) => from !== to || from.form === "node")),
@@ -123,35 +158,11 @@ function render() {
 
 /** @type {(box: Box) => HTMLElement} */
 function makeBox(box) {
-  const nodes = box.members.map((member) => page.nodes[member]);
-  const [first, group] = [nodes[0], page.groups[box.group]];
-  const [, type, name] = /^(provider|[^[]*)\.(.*)$/s.exec(first.block) ?? ["", "", first.block];
-  const { classes, above, below, title, click } = {
-    node: {
-      classes: first.kind,
-      above: type,
-      below: name + first.key,
-      title: addressOf(page, first),
-      click: () => select(box.members[0]),
-    },
-    pile: {
-      classes: `pile ${first.kind}`,
-      above: type,
-      below: `${name} × ${nodes.length.toLocaleString("en")}`,
-      title: addressOf(page, { ...first, key: "" }),
-      click: () => select(box.members[0]),
-    },
-    module: {
-      classes: "pile module",
-      above: counted(nodes.length, "node"),
-      below: group.label,
-      title: group.address,
-      click: () => refold(() => folding.groups.delete(box.group)),
-    },
-  }[box.form];
-  const element = make("button", `box ${classes} ${classesOf(nodes)}`, make("small", "", above), make("span", "", below));
-  element.title = title;
-  element.addEventListener("click", click);
+  const { classes, title, content } = boxLabel(page, box);
+  const element = make("button", `box ${classes}`, ...content);
+  // The graph is one stop for Tab. The arrow keys reach every box, in view or not.
+  Object.assign(element, { title, tabIndex: -1 });
+  element.addEventListener("click", () => (box.form === "module" ? toggle(box.group) : visit(box.members[0])));
   return element;
 }
 
@@ -160,7 +171,7 @@ function makeLane({ group, count }) {
   const element = make("button", "lane", page.groups[group].label, make("small", "", counted(count, "node")));
   element.title = page.groups[group].address;
   element.ariaExpanded = String(!folding.groups.has(group));
-  element.addEventListener("click", () => refold(() => folding.groups.delete(group) || folding.groups.add(group)));
+  element.addEventListener("click", () => toggle(group));
   return element;
 }
 
@@ -168,13 +179,37 @@ function describePage() {
   const instances = page.nodes.filter((node) => node.kind !== "provider" && node.kind !== "member");
   const placeholders = instances.filter((node) => node.isPlaceholder).length;
   const errors = page.diagnostics.filter(([isError]) => isError).length;
-  document.title = `${page.title} · nigari graph`;
+  document.title = `${page.title} · nigari ${page.verdict === null ? "graph" : "diff"}`;
+  document.body.classList.toggle("diff", page.verdict !== null);
   byId("title").textContent = page.title;
-  byId("counts").textContent = [
+  byId("counts").textContent = page.verdict ?? [
     counted(instances.length - placeholders, "resource instance"),
     placeholders > 0 && counted(placeholders, "placeholder"),
     errors > 0 && counted(errors, "error"),
   ].filter(Boolean).join(" · ");
+}
+
+/** @param {KeyboardEvent} event */
+function onKeyInGraph(event) {
+  const move = (/** @type {number} */ across, /** @type {number} */ down) => {
+    const from = stage.focusedBox();
+    const to = from ? boxTowards(layout, from, across, down) : layout.boxOf[selected ?? -1] ?? stage.firstBox();
+    if (to) stage.focusBox(to);
+  };
+  /** @type {Record<string, () => void>} */
+  const actions = {
+    ArrowLeft: () => move(-1, 0),
+    ArrowRight: () => move(1, 0),
+    ArrowUp: () => move(0, -1),
+    ArrowDown: () => move(0, 1),
+    Backspace: () => byId("back").click(),
+    "+": () => byId("zoom-in").click(),
+    "=": () => byId("zoom-in").click(),
+    "-": () => byId("zoom-out").click(),
+  };
+  if (!(event.key in actions) || event.altKey || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  actions[event.key]();
 }
 
 function listen() {
@@ -187,7 +222,7 @@ function listen() {
     if (event.key !== "Enter") return;
     // Or the key would also press the box that gets the focus.
     event.preventDefault();
-    matchingNodes().slice(0, 1).forEach(select);
+    finder.find(search.value).slice(0, 1).forEach(visit);
   });
   addEventListener("keydown", (event) => {
     if (event.key === "Escape") {
@@ -198,17 +233,37 @@ function listen() {
       search.select();
     }
   });
+  addEventListener("popstate", () => (history.state === null ? deselect() : select(history.state)));
+  stage.viewport.addEventListener("keydown", onKeyInGraph);
   let pressedAt = { x: 0, y: 0 };
   stage.canvas.addEventListener("pointerdown", ({ x, y }) => (pressedAt = { x, y }));
   stage.canvas.addEventListener("click", ({ x, y }) => Math.hypot(x - pressedAt.x, y - pressedAt.y) < 4 && deselect());
-  byId("fold").addEventListener("click", () => refold(foldModules));
-  byId("unfold").addEventListener("click", () => refold(() => folding.groups.clear()));
+  byId("back").addEventListener("click", () => (selected === null ? select(history.state) : history.back()));
+  byId("fold").addEventListener("click", () => refoldAround(topmostGroup(), foldModules));
+  byId("unfold").addEventListener("click", () => refoldAround(topmostGroup(), () => folding.groups.clear()));
   byId("zoom-in").addEventListener("click", () => stage.zoomTo(stage.zoom * 1.25));
   byId("zoom-out").addEventListener("click", () => stage.zoomTo(stage.zoom / 1.25));
   byId("fit").addEventListener("click", () => stage.fit());
 }
 
+/** Starts at a size that can be read, on what most needs a look. In a diff, what is the same starts folded. */
+function showFirstView() {
+  const notable = [...page.nodes.keys()].filter((number) => page.nodes[number].status || page.nodes[number].errors.length > 0);
+  const open = new Set(notable.flatMap((number) => groupsAround(page.nodes[number].group)));
+  refold(() => {
+    if (page.verdict !== null && open.size <= MOST_LANES_AT_FIRST) {
+      page.groups.forEach((_, group) => group > 0 && !open.has(group) && folding.groups.add(group));
+    } else if (page.groups.length > MOST_LANES_AT_FIRST) {
+      foldModules();
+    }
+  });
+  stage.fit(LEAST_FIRST_ZOOM);
+  const edited = notable.filter((number) => page.nodes[number].status !== "affected");
+  stage.revealAny(edited.length > 0 ? edited.map((number) => layout.boxOf[number]) : layout.boxes);
+}
+
+// A page that is loaded again may hold other nodes than the history was made of.
+history.replaceState(null, "");
 describePage();
 listen();
-refold(() => page.groups.length > MOST_LANES_AT_FIRST && foldModules());
-stage.fit(FIRST_ZOOM);
+showFirstView();

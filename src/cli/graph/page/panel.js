@@ -1,6 +1,6 @@
 // The panel beside the graph: an overview, the results of a search, or one node.
-/* global byId, make */
-/* exported Panel, addressOf, classesOf, counted */
+/* global STATUSES, addressOf, byId, classesOf, counted, make, signOf */
+/* exported Panel */
 
 /** A list shows this many more at each click. */
 const LIST_STEP = 40;
@@ -12,26 +12,6 @@ const KIND_NAMES = {
   ephemeral: "ephemeral resource",
   provider: "provider",
 };
-
-/** @type {(count: number, noun: string) => string} */
-function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-/** @type {(page: Page, node: GraphNode) => string} */
-function addressOf(page, node) {
-  const module = page.groups[node.group].address;
-  return `${module}${module && "."}${node.block}${node.key}`;
-}
-
-/** @type {(nodes: GraphNode[]) => string} */
-function classesOf(nodes) {
-  return [
-    nodes.some((node) => node.isPlaceholder) ? "placeholder" : "",
-    nodes.some((node) => node.isInCycle) ? "cycle" : "",
-    nodes.some((node) => node.hasFailed) ? "failed" : "",
-  ].join(" ");
-}
 
 /**
  * Lets an address wrap at its dots.
@@ -52,16 +32,26 @@ class Panel {
   }
 
   showOverview() {
-    const numbers = [...this.page.nodes.keys()];
-    const diagnostics = this.section("Diagnostics", this.page.diagnostics, ([isError, text]) =>
-      make("pre", isError ? "failed" : "placeholder", text));
+    const { nodes, cycles, diagnostics, warnings, otherChanges } = this.page;
+    const where = (/** @type {(node: GraphNode) => boolean} */ holds) => [...nodes.keys()].filter((number) => holds(nodes[number]));
+    const capital = (/** @type {string} */ word) => word[0].toUpperCase() + word.slice(1);
     this.fill(
       make("h2", "", "Overview"),
       make("p", "", "Click a node for its value, its source, what it requires and what requires it."),
-      this.links("In a cycle", numbers.filter((number) => this.page.nodes[number].isInCycle)),
-      this.links("Placeholders", numbers.filter((number) => this.page.nodes[number].isPlaceholder)),
-      diagnostics,
+      make("p", "", "In the graph, the arrow keys move, Enter opens, + and − zoom, and Backspace goes back."),
+      this.section("Warnings", warnings, (text) => diagnosticText([false, text])),
+      ...[...STATUSES.keys()].map((status) => this.links(capital(status), where((node) => node.status === status))),
+      this.section("Other changes", otherChanges, (text) => make("pre", "", text)),
+      this.section("Cycles", cycles, (cycle) => this.loop(cycle)),
+      this.links("Failed", where((node) => node.errors.length > 0 && !node.isInCycle)),
+      this.links("Placeholders", where((node) => node.isPlaceholder)),
+      this.section("Diagnostics", diagnostics, diagnosticText),
     );
+  }
+
+  /** @type {(cycle: Cycle) => HTMLElement} */
+  loop(cycle) {
+    return make("div", "loop", this.links(`Cycle ${this.page.cycles.indexOf(cycle) + 1}`, cycle.members));
   }
 
   /** @param {number[]} matches */
@@ -77,13 +67,19 @@ class Panel {
       ["placeholder", node.isPlaceholder && "placeholder"],
       ["cycle", node.isInCycle && "in a cycle"],
       ["failed", node.hasFailed && "failed"],
+      [node.status, node.status && `${signOf(node)} ${node.status}`],
     ].flatMap(([classes, text]) => (text ? [make("span", `tag ${classes}`, text)] : []));
+    const { stack } = this.page.groups[node.group];
     const awaited = node.waitsFor ? `wait for ${node.waitsFor}` : "are not known yet";
     this.fill(
       make("h2", "", ...breakable(addressOf(this.page, node))),
+      stack ? make("p", "", `In ${stack}`) : "",
       ...tags,
       node.isPlaceholder ? make("p", "", `Its instances ${awaited}.`) : "",
       pileUp ? make("div", "", action("Pile up this block's instances", pileUp)) : "",
+      this.section("Errors", node.errors.map((position) => this.page.diagnostics[position]), diagnosticText),
+      ...this.page.cycles.filter(({ members }) => members.includes(number)).map((cycle) => this.loop(cycle)),
+      textSection("Change", node.change),
       textSection("Source", node.source.replace("  ", "\n")),
       textSection("Value", node.value),
       this.links("Provider", node.provider === null ? [] : [node.provider]),
@@ -103,6 +99,8 @@ class Panel {
     return this.section(title, numbers, (number) => {
       const node = this.page.nodes[number];
       const link = make("button", `link ${node.kind} ${classesOf([node])}`, ...breakable(addressOf(this.page, node)));
+      if (node.status) link.dataset.sign = signOf(node);
+      link.dataset.stack = this.page.groups[node.group].stack;
       link.addEventListener("click", () => this.select(number));
       return link;
     });
@@ -116,12 +114,21 @@ class Panel {
       list.append(...items.slice(list.childElementCount, list.childElementCount + LIST_STEP).map(create));
       more.hidden = list.childElementCount === items.length;
     };
-    const more = action("Show more", extend);
+    const more = action("Show more", () => {
+      const first = list.childElementCount;
+      extend();
+      /** @type {HTMLElement} */ (list.children[first]).focus();
+    });
     extend();
     const section = make("section", "", make("h3", "", `${title} · ${items.length.toLocaleString("en")}`), list, more);
     section.ariaLabel = title;
     return section;
   }
+}
+
+/** @type {(diagnostic: [boolean, string]) => HTMLElement} */
+function diagnosticText([isError, text]) {
+  return make("pre", isError ? "failed" : "placeholder", text);
 }
 
 /** @type {(title: string, text: string) => HTMLElement | string} */

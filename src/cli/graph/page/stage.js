@@ -1,5 +1,5 @@
 // Draws the part of a layout that is in view, so that the cost does not grow with the graph.
-/* global BOX, LANE_HEAD, PITCH */
+/* global BOX, LANE_HEAD, paint, touches */
 /* exported Stage, byId, make */
 
 /**
@@ -15,8 +15,8 @@
 
 const ZOOM = { least: 0.3, most: 1.6 };
 
-/** More edges than this in view would be a blur, and slow. */
-const MOST_DRAWN = 1500;
+/** A box is revealed with the start of its edges. */
+const SIDE_ROOM = 24;
 
 /** @type {(id: string) => HTMLElement} */
 function byId(id) {
@@ -47,6 +47,8 @@ class Stage {
 
   constructor() {
     const { viewport } = this;
+    viewport.style.setProperty("--width", `${BOX.width}px`);
+    viewport.style.setProperty("--height", `${BOX.height}px`);
     viewport.addEventListener("scroll", () => this.draw());
     new ResizeObserver(() => this.draw()).observe(viewport);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
@@ -64,11 +66,44 @@ class Stage {
 
   /** @param {Scene} scene */
   show(scene) {
+    const [box, lane] = [focusedIn(this.boxes), focusedIn(this.lanes)];
     this.scene = scene;
     for (const elements of [this.boxes, this.lanes]) {
       elements.forEach((element) => element.remove());
       elements.clear();
     }
+    this.draw();
+    if (box) this.boxes.get(scene.layout.boxOf[box.members[0]])?.focus({ preventScroll: true });
+    if (lane) this.focusLane(lane.group);
+  }
+
+  /** @param {number} group */
+  focusLane(group) {
+    this.lanes.forEach((element, lane) => lane.group === group && element.focus({ preventScroll: true }));
+  }
+
+  /** @param {Box} box */
+  focusBox(box) {
+    this.reveal(box);
+    this.boxes.get(box)?.focus({ preventScroll: true });
+  }
+
+  /** @returns {Box | undefined} The one at the top left of the view, or else the first of all. */
+  firstBox() {
+    return [...this.boxes.keys()].sort((a, b) => a.y - b.y || a.x - b.x)[0] ?? this.scene?.layout.boxes[0];
+  }
+
+  /** @returns {Box | undefined} */
+  focusedBox() {
+    return focusedIn(this.boxes);
+  }
+
+  /**
+   * Puts the top of a lane so far below the top of the view.
+   * @type {(lane: Lane, offset: number) => void}
+   */
+  place(lane, offset) {
+    this.viewport.scrollTop = (lane.top - offset) * this.zoom;
     this.draw();
   }
 
@@ -84,21 +119,36 @@ class Stage {
     this.viewport.scrollTo((scrollLeft + x) * factor - x, (scrollTop + y) * factor - y);
   }
 
-  fit(least = ZOOM.least) {
+  /** Fits it all in the view, unless that takes a zoom below `least`. */
+  fit(least = 0) {
     if (!this.scene) return;
     const [{ width, height }, { offsetWidth, offsetHeight }] = [this.scene.layout, this.viewport];
     const room = 18;
-    this.zoomTo(Math.max(least, Math.min(1, (offsetWidth - room) / width, (offsetHeight - room) / height)), 0, 0);
+    const zoom = Math.min(1, (offsetWidth - room) / width, (offsetHeight - room) / height);
+    this.zoomTo(zoom < least ? 1 : zoom, 0, 0);
   }
 
-  /** @param {Box} box */
+  /**
+   * Scrolls only along an axis on which the box is out of view.
+   * @param {Box} box
+   */
   reveal(box) {
     const { left, top, right, bottom } = this.area();
-    if (box.x < left || box.x + BOX.width > right || box.y < top || box.y + BOX.height > bottom) {
-      const [x, y] = [box.x + (BOX.width - right + left) / 2, box.y + (BOX.height - bottom + top) / 2];
-      this.viewport.scrollTo(x * this.zoom, y * this.zoom);
-      this.draw();
-    }
+    const start = (/** @type {number[]} */ [at, size, from, to]) =>
+      this.zoom * (at < from || at + size > to ? at + (size - to + from) / 2 : from);
+    this.viewport.scrollTo(start([box.x - SIDE_ROOM, BOX.width + 2 * SIDE_ROOM, left, right]), start([box.y, BOX.height, top, bottom]));
+    this.draw();
+  }
+
+  /**
+   * Reveals the nearest of some boxes, if none of them is wholly in view.
+   * @param {Box[]} boxes
+   */
+  revealAny(boxes) {
+    const { left, top, right, bottom } = this.area();
+    const distance = (/** @type {Box} */ { x, y }) =>
+      Math.max(0, left - x, x + BOX.width - right) + Math.max(0, top - y, y + BOX.height - bottom) * (right - left);
+    if (boxes.length > 0) this.reveal(boxes.reduce((best, box) => (distance(box) < distance(best) ? box : best)));
   }
 
   /** @returns {Area} What is in view, in the layout's units. */
@@ -121,50 +171,23 @@ class Stage {
     const boxes = scene.layout.boxes.filter(({ x, y }) => touches(area, x, y, x + BOX.width, y + BOX.height));
     keepOnly(boxes, this.boxes, scene.makeBox, byId("boxes"));
     this.boxes.forEach((element, box) => {
-      resize(element, BOX.width, BOX.height);
       element.style.translate = `${box.x - area.left}px ${box.y - area.top}px`;
+      element.style.setProperty("--room", `${area.right - box.x - 8}px`);
     });
 
     const lanes = scene.layout.lanes.filter(({ top, height }) => top < area.bottom && top + height > area.top);
     keepOnly(lanes, this.lanes, scene.makeLane, byId("lanes"));
     this.lanes.forEach((element, lane) => {
       element.style.translate = `${8 + lane.level * 14}px ${lane.top - area.top + (LANE_HEAD - 24) / 2}px`;
+      element.style.setProperty("--room", `${area.right - area.left - 16 - lane.level * 14}px`);
     });
-    this.paint(scene, area, lanes);
+    paint(this.canvas, scene, area, lanes, zoom);
   }
+}
 
-  /** @type {(scene: Scene, area: Area, lanes: Lane[]) => void} */
-  paint(scene, area, lanes) {
-    const [pen, scale] = [this.canvas.getContext("2d"), this.zoom * devicePixelRatio];
-    if (!pen) return;
-    this.canvas.width = (area.right - area.left) * scale;
-    this.canvas.height = (area.bottom - area.top) * scale;
-    pen.setTransform(scale, 0, 0, scale, -area.left * scale, -area.top * scale);
-    const style = getComputedStyle(document.documentElement);
-    for (const lane of lanes) {
-      pen.fillStyle = style.getPropertyValue(lane.level % 2 === 0 ? "--ground" : "--lane");
-      pen.fillRect(area.left, lane.top, area.right - area.left, lane.height);
-      pen.fillStyle = style.getPropertyValue("--border");
-      pen.fillRect(area.left, lane.top + lane.height - 1, area.right - area.left, 1);
-    }
-
-    pen.globalAlpha = scene.hasFocus ? 0.25 : 0.8;
-    pen.strokeStyle = style.getPropertyValue("--edge");
-    for (const edge of inView(scene.layout.edges, area)) {
-      pen.lineWidth = edge.top === edge.bottom ? 1.2 : 3;
-      trace(pen, edge);
-    }
-    pen.globalAlpha = 1;
-    pen.lineWidth = 2;
-    const accents = scene.accents.map(({ from, to, color }) => {
-      const y = from.y + BOX.height / 2;
-      return { x: from.x + BOX.width, top: y, bottom: y, to, color };
-    });
-    for (const edge of inView(accents, area)) {
-      pen.strokeStyle = style.getPropertyValue(edge.color);
-      trace(pen, edge);
-    }
-  }
+/** @type {<T>(shown: Map<T, HTMLElement>) => T | undefined} */
+function focusedIn(shown) {
+  return [...shown].find(([, element]) => element === document.activeElement)?.[0];
 }
 
 /** @type {(element: HTMLElement, width: number, height: number) => void} */
@@ -172,63 +195,19 @@ function resize(element, width, height) {
   Object.assign(element.style, { width: `${width}px`, height: `${height}px` });
 }
 
-/** @type {(area: Area, left: number, top: number, right: number, bottom: number) => boolean} */
-function touches(area, left, top, right, bottom) {
-  return left <= area.right && right >= area.left && top <= area.bottom && bottom >= area.top;
-}
-
-/** @type {<T>(wanted: T[], shown: Map<T, HTMLElement>, create: (item: T) => HTMLElement, into: HTMLElement) => void} */
+/**
+ * The one with the focus stays, or the keyboard would lose its place.
+ * @type {<T>(wanted: T[], shown: Map<T, HTMLElement>, create: (item: T) => HTMLElement, into: HTMLElement) => void}
+ */
 function keepOnly(wanted, shown, create, into) {
   const kept = new Set(wanted);
   shown.forEach((element, item) => {
-    if (!kept.has(item) && shown.delete(item)) element.remove();
+    if (!kept.has(item) && element !== document.activeElement && shown.delete(item)) element.remove();
   });
-  for (const item of wanted) {
-    if (!shown.has(item)) shown.set(item, into.appendChild(create(item)));
+  /** @type {HTMLElement | null} */
+  let next = null;
+  for (const item of wanted.toReversed()) {
+    next = shown.get(item) ?? into.insertBefore(create(item), next);
+    shown.set(item, next);
   }
-}
-
-/**
- * Those that cross the view; in a crowd, those that end in it first.
- * @type {<T extends Edge>(edges: T[], area: Area) => T[]}
- */
-function inView(edges, area) {
-  const crossing = edges.filter(({ x, top, bottom, to }) =>
-    touches(area, Math.min(x, to.x), Math.min(top, to.y), Math.max(x, to.x), Math.max(bottom, to.y + BOX.height)));
-  if (crossing.length <= MOST_DRAWN / 5) return crossing;
-  const ending = crossing.filter(({ x, top, bottom, to }) =>
-    touches(area, to.x, to.y, to.x, to.y + BOX.height) || (top === bottom && touches(area, x, top, x, top)));
-  return (ending.length > 0 ? ending : crossing).slice(0, MOST_DRAWN);
-}
-
-/** @type {(pen: CanvasRenderingContext2D, edge: Edge) => void} */
-function trace(pen, { x, top, bottom, to }) {
-  const [endX, endY] = [to.x, to.y + BOX.height / 2];
-  const y = Math.min(Math.max(endY, top), bottom);
-  pen.beginPath();
-  // A bundle starts at a bar beside all the boxes that it stands for.
-  const startX = top === bottom ? x : x + 8;
-  pen.moveTo(startX, top);
-  pen.lineTo(startX, bottom);
-  pen.moveTo(startX, y);
-  const gap = PITCH.x - BOX.width;
-  if (endX > startX && endX - startX <= gap) {
-    pen.bezierCurveTo(endX - gap * 0.4, y, endX - gap * 0.6, endY, endX, endY);
-  } else {
-    // It runs between two rows, so that it does not seem to end at a box on its way.
-    const between = y + (endY < y ? -PITCH.y : PITCH.y) / 2;
-    if (endX > startX) {
-      pen.bezierCurveTo(x + gap / 2, y, x + gap / 2, between, x + gap, between);
-      pen.lineTo(endX - gap, between);
-      pen.bezierCurveTo(endX - gap * 0.4, between, endX - gap * 0.6, endY, endX, endY);
-    } else {
-      pen.bezierCurveTo(x + 20, y, x + 20, between, x, between);
-      pen.lineTo(endX, between);
-      pen.bezierCurveTo(endX - 20, between, endX - 20, endY, endX, endY);
-    }
-  }
-  pen.moveTo(endX - 6, endY - 3.5);
-  pen.lineTo(endX - 1, endY);
-  pen.lineTo(endX - 6, endY + 3.5);
-  pen.stroke();
 }
