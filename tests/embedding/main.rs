@@ -24,6 +24,7 @@ mod reach;
 mod refusals;
 mod requests;
 mod runtimes;
+mod steering;
 mod support;
 mod warnings;
 mod why;

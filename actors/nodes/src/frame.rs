@@ -23,6 +23,8 @@ pub struct Frame {
     /// The nearest call above it that has a `depends_on`.
     pub(crate) held_by: Option<NodeId>,
     pub(crate) doubt: Doubt,
+    /// An override stands in for it, so only its variables are evaluated.
+    pub is_replaced: bool,
     nodes: Nodes,
     /// Where each of [`KINDS`] starts among its nodes, and where the last one ends.
     starts: [u32; KINDS.len() + 1],
@@ -105,7 +107,19 @@ impl Frame {
         }
         let singles = outline.resources.iter().map(|_| OnceLock::new()).collect();
         let (marks, waits_for, doubt) = (Marks::NONE, Provenance::NONE, Doubt::None);
-        Frame { tree, address, origin, marks, waits_for, held_by: None, doubt, nodes, starts, singles }
+        Frame {
+            tree,
+            address,
+            origin,
+            marks,
+            waits_for,
+            held_by: None,
+            doubt,
+            is_replaced: false,
+            nodes,
+            starts,
+            singles,
+        }
     }
 
     pub fn module(&self) -> &dyn Module {

@@ -6,12 +6,13 @@ use std::sync::{Arc, OnceLock};
 use nigari_changes::Reads;
 use nigari_host::internal::{ProviderRecord, provider};
 use nigari_host::{Overrides, Provider};
+use nigari_model::outline::ProviderName;
 use nigari_model::{
     BoundCall, Code, Configuration, Environment, Given, InstanceKey, ModuleAddress, ModuleTree, Owner, Phase,
     Places, Problem, ProviderSource, Sources, Span,
 };
 use nigari_runtime::Nodes;
-use nigari_values::{Provenance, Value};
+use nigari_values::{ArcStr, Provenance, Value};
 use rustc_hash::FxHashMap;
 
 use crate::name::{declarations, local_name};
@@ -25,6 +26,7 @@ pub struct Loaded {
     pub overrides: Vec<Arc<dyn Overrides>>,
     pub root: Arc<Frame>,
     pub inputs: Vec<Given>,
+    pub undeclared: Vec<(ArcStr, Value)>,
     pub sources: Arc<Sources>,
     pub problems: Vec<Problem>,
     /// By the number of their tree.
@@ -128,6 +130,7 @@ impl Loaded {
             overrides,
             root: Arc::new(Frame::new(tree, ModuleAddress::root(), Origin::Root, nodes)),
             inputs: configuration.inputs,
+            undeclared: configuration.undeclared,
             sources: Arc::new(configuration.sources),
             problems,
             modules,
@@ -137,8 +140,16 @@ impl Loaded {
             providers: mentions.into_iter().map(known).collect(),
         };
         let implied = &configuration.implied_providers;
-        loaded.implied =
-            implied.iter().map(|source| Arc::new(loaded.implied_record(source, implied))).collect();
+        let supplied =
+            Vec::from_iter(loaded.root.outline().unconfigured(&loaded.environment.supplied_providers));
+        let record = |(at, source)| {
+            let record = loaded.implied_record(source, &implied[supplied.len()..], &supplied);
+            Arc::new(match supplied[..].get::<usize>(at) {
+                Some(name) => ProviderRecord { address: format!("provider.{name}"), ..record },
+                None => record,
+            })
+        };
+        loaded.implied = implied.iter().enumerate().map(record).collect();
         loaded
     }
 
@@ -146,15 +157,16 @@ impl Loaded {
         Group::Modules(Arc::new(Family::uncalled(self.root.clone())))
     }
 
-    fn implied_record(&self, source: &ProviderSource, all: &[ProviderSource]) -> ProviderRecord {
+    fn implied_record(
+        &self,
+        source: &ProviderSource,
+        all: &[ProviderSource],
+        supplied: &[&ProviderName],
+    ) -> ProviderRecord {
         let name = source.type_name();
         let is_taken = all.iter().any(|other| other != source && other.type_name() == name)
-            || self
-                .root
-                .outline()
-                .providers
-                .iter()
-                .any(|it| it.name.local_name == name && it.name.alias.is_none());
+            || (self.root.outline().providers.iter().map(|it| &it.name).chain(supplied.iter().copied()))
+                .any(|it| it.local_name == name && it.alias.is_none());
         ProviderRecord {
             address: if is_taken { format!("provider[\"{source}\"]") } else { format!("provider.{name}") },
             provider: self.provider(source),

@@ -107,6 +107,9 @@ impl Group {
         let (leaf, branch) = (Some(Check::Leaf(Question::Value)), Some(Check::Branch(Question::Instances)));
         let Group::Modules(family) = self else { return leaf };
         match family.slot(id) {
+            (frame, slot) if frame.is_replaced => {
+                leaf.filter(|_| matches!(slot, Slot::Declared(Owner::Variable(_))))
+            }
             (frame, Slot::Itself) => {
                 branch.filter(|_| matches!(frame.origin, Origin::Root) || !frame.tree.clashes.is_empty())
             }

@@ -7,10 +7,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use nigari_host::internal::{Backend, locate, pending, progress, refactoring, stream, waiting};
 use nigari_host::{
-    Diagnostic, Error, Evaluated, Event, Explanation, Pending, Plan, Progress, ProviderInstance, Provisioner,
-    Refactoring, ResourceInstance, Stream, Value, Waiting,
+    Diagnostic, Error, Evaluated, Event, Explanation, Location, Pending, Plan, Progress, ProviderInstance,
+    Provisioner, Refactoring, ResourceInstance, Stream, Value, Waiting,
 };
-use nigari_model::{InstanceKey, ModuleAddress, Owner, ResourceAddress, SourceFile, Span, Touched, When};
+use nigari_model::{
+    HostExpression, InstanceKey, ModuleAddress, Owner, ResourceAddress, SourceFile, Sources, Span, Touched,
+    When,
+};
 use nigari_nodes::navigate::{self, Attempt, Halt, not_found, resource_name};
 use nigari_nodes::{Answer, Family, FamilyKind, Frame, Language, Pass, Question, implied_provider, key_at};
 use nigari_runtime::OpenRequest;
@@ -146,7 +149,7 @@ impl Backend for Handle {
         let (file, run) = (Arc::new(SourceFile::new(expression.into())), self.0.run.clone());
         let evaluated = self.in_module(module, move |frame, pass| {
             let value = frame.module().evaluate(&file, &mut pass.bare_scope(frame));
-            let mut sources = nigari_model::Sources::default();
+            let mut sources = Sources::default();
             sources.add(EXPRESSION_FILE.into(), file.clone());
             let reads_failure = value.deep_flags().has(Flags::ERROR) && !pass.has_failed();
             Ok((with_problems(Value::from(value), pass, &sources), reads_failure))
@@ -158,6 +161,33 @@ impl Backend for Handle {
                 evaluated.diagnostics.extend(so_far.into_iter().filter(|diagnostic| diagnostic.is_error()));
             }
             Ok(evaluated)
+        })
+    }
+
+    fn evaluate_parsed(
+        &self,
+        module: &ModuleAddress,
+        expression: HostExpression,
+        sources: Arc<Sources>,
+    ) -> Pending<Evaluated<Value>> {
+        self.in_module(module, move |frame, pass| {
+            let value = frame.module().evaluate_parsed(&expression, &mut pass.bare_scope(frame));
+            Ok(with_problems(Value::from(value), pass, &sources))
+        })
+    }
+
+    fn inputs(&self) -> Pending<BTreeMap<String, Value>> {
+        self.0.ask(|pass| Ok(crate::inputs::of(pass.loaded)))
+    }
+
+    fn decisions(&self) -> Pending<Vec<(Location, bool)>> {
+        self.0.ask(|pass| {
+            let all = pass.environment().decisions.iter().flat_map(|it| it.all());
+            let placed =
+                all.filter_map(|(span, outcome)| Some((locate(&pass.loaded.sources, span)?, outcome)));
+            let mut sorted = Vec::from_iter(placed);
+            sorted.sort();
+            Ok(sorted)
         })
     }
 

@@ -37,7 +37,10 @@ pub fn plan(run: &Arc<Run>) -> impl Future<Output = Result<Plan, Error>> + use<>
 
 /// `None` if the evaluation has ended.
 async fn conclude(run: Arc<Run>) -> Option<Plan> {
-    run.check_all(run.loaded().root.all()).await?;
+    match run.environment.targets.is_empty() {
+        true => run.check_all(run.loaded().root.all()).await?,
+        false => crate::targeting::evaluate_targets(&run).await?,
+    }
     let unmatched = crate::targets::unmatched(&run).await?;
     let mut log = run.logs(Log::take).await?.into_iter().reduce(Log::merge)?;
     let last_words = run.host.finish().await.unwrap_or_default();
@@ -65,7 +68,7 @@ async fn conclude(run: Arc<Run>) -> Option<Plan> {
     let record = PlanRecord {
         configuration: Some(configuration),
         resources: log.instances,
-        is_loaded_whole: loaded.is_whole,
+        is_loaded_whole: loaded.is_whole && run.environment.targets.is_empty(),
         placeholders: log.placeholders,
         providers: log.providers,
         outputs: log

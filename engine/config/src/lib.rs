@@ -11,6 +11,7 @@ mod context;
 mod describing;
 mod files;
 mod gather;
+mod host_expression;
 mod module;
 mod references;
 mod screen;

@@ -6,8 +6,8 @@ use nigari_expressions::{Compiler, Evaluator, Expr};
 use nigari_hcl_parser::parse_expression;
 use nigari_model::description::Description;
 use nigari_model::{
-    Config, Decoding, Dependency, Given, Import, Instances, Module, Outline, Owner, Problem, Provisioner,
-    Reference, Repeat, ResourceConfig, Schema, Scope, Shared, SourceFile, Span, Symbol, When,
+    Config, Decoding, Dependency, Given, HostExpression, Import, Instances, Module, Outline, Owner, Problem,
+    Provisioner, Reference, Repeat, ResourceConfig, Schema, Scope, Shared, SourceFile, Span, Symbol, When,
 };
 use nigari_values::Value;
 
@@ -84,6 +84,14 @@ impl Module for HclModule {
 
     fn variable(&self, index: u32, given: &Given, scope: &mut dyn Scope) -> Value {
         self.variables[index as usize].evaluate(self, index, given, scope)
+    }
+
+    fn with_defaults(&self, variable: u32, given: &Value) -> Value {
+        self.variables[variable as usize].with_defaults(given)
+    }
+
+    fn evaluate_parsed(&self, expression: &HostExpression, scope: &mut dyn Scope) -> Value {
+        crate::host_expression::evaluate(expression, &self.names, scope)
     }
 
     fn local(&self, index: u32, scope: &mut dyn Scope) -> Value {

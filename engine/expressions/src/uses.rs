@@ -6,12 +6,14 @@ use nigari_values::{ArcStr, Value, quote};
 
 use crate::{Compiler, Resolver, Target};
 
-/// Both lists are in source order.
+/// The lists are in source order.
 #[derive(Clone, Debug, Default)]
 pub struct Uses {
     /// Each root that is no loop variable, with the attributes and literal keys that follow it.
     pub references: Vec<(String, Span)>,
     pub calls: Vec<(ArcStr, Span)>,
+    /// The condition of each conditional.
+    pub conditions: Vec<Span>,
 }
 
 impl Uses {
@@ -27,11 +29,15 @@ impl Uses {
         let mut recorder = Recorder(Vec::new());
         let mut compiler = Compiler::new(&mut recorder, limits);
         compiler.calls = Some(Vec::new());
+        compiler.conditions = Some(Vec::new());
         compile(&mut compiler);
+        let mut conditions = compiler.conditions.unwrap_or_default();
+        conditions.sort_by_key(|span| (span.start, span.end));
+        conditions.dedup();
         let (mut calls, mut references) = (compiler.calls.unwrap_or_default(), recorder.0);
         calls.sort_by_key(|(_, span)| span.start);
         references.sort_by_key(|(_, span)| span.start);
-        Uses { references, calls }
+        Uses { references, calls, conditions }
     }
 }
 

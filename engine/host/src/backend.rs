@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use nigari_model::{InstanceKey, ModuleAddress, ResourceAddress, Touched, When};
+use nigari_model::{HostExpression, InstanceKey, ModuleAddress, ResourceAddress, Sources, Touched, When};
 
 use crate::{
-    Diagnostic, Evaluated, Event, Explanation, Pending, Plan, Progress, ProviderInstance, Provisioner,
-    Refactoring, ResourceInstance, Stream, Value, Waiting,
+    Diagnostic, Evaluated, Event, Explanation, Location, Pending, Plan, Progress, ProviderInstance,
+    Provisioner, Refactoring, ResourceInstance, Stream, Value, Waiting,
 };
 
 /// What answers the questions of [`Evaluation`](crate::Evaluation) and [`ModuleInstance`](crate::ModuleInstance).
@@ -28,6 +29,15 @@ pub trait Backend: Send + Sync {
     fn resource(&self, address: &ResourceAddress) -> Pending<ResourceInstance>;
     fn provider(&self, module: &ModuleAddress, name: &str, key: InstanceKey) -> Pending<ProviderInstance>;
     fn evaluate(&self, module: &ModuleAddress, expression: &str) -> Pending<Evaluated<Value>>;
+    /// `sources` hold the expression's file.
+    fn evaluate_parsed(
+        &self,
+        module: &ModuleAddress,
+        expression: HostExpression,
+        sources: Arc<Sources>,
+    ) -> Pending<Evaluated<Value>>;
+    fn inputs(&self) -> Pending<BTreeMap<String, Value>>;
+    fn decisions(&self) -> Pending<Vec<(Location, bool)>>;
     fn prevent_destroy(&self, address: &ResourceAddress) -> Pending<Evaluated<Option<bool>>>;
     fn provisioners(
         &self,

@@ -87,6 +87,37 @@ impl Diagnostic {
         coded_warning(Code::Host.about(summary.into()), detail)
     }
 
+    /// An error with one of the codes in `docs/diagnostics.md`, and that code's summary. Any other name is
+    /// taken as the summary of an error with the code `host`.
+    pub fn coded(code: &str, detail: impl Into<String>) -> Diagnostic {
+        match Code::ALL.iter().find(|known| known.name() == code) {
+            Some(known) => coded_error(*known, detail),
+            None => Diagnostic::error(code, detail),
+        }
+    }
+
+    /// Makes an error of a warning, or a warning of an error.
+    pub fn with_severity(mut self, severity: Severity) -> Diagnostic {
+        self.0.severity = severity;
+        self
+    }
+
+    /// Sets its [`values`](Diagnostic::values).
+    pub fn with_values(mut self, values: impl IntoIterator<Item = (String, String)>) -> Diagnostic {
+        self.0.values = values.into_iter().collect();
+        self
+    }
+
+    /// Masks the literals of its file, but for those in one place, as if they were secret.
+    pub fn hiding_literals(mut self, except: Option<&Location>) -> Diagnostic {
+        if let Some(location) = self.0.location.take() {
+            let location = location.with_literals_hidden(except);
+            self.0.detail = location.hide_in(std::mem::take(&mut self.0.detail));
+            self.0.location = Some(location);
+        }
+        self
+    }
+
     /// Has it placed at an argument or nested block instead: `.at(["cidr_block"])`.
     pub fn at<S: Into<PathStep>>(mut self, path: impl IntoIterator<Item = S>) -> Diagnostic {
         self.0.path = path.into_iter().map(Into::into).collect();

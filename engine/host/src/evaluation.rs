@@ -7,8 +7,8 @@ use nigari_model::{ModuleAddress, ResourceAddress, When};
 
 use crate::backend::Backend;
 use crate::{
-    Diagnostic, Error, Evaluated, Event, Explanation, ModuleInstance, Pending, Plan, Progress, Provisioner,
-    ResourceInstance, Stream, Value, Waiting, walk,
+    Diagnostic, Error, Evaluated, Event, Explanation, Location, ModuleInstance, Pending, Plan, Progress,
+    Provisioner, ResourceInstance, Stream, Value, Waiting, walk,
 };
 
 /// A configuration that is being evaluated, as far as it is asked about.
@@ -35,6 +35,19 @@ impl Evaluation {
     /// them. A variable that is not set is not among them: only what reads it fails. Nothing is evaluated.
     pub fn loading_errors(&self) -> Pending<Vec<Diagnostic>> {
         self.0.loading_errors()
+    }
+
+    /// What each root variable was given, with the defaults of its optional attributes, or else its own default.
+    /// Nothing is converted or validated, and a variable that has neither is left out.
+    pub fn inputs(&self) -> Pending<BTreeMap<String, Value>> {
+        self.0.inputs()
+    }
+
+    /// Each way that a condition has gone so far, sorted, if `Options::record_decisions` asked for that: the
+    /// condition of a conditional or of a check rule, and the header of a module call, for whether it had an
+    /// instance. An arm that is not taken decides nothing, nor does code that has no instances.
+    pub fn decisions(&self) -> Pending<Vec<(Location, bool)>> {
+        self.0.decisions()
     }
 
     /// The root module's outputs.

@@ -78,7 +78,7 @@ pub mod internal {
     pub use crate::instance::{InstanceRecord, Notes, ProviderRecord, provider_requirements, requirements};
     pub use crate::lifecycle::{LifecycleRecord, ProvisionerRecord, TriggerRecord};
     pub use crate::location::{locate, location};
-    pub use crate::module_instance::evaluated;
+    pub use crate::module_instance::{evaluate_parsed, evaluated};
     pub use crate::module_sources::{DynModuleSources, source_request};
     pub use crate::need::NeedRecord;
     pub use crate::overrides::{OverrideRecord, OverrideRequestRecord};

@@ -86,6 +86,22 @@ impl Location {
         Location { masks: Some(self.masks.clone().unwrap_or_else(own)), ..self }
     }
 
+    pub(crate) fn with_literals_hidden(self, except: Option<&Location>) -> Location {
+        let (mut masked, whole) = (self.clone().masked(), self.file.whole());
+        let (start, end) = except.map_or((0, 0), |kept| (kept.start, kept.end));
+        for masks in masked.masks.iter_mut().map(Arc::make_mut) {
+            masks.hide_literals(Span { end: start, ..whole });
+            masks.hide_literals(Span { start: end, ..whole });
+        }
+        masked
+    }
+
+    /// A message about this place, without the literals that are masked there.
+    pub(crate) fn hide_in(&self, message: String) -> String {
+        let span = Span { file: self.file.id, start: self.start, end: self.end };
+        self.masks.iter().fold(message, |message, masks| masks.hide_in(message, span))
+    }
+
     pub(crate) fn is_in_secret(&self) -> bool {
         let span = Span { file: self.file.id, start: self.start, end: self.end };
         self.masks.as_ref().is_some_and(|masks| masks.is_in_secret(span))

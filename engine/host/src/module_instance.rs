@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use nigari_model::{InstanceKey, ModuleAddress, ResourceAddress};
+use nigari_model::{HostExpression, InstanceKey, ModuleAddress, ResourceAddress, Sources};
 
 use crate::pending::pending;
 use crate::{Diagnostic, Evaluation, Pending, ProviderInstance, Refactoring, Value};
@@ -28,6 +29,14 @@ pub struct Evaluated<T> {
 
 pub fn evaluated<T>(value: T, diagnostics: Vec<Diagnostic>) -> Evaluated<T> {
     Evaluated { value, diagnostics }
+}
+
+pub fn evaluate_parsed(
+    module: &ModuleInstance,
+    expression: HostExpression,
+    sources: Arc<Sources>,
+) -> Pending<Evaluated<Value>> {
+    module.evaluation.0.evaluate_parsed(&module.address, expression, sources)
 }
 
 impl ModuleInstance {
@@ -92,7 +101,7 @@ impl ModuleInstance {
     fn list_children(&self, call: Option<&str>, key: Option<InstanceKey>) -> Pending<Vec<ModuleInstance>> {
         let addresses = self.evaluation.0.children(&self.address, call, key);
         // A question that waits must not keep the evaluation from being cancelled by a drop.
-        let backend = std::sync::Arc::downgrade(&self.evaluation.0);
+        let backend = Arc::downgrade(&self.evaluation.0);
         pending(async move {
             let addresses = addresses.await?;
             let evaluation = Evaluation(backend.upgrade().ok_or(crate::Error::Cancelled)?);

@@ -28,6 +28,26 @@ pub trait Overrides: Send + Sync + 'static {
         None
     }
 
+    /// Whether it stands in for all of a module instance. Only that one's variables are then evaluated, it has no
+    /// resources, and an output that [`outputs`](Overrides::outputs) leaves out is null.
+    fn replaces(&self, module: &ModuleAddress) -> bool {
+        _ = module;
+        false
+    }
+
+    /// The root module's provider configurations that it stands in for, whether or not they have a block: `aws`,
+    /// `aws.eu`. A block keeps its `for_each`, and its body is set aside.
+    fn providers(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The arguments of one of those, as an object. `None` leaves it empty, and does not have it validated.
+    /// For one that has no block it is asked only if there are [`Providers`](crate::Providers).
+    fn configure(&self, name: &str, schema: Option<Schema>) -> Result<Option<Value>, Diagnostic> {
+        _ = (name, schema);
+        Ok(None)
+    }
+
     /// What it expects the configuration to have. The plan has an error for each that matches nothing.
     fn targets(&self) -> Vec<Target> {
         Vec::new()
@@ -45,6 +65,18 @@ impl<O: Overrides> Overrides for Arc<O> {
 
     fn outputs(&self, module: &ModuleAddress) -> Option<Value> {
         O::outputs(self, module)
+    }
+
+    fn replaces(&self, module: &ModuleAddress) -> bool {
+        O::replaces(self, module)
+    }
+
+    fn providers(&self) -> Vec<String> {
+        O::providers(self)
+    }
+
+    fn configure(&self, name: &str, schema: Option<Schema>) -> Result<Option<Value>, Diagnostic> {
+        O::configure(self, name, schema)
     }
 
     fn targets(&self) -> Vec<Target> {

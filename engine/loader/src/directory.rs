@@ -10,6 +10,7 @@ use nigari_values::{ArcStr, literal};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Loader;
+use crate::packages::Packages;
 use crate::report::Report;
 use crate::text::{Unreadable, cause, read_text};
 
@@ -33,11 +34,19 @@ pub(crate) struct Reading {
 
 impl Directory {
     pub fn load_root(loader: &Loader<'_>, report: &mut Report) -> Option<Directory> {
-        let shown = loader.environment.root.display();
-        let problem = match read_all(loader, &[ROOT]).pop()? {
+        let located = loader.environment.root_module.as_ref().map(|it| Packages::new(loader).locate_root(it));
+        let path = located.unwrap_or(Ok(ROOT)).map_err(|problem| report.add(*problem)).ok()?;
+        _ = loader.environment.root_path.set(path.clone());
+        let shown = Path::new(if path == ROOT {
+            loader.environment.root.as_os_str()
+        } else {
+            path.as_str().as_ref()
+        });
+        let shown = shown.display();
+        let problem = match read_all(loader, std::slice::from_ref(&path)).pop()? {
             Ok(reading) => {
                 let is_refused = reading.is_empty && !loader.environment.allows_empty_root;
-                let mut root = reading.accept(ROOT, loader.environment, report);
+                let mut root = reading.accept(path.clone(), loader.environment, report);
                 if is_refused {
                     let detail = format!(
                         "The directory {shown} holds no .tf or .tofu file. Name the directory of a root module."

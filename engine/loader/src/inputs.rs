@@ -40,20 +40,30 @@ struct Inputs<'a> {
     assignments: BTreeMap<ArcStr, Assignment<'a>>,
 }
 
+/// The values of the names that the root module does not declare, where those are allowed.
+pub(crate) type Undeclared = Vec<(ArcStr, Value)>;
+
 /// Parallel to the root module's variables. Only one that is required and not set can be [`Given::Anything`].
-pub(crate) fn resolve(loader: &Loader<'_>, root: &Directory, report: &mut Report) -> Vec<Given> {
+pub(crate) fn resolve(
+    loader: &Loader<'_>,
+    root: &Directory,
+    report: &mut Report,
+) -> (Vec<Given>, Undeclared) {
     let mut inputs = Inputs { environment: loader.environment, root, report, assignments: BTreeMap::new() };
     inputs.gather(loader.inputs);
     let given = root.outline().variables.iter().map(|variable| inputs.take(variable)).collect();
+    if loader.environment.allows_undeclared {
+        return (given, inputs.take_undeclared());
+    }
     inputs.report_undeclared();
-    given
+    (given, Vec::new())
 }
 
 impl<'a> Inputs<'a> {
     fn gather(&mut self, inputs: &'a [Input]) {
         for input in inputs {
             if let Input::Environment { name, text } = input
-                && self.root.variable(name).is_some()
+                && (self.root.variable(name).is_some() || self.environment.allows_undeclared)
             {
                 self.assignments.insert(name.into(), Assignment::Text(text));
             }
@@ -180,6 +190,17 @@ impl<'a> Inputs<'a> {
         );
         self.report.add(Problem::error(Code::UnreadableVariableValue, detail).at(variable.span));
         Value::ERROR
+    }
+
+    fn take_undeclared(&mut self) -> Undeclared {
+        let assignments = std::mem::take(&mut self.assignments).into_iter();
+        let evaluate = |(name, assignment)| match assignment {
+            Assignment::Value(value) => (name, Value::clone(value)),
+            Assignment::Text(text) => (name, Value::string(text)),
+            Assignment::Written(attribute, file) => (name, self.evaluate_written(&attribute, file)),
+            Assignment::Lost => (name, Value::ERROR),
+        };
+        assignments.map(evaluate).collect()
     }
 
     fn report_undeclared(&mut self) {

@@ -98,7 +98,7 @@ impl Loader<'_> {
         let environment = self.environment;
         let mut report = Report::default();
         let Some(root) = Directory::load_root(self, &mut report) else { return rootless(report) };
-        let mut inputs = inputs::resolve(self, &root, &mut report);
+        let (mut inputs, undeclared) = inputs::resolve(self, &root, &mut report);
         let tree = match expansion::expand(self, root, &inputs, &mut report) {
             Ok(tree) => tree,
             Err(TooLarge) => {
@@ -127,10 +127,17 @@ impl Loader<'_> {
         report.extend(clock_read.map(|span| Problem::error(Code::NoClock, detail).at(span)));
         let root = root.filter(|_| clock_read.is_none());
         let Report { sources, problems, .. } = report;
-        Configuration { root, inputs, implied_providers: routes.implied, sources, problems }
+        Configuration { root, inputs, undeclared, implied_providers: routes.implied, sources, problems }
     }
 }
 
 fn rootless(Report { sources, problems, .. }: Report) -> Configuration {
-    Configuration { root: None, inputs: Vec::new(), implied_providers: Vec::new(), sources, problems }
+    Configuration {
+        root: None,
+        inputs: Vec::new(),
+        undeclared: Vec::new(),
+        implied_providers: Vec::new(),
+        sources,
+        problems,
+    }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use nigari_model::module_source::{Remote, SourceAddress, join, leads_out};
 use nigari_model::version::{Constraint, Version};
-use nigari_model::{Code, Environment, FileKind, Problem, Span};
+use nigari_model::{Code, Environment, FileKind, Problem, RootModule, Span};
 use nigari_values::ArcStr;
 use rustc_hash::FxHashMap;
 
@@ -93,7 +93,9 @@ impl<'a> Packages<'a> {
         let constraint = source.version.as_deref().map(parse).transpose()?;
         let mut names = tree.call_names(site.node);
         names.push(call.name.clone());
-        let installed = self.installed(&names.join("."), &remote, constraint.as_ref());
+        let above = self.loader.environment.root_module.iter().map(|root| root.key.as_str());
+        let key = Vec::from_iter(above.chain(names.iter().map(ArcStr::as_str))).join(".");
+        let installed = self.installed(&key, &remote, constraint.as_ref());
         Ok(Lead::Remote(Wanted {
             remote,
             version: source.version.clone(),
@@ -101,6 +103,24 @@ impl<'a> Packages<'a> {
             span: call.span,
             installed,
         }))
+    }
+
+    /// The directory of a root module that is named by its source.
+    pub fn locate_root(&mut self, root: &RootModule) -> Result<ArcStr, Box<Problem>> {
+        let invalid = |advice| Problem::error(Code::InvalidModuleSource, advice);
+        let remote = match SourceAddress::parse(&root.source).map_err(invalid)? {
+            SourceAddress::Local(path) => {
+                return Ok(relative_name(self.loader.environment, Path::new(&path)));
+            }
+            SourceAddress::Remote(remote) => remote,
+        };
+        let constraint =
+            root.version.as_deref().map(|it| Constraint::parse(it).ok_or_else(invalid_constraint));
+        let installed = self.installed(&root.key, &remote, constraint.transpose()?.as_ref());
+        let (version, call) = (root.version.as_deref().map(Into::into), vec![root.key.as_str().into()]);
+        let wanted = Wanted { remote, version, call, span: Span::default(), installed };
+        let found = self.locate(vec![Lead::Remote(wanted)]).remove(0);
+        Ok(found.map_err(|problem| Problem { span: None, ..problem })?.directory)
     }
 
     /// Asks the host about all of them at once, so that it can fetch them side by side.

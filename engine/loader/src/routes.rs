@@ -32,6 +32,8 @@ enum Binding {
         key: KeyChoice,
     },
     Empty,
+    /// The host gives it. This is its position among the implied ones.
+    Supplied(u32),
     /// Why is already reported.
     Broken,
 }
@@ -45,10 +47,13 @@ struct Router<'a> {
     /// For each node so far, the configurations that it has without inheriting.
     tables: Vec<Table>,
     implied: Vec<ProviderSource>,
+    /// How many of those, from the first, the host gives.
+    supplied: usize,
 }
 
 pub(crate) fn resolve(tree: &Tree, environment: &Environment, report: &mut Report) -> Routes {
-    let mut router = Router { tree, environment, report, tables: Vec::new(), implied: Vec::new() };
+    let mut router =
+        Router { tree, environment, report, tables: Vec::new(), implied: Vec::new(), supplied: 0 };
     let by_node = (0..tree.nodes.len()).map(|node| router.visit(node)).collect();
     Routes { by_node, implied: router.implied }
 }
@@ -58,9 +63,7 @@ fn key(outline: &Outline, name: &ProviderName) -> Key {
 }
 
 pub(crate) fn shown(name: &ProviderName) -> String {
-    name.alias
-        .as_ref()
-        .map_or_else(|| name.local_name.to_string(), |alias| format!("{}.{alias}", name.local_name))
+    name.to_string()
 }
 
 /// The names in a module's `configuration_aliases`, each with the place of its requirement.
@@ -102,6 +105,11 @@ impl Router<'_> {
     }
 
     fn complete_root(&mut self, outline: &Outline, table: &mut Table) {
+        for name in outline.unconfigured(&self.environment.supplied_providers) {
+            table.entry(key(outline, name)).or_insert(Binding::Supplied(self.supplied as u32));
+            self.implied.push(outline.provider_source(&name.local_name));
+            self.supplied += 1;
+        }
         for required in &outline.required_providers {
             table.entry((required.source.clone(), None)).or_insert(Binding::Empty);
         }
@@ -260,13 +268,15 @@ impl Router<'_> {
                 RouteTarget::Block { distance: tree.nodes[node].depth - depth, provider, key }
             }
             Binding::Empty => RouteTarget::Implied(self.implied_position(&source)),
+            Binding::Supplied(position) => RouteTarget::Implied(position),
             Binding::Broken => RouteTarget::Broken,
         };
         ProviderRoute { source, target }
     }
 
     fn implied_position(&mut self, source: &ProviderSource) -> u32 {
-        let position = self.implied.iter().position(|implied| implied == source).unwrap_or_else(|| {
+        let known = (self.supplied..self.implied.len()).find(|at| self.implied[*at] == *source);
+        let position = known.unwrap_or_else(|| {
             self.implied.push(source.clone());
             self.implied.len() - 1
         });

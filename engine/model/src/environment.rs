@@ -8,9 +8,10 @@ use std::time::SystemTime;
 
 use nigari_values::{ArcStr, Type, Value};
 
+use crate::outline::ProviderName;
 use crate::reach::{Reach, is_private_to_git};
 use crate::totals::Totals;
-use crate::{FileKind, Files, Limit, Limits, Problem};
+use crate::{Decisions, FileKind, Files, InstanceKey, Limit, Limits, Problem};
 
 const DEVICES: &str = "/dev";
 /// It reads as an empty file, whatever the files are.
@@ -39,6 +40,15 @@ pub struct HostFunction {
 
 pub type HostFunctionBody = dyn Fn(&[Value]) -> Result<Value, String> + Send + Sync;
 
+/// A root module that is not the one in [`Environment::root`].
+#[derive(Clone)]
+pub struct RootModule {
+    pub source: String,
+    pub version: Option<String>,
+    /// Its key among the modules that `tofu init` installed.
+    pub key: String,
+}
+
 pub struct Environment {
     pub phase: Phase,
     /// What is absent is a warning and an unknown, rather than an error.
@@ -51,6 +61,16 @@ pub struct Environment {
     pub data_directory: PathBuf,
     /// A root module with no files is no error.
     pub allows_empty_root: bool,
+    /// A value for a variable that the root module lacks is no mistake.
+    pub allows_undeclared: bool,
+    pub root_module: Option<RootModule>,
+    /// `path.root`, where loading has found it to be another than `.`.
+    pub root_path: OnceLock<ArcStr>,
+    /// The root module's provider configurations that the host gives.
+    pub supplied_providers: Vec<ProviderName>,
+    /// If there are any, all that a plan evaluates: the blocks on the way to each, by name, with their keys.
+    pub targets: Vec<Vec<(String, InstanceKey)>>,
+    pub decisions: Option<Decisions>,
     /// The root module's directory, which relative paths start from. `abspath` is unknown unless it is absolute.
     pub root: PathBuf,
     /// `path.cwd`. What needs this, the home directory or the clock is unknown without it.
@@ -89,6 +109,12 @@ impl Environment {
             workspace: OnceLock::new(),
             data_directory: ".terraform".into(),
             allows_empty_root: false,
+            allows_undeclared: false,
+            root_module: None,
+            root_path: OnceLock::new(),
+            supplied_providers: Vec::new(),
+            targets: Vec::new(),
+            decisions: None,
             root,
             working_directory: None,
             home_directory: None,

@@ -4,6 +4,7 @@ mod address;
 mod block_graph;
 mod code;
 mod components;
+mod decisions;
 pub mod description;
 mod environment;
 mod files;
@@ -35,13 +36,14 @@ pub use address::{
 pub use block_graph::{Block, BlockGraph, Vertex, WrittenEdge};
 pub use code::Code;
 pub use components::components;
-pub use environment::{Environment, HostFunction, Phase, ReadError, Touched, clean_path};
+pub use decisions::Decisions;
+pub use environment::{Environment, HostFunction, Phase, ReadError, RootModule, Touched, clean_path};
 pub use files::{Confined, FileKind, Files};
 pub use limits::{Limit, Limits};
 pub use literal::Literal;
 pub use module::{
-    Compiled, Config, Decoding, Dependency, Given, Import, InstanceKeys, Instances, Lifecycle, Module,
-    Places, Provisioner, ResourceConfig, Trigger, When,
+    Compiled, Config, Decoding, Dependency, Given, HostExpression, Import, InstanceKeys, Instances,
+    Lifecycle, Module, Places, Provisioner, ResourceConfig, Trigger, When,
 };
 pub use outline::{Outline, Owner, Reference, Repeat, Symbol};
 pub use problem::{Problem, Severity, beyond_opentofu, nearest, suggestion};

@@ -1,12 +1,13 @@
 //! The one interface through which nodes see a compiled module, whatever it was written in.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use nigari_values::{ArcStr, Keys, Marks, PathStep, Value};
 
 use crate::description::Description;
 use crate::{
-    Code, Layout, Outline, Owner, Problem, Reference, Schema, Scope, Shared, SourceFile, Span, Symbol,
+    Code, FileId, Layout, Outline, Owner, Problem, Reference, Schema, Scope, Shared, SourceFile, Span, Symbol,
 };
 
 /// A compiled module, shared by all its instances and by evaluations.
@@ -34,6 +35,11 @@ pub trait Module: Send + Sync {
 
     /// Converts, marks and validates what a variable was given.
     fn variable(&self, index: u32, given: &Given, scope: &mut dyn Scope) -> Value;
+
+    /// A value with the defaults of the optional attributes in a variable's type, and not converted.
+    fn with_defaults(&self, _variable: u32, given: &Value) -> Value {
+        given.clone()
+    }
 
     fn local(&self, _index: u32, _scope: &mut dyn Scope) -> Value {
         Value::UNKNOWN
@@ -123,6 +129,19 @@ pub trait Module: Send + Sync {
         scope.report(Problem::error(Code::ExpressionsNotSupported, "This module has no expression syntax."));
         Value::ERROR
     }
+
+    /// The same for one that is parsed, and has names of its own.
+    fn evaluate_parsed(&self, _expression: &HostExpression, scope: &mut dyn Scope) -> Value {
+        self.evaluate(&SourceFile::new(String::new()), scope)
+    }
+}
+
+/// An expression from a file of the host's.
+pub struct HostExpression {
+    pub syntax: Arc<nigari_hcl_parser::Expr>,
+    pub file: FileId,
+    /// They come before the module's own. Each is a root, perhaps with attributes: `run`, `var.x`.
+    pub names: BTreeMap<String, Value>,
 }
 
 /// A module with the files that it was compiled from, under their names in its directory.

@@ -204,6 +204,20 @@ pub struct ProviderName {
     pub alias: Option<ArcStr>,
 }
 
+impl From<&str> for ProviderName {
+    fn from(text: &str) -> ProviderName {
+        let (name, alias) = text.split_once('.').map_or((text, None), |(name, alias)| (name, Some(alias)));
+        ProviderName { local_name: name.into(), alias: alias.map(Into::into) }
+    }
+}
+
+impl std::fmt::Display for ProviderName {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.local_name)?;
+        self.alias.iter().try_for_each(|alias| write!(out, ".{alias}"))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct ProviderUse {
     pub name: ProviderName,
@@ -292,6 +306,11 @@ impl Outline {
     pub fn provider_source(&self, local_name: &str) -> ProviderSource {
         let required = self.required_providers.iter().find(|required| required.local_name == local_name);
         required.map_or_else(|| ProviderSource::implied(local_name), |required| required.source.clone())
+    }
+
+    /// Those of `names` for which it has no `provider` block.
+    pub fn unconfigured<'a>(&self, names: &'a [ProviderName]) -> impl Iterator<Item = &'a ProviderName> {
+        names.iter().filter(|name| !self.providers.iter().any(|block| block.name == **name))
     }
 
     /// Whether a syntax error may have hidden a declaration of `name`.

@@ -12,7 +12,10 @@ pub struct Configuration {
     pub root: Option<Arc<ModuleTree>>,
     /// Parallel to the root module's variables.
     pub inputs: Vec<Given>,
-    /// The providers that are used with no `provider` block, and so get an empty configuration.
+    /// The values of the names that it does not declare, where those are allowed.
+    pub undeclared: Vec<(ArcStr, nigari_values::Value)>,
+    /// The providers that are used with no `provider` block, and so get an empty configuration. The first are
+    /// the [`supplied_providers`](crate::Environment::supplied_providers) that have none, in their order.
     pub implied_providers: Vec<ProviderSource>,
     pub sources: Sources,
     pub problems: Vec<Problem>,

@@ -6,11 +6,11 @@ use std::time::SystemTime;
 
 use nigari_host::internal::{DynGlue, DynModuleSources, DynProviders};
 use nigari_loader::Input;
-use nigari_model::{Environment, HostFunction, Limits, clean_path};
+use nigari_model::{Decisions, Environment, HostFunction, Limits, RootModule, clean_path};
 
 use crate::workspace::{Overlay, Written};
 use crate::{
-    DiskFiles, Files, Glue, HostError, Limit, ModuleSources, Overrides, Phase, Providers, Type, Value,
+    DiskFiles, Files, Glue, HostError, Limit, ModuleSources, Overrides, Phase, Providers, Target, Type, Value,
 };
 
 /// The inputs of one evaluation. Nothing else is: the library reads no environment variable, clock or
@@ -28,6 +28,10 @@ pub struct Options {
     workspace: Option<String>,
     data_directory: Option<PathBuf>,
     allows_empty_root: bool,
+    allows_undeclared: bool,
+    root_module: Option<RootModule>,
+    targets: Vec<Target>,
+    records_decisions: bool,
     working_directory: Option<PathBuf>,
     home_directory: Option<PathBuf>,
     clock: Option<SystemTime>,
@@ -58,6 +62,10 @@ impl Options {
             workspace: None,
             data_directory: None,
             allows_empty_root: false,
+            allows_undeclared: false,
+            root_module: None,
+            targets: Vec::new(),
+            records_decisions: false,
             working_directory: None,
             home_directory: None,
             clock: None,
@@ -128,6 +136,30 @@ impl Options {
     /// Makes it no error that the root module has no configuration file. Questions are answered either way.
     pub fn allow_empty(self, allows_empty_root: bool) -> Options {
         Options { allows_empty_root, ..self }
+    }
+
+    /// Makes it no mistake to set a variable that the root module does not declare.
+    /// [`Evaluation::inputs`](crate::Evaluation::inputs) has its value.
+    pub fn allow_undeclared(self, allows_undeclared: bool) -> Options {
+        Options { allows_undeclared, ..self }
+    }
+
+    /// Takes another module as the root, by a `source` and `version` as in a `module` block. Paths and variable
+    /// files still start at the directory. `key` is what `tofu init` has installed it under, and its calls below.
+    pub fn root_module(self, source: &str, version: Option<&str>, key: &str) -> Options {
+        let module = RootModule { source: source.into(), version: version.map(Into::into), key: key.into() };
+        Options { root_module: Some(module), ..self }
+    }
+
+    /// Has the plan evaluate only the targets that are added, and what they read, as `-target` does.
+    pub fn target(mut self, target: Target) -> Options {
+        self.targets.push(target);
+        self
+    }
+
+    /// Keeps which way each condition goes, for [`Evaluation::decisions`](crate::Evaluation::decisions).
+    pub fn record_decisions(self, records_decisions: bool) -> Options {
+        Options { records_decisions, ..self }
     }
 
     /// Sets `path.cwd`, which a relative root module directory starts from. Without it `path.cwd` is
@@ -256,6 +288,13 @@ impl Options {
         environment.partial = self.partial;
         environment.strict = self.strict;
         environment.allows_empty_root = self.allows_empty_root;
+        environment.allows_undeclared = self.allows_undeclared;
+        environment.root_module.clone_from(&self.root_module);
+        let steps = |target: &Target| target.steps().map(|(name, key)| (name.into(), key.clone())).collect();
+        environment.targets = self.targets.iter().map(steps).collect();
+        let supplied = self.overrides.iter().flat_map(|it| it.providers());
+        environment.supplied_providers = supplied.map(|name| name.as_str().into()).collect();
+        environment.decisions = self.records_decisions.then(Decisions::default);
         if let Some(name) = &self.workspace {
             environment.set_workspace(name);
         }

@@ -83,8 +83,9 @@ fn gather(nodes: Nodes, question: Question, pass: &mut Pass<'_>) -> Result<Done,
 }
 
 pub fn of_module(frame: &Frame, pass: &mut Pass<'_>) -> Result<Done, Waiting> {
-    let resources = gather(frame.nodes(Owner::Resource), Question::Done, pass);
-    let calls = gather(frame.nodes(Owner::Call), Question::Done, pass);
+    let blocks = |kind| if frame.is_replaced { Nodes::default() } else { frame.nodes(kind) };
+    let resources = gather(blocks(Owner::Resource), Question::Done, pass);
+    let calls = gather(blocks(Owner::Call), Question::Done, pass);
     let variables = gather(frame.nodes(Owner::Variable), Question::Value, pass);
     let mut given = dependencies::inherited(frame, pass);
     let variables = variables?;

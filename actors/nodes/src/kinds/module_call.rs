@@ -7,7 +7,7 @@ use nigari_runtime::{Nodes, Waiting};
 use nigari_values::{Flags, Referent};
 
 use super::block::Expansion;
-use super::overriding;
+use super::{hypothetical, overriding};
 use crate::{Answer, Family, FamilyKind, Frame, Group, Origin, Pass, key_at};
 
 pub fn expand(call: u32, mut expansion: Expansion<'_>, pass: &mut Pass<'_>) -> Result<Arc<Family>, Waiting> {
@@ -29,7 +29,7 @@ pub fn expand(call: u32, mut expansion: Expansion<'_>, pass: &mut Pass<'_>) -> R
     if let InstanceKeys::Unknown(_) = **keys {
         waits_for.add(&expansion.marks.provenance);
     }
-    let each = Frame::shape(outline, 1).each;
+    let (each, overrides) = (Frame::shape(outline, 1).each, &pass.loaded.overrides);
     let frame = |position: usize, all: Nodes| {
         let origin = Origin::Call { caller: caller.clone(), call, keys: keys.clone(), position };
         let address = caller.address.child(&declared.name, key_at(keys, position));
@@ -37,13 +37,21 @@ pub fn expand(call: u32, mut expansion: Expansion<'_>, pass: &mut Pass<'_>) -> R
         (frame.marks, frame.waits_for) = (marks.clone(), waits_for.clone());
         frame.held_by = if declared.has_depends_on { Some(id) } else { caller.held_by };
         frame.doubt = caller.doubt.max(expansion.doubt);
+        frame.is_replaced = overrides.iter().any(|it| it.replaces(&frame.address));
         Arc::new(frame)
     };
-    expansion.add(each, Frame::size(outline), pass, |all| {
+    let family = expansion.add(each, Frame::size(outline), pass, |all| {
         let frames = (0..all.len() / each).map(|position| frame(position, all)).collect();
         let kind = FamilyKind::Module { frames, outputs: outline.output_names.clone() };
         Group::Modules(expansion.family(kind, all.every(each)))
-    })
+    })?;
+    if family.frames().iter().any(|frame| frame.is_replaced) {
+        hypothetical::check(&caller.tree, Owner::Call(call), pass);
+    }
+    if let Some(decisions) = pass.environment().decisions.as_ref().filter(|_| !family.is_unknown()) {
+        decisions.record(declared.span, !family.nodes.is_empty());
+    }
+    Ok(family)
 }
 
 /// One output of every instance, or nothing if the module has no such output.

@@ -81,15 +81,17 @@ fn checked(given: OverrideRecord, ready: &Ready<'_>, loaded: &Loaded) -> Result<
 fn provider_name(member: Member<'_>, loaded: &Loaded) -> Option<String> {
     let (route, root) = (&member.frame.tree.routes[member.index as usize], loaded.root.outline());
     match route.target {
-        RouteTarget::Implied(_) => {
+        RouteTarget::Implied(at) => {
+            if let Some(name) = root.unconfigured(&loaded.environment.supplied_providers).nth(at as usize) {
+                return Some(name.to_string());
+            }
             let required = root.required_providers.iter().find(|it| it.source == route.source);
             Some(required.map_or(route.source.type_name(), |it| &it.local_name).into())
         }
         RouteTarget::Block { distance, provider, .. }
             if member.frame.address.steps().len() == distance as usize =>
         {
-            let name = &root.providers.get(provider as usize)?.name;
-            Some(name.alias.iter().fold(name.local_name.to_string(), |name, alias| format!("{name}.{alias}")))
+            Some(root.providers.get(provider as usize)?.name.to_string())
         }
         _ => None,
     }
@@ -103,8 +105,11 @@ fn outputs(module: &ModuleAddress, loaded: &Loaded) -> Option<Value> {
 /// What stands in place of an output's expression.
 pub fn of_output(frame: &Frame, index: u32, loaded: &Loaded) -> Option<Value> {
     let (all, outline) =
-        (outputs(&frame.address, loaded).filter(|_| !frame.is_hypothetical())?, frame.outline());
-    let value = all.as_entries()?.get(&outline.output_names[index as usize])?.clone().marked(all.marks());
+        (outputs(&frame.address, loaded).filter(|_| !frame.is_hypothetical()), frame.outline());
+    let given = |all: Value| {
+        Some(all.as_entries()?.get(&outline.output_names[index as usize])?.clone().marked(all.marks()))
+    };
+    let value = all.and_then(given).or(frame.is_replaced.then_some(Value::NULL))?;
     Some(value.flagged(if outline.outputs[index as usize].sensitive {
         Flags::SENSITIVE
     } else {

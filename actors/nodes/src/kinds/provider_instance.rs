@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use nigari_changes::shown;
-use nigari_host::internal::{ProviderRecord, schema_request};
+use nigari_host::internal::{DiagnosticRecord, ProviderRecord, schema_request};
+use nigari_model::outline::ProviderName;
 use nigari_model::{Code, Config, Decoding, Owner, Phase, Problem, ProviderSource, Span};
 use nigari_runtime::{NodeId, Waiting};
 use nigari_values::{Flags, Value};
@@ -18,13 +19,18 @@ pub fn answer(member: Member<'_>, pass: &mut Pass<'_>) -> Result<Answer, Waiting
     let source = frame.outline().provider_source(&declared.name.local_name);
     let lookup = schema_for(&source, declared.is_empty, pass)?;
     let decoding = Decoding { schema: lookup.schema(), wants_places: pass.loaded.hosts.has_any() };
-    let mut config = frame.module().provider(
-        member.index,
-        decoding,
-        &mut member.scope(Owner::Provider(member.index), pass),
-    );
-    pass.ready()?;
-    config.value = validated(&source, &lookup, &config, Some(declared.span), pass)?;
+    let given = match frame.address.is_root() {
+        true => supplied(&declared.name, &source, Some(declared.span), pass)?,
+        false => None,
+    };
+    let mut config = Config::default();
+    if given.is_none() {
+        let owner = Owner::Provider(member.index);
+        config = frame.module().provider(member.index, decoding, &mut member.scope(owner, pass));
+        pass.ready()?;
+    }
+    config.value =
+        given.map_or_else(|| validated(&source, &lookup, &config, Some(declared.span), pass), Ok)?;
     let mut marks = config.value.deep_marks();
     marks.add(&frame.marks);
     marks.add(&member.family.marks);
@@ -64,17 +70,50 @@ impl Standalone for Implied {
 fn empty(source: &ProviderSource, bare: &ProviderRecord, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
     let lookup = schema_for(source, true, pass)?;
     let (span, mut config) = (pass.loaded.provider_span(source), Config::default());
-    if let Some(schema) = lookup.schema() {
+    let given = supplied(&bare.address.trim_start_matches("provider.").into(), source, span, pass)?;
+    if let (Some(schema), None) = (lookup.schema(), &given) {
         config.value = schema.empty_value();
         if let Some((name, _)) = schema.attributes.iter().find(|(_, attribute)| attribute.required) {
             let detail = format!("{source} needs the argument {name:?}. Add a provider block that sets it.");
             pass.report(Problem { span, ..Problem::error(Code::MissingProviderConfiguration, detail) });
         }
     }
-    let value = validated(source, &lookup, &config, span, pass)?;
+    let value = given.map_or_else(|| validated(source, &lookup, &config, span, pass), Ok)?;
     let (address, provider, sources) = (bare.address.clone(), bare.provider.clone(), bare.sources.clone());
     let (places, config, requires) = (config.places, Some(value.into()), bare.requires.clone());
     Ok(finish(ProviderRecord { address, provider, config, requires, span: None, places, sources }, pass))
+}
+
+/// What the host gives in place of a configuration of the root module.
+fn supplied(
+    name: &ProviderName,
+    source: &ProviderSource,
+    span: Option<Span>,
+    pass: &mut Pass<'_>,
+) -> Result<Option<Value>, Waiting> {
+    if !pass.environment().supplied_providers.contains(name) {
+        return Ok(None);
+    }
+    let (name, lookup) = (name.to_string(), schema::of_provider(source, pass)?);
+    let host = pass.loaded.overrides.iter().find(|it| it.providers().contains(&name));
+    Ok(Some(
+        match host.map_or(Ok(None), |it| it.configure(&name, lookup.shared().cloned().map(Into::into))) {
+            Ok(Some(value)) => {
+                let config = Config { value: Value::from(value).untracked(), ..Config::default() };
+                validated(source, &lookup, &config, span, pass)?
+            }
+            Ok(None) => lookup.schema().map_or(Value::object([]), |schema| schema.empty_value()),
+            Err(refusal) => {
+                let place = refusal
+                    .location()
+                    .map(|it| format!("In the configuration at {it}: "))
+                    .unwrap_or_default();
+                let refusal = DiagnosticRecord::from(refusal);
+                pass.report(Problem { span, ..Problem::error(refusal.topic, place + &refusal.detail) });
+                Value::ERROR
+            }
+        },
+    ))
 }
 
 /// Validation holds an empty configuration to nothing, since whoever calls the module may give the real one.

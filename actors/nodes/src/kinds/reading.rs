@@ -42,6 +42,9 @@ pub fn waits_for_apply(
 
 /// Whether a resource may have an instance, in any of the module instances to which `calls` lead from `frame`.
 fn may_exist(frame: &Frame, calls: &[u32], resource: u32, span: Span, pass: &mut Pass<'_>) -> bool {
+    if frame.is_replaced {
+        return false;
+    }
     let block = calls.first().map_or(Owner::Resource(resource), |call| Owner::Call(*call));
     let Ok(family) = pass.instances(frame, block, span) else { return false };
     match family.frames() {

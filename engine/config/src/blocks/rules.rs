@@ -144,6 +144,7 @@ impl Rule {
         if condition.has(Flags::ERROR) {
             return (CheckStatus::Error, None);
         }
+        evaluator.record_decision(&self.condition, condition.as_bool());
         let errors = evaluator.error_count();
         let message = match kind {
             RuleKind::Validation { .. } if condition.as_bool() != Some(false) => Value::NULL,

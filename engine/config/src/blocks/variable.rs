@@ -191,6 +191,10 @@ impl Variable {
         if verdict.is_failure { failed(&value).flagged(self.flags) } else { value }.marked(&verdict.reads)
     }
 
+    pub fn with_defaults(&self, given: &Value) -> Value {
+        self.constraint.defaults.apply(given)
+    }
+
     fn accept(
         &self,
         entry: &outline::Variable,

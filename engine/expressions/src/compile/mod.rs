@@ -24,6 +24,8 @@ pub struct Compiler<'a> {
     pub(crate) mistakes: Option<Vec<Problem>>,
     /// The functions that are called, if someone wants to know.
     pub(crate) calls: Option<Vec<(ArcStr, Span)>>,
+    /// The same of the conditions of conditionals.
+    pub(crate) conditions: Option<Vec<Span>>,
 }
 
 impl<'a> Compiler<'a> {
@@ -37,6 +39,7 @@ impl<'a> Compiler<'a> {
             is_constant: false,
             mistakes: None,
             calls: None,
+            conditions: None,
         }
     }
 
@@ -90,7 +93,10 @@ impl<'a> Compiler<'a> {
             ExprKind::Call(call) => self.call(call, span),
             ExprKind::Unary(operator, operand) => literals::unary(*operator, self.compile(operand)),
             ExprKind::Binary(operator, operands) => Kind::Binary(*operator, self.compile_each(operands)),
-            ExprKind::Conditional(parts) => Kind::Conditional(self.compile_each(parts)),
+            ExprKind::Conditional(parts) => {
+                let parts = self.compile_each(parts);
+                self.conditional(parts)
+            }
             ExprKind::For(it) => self.for_expression(it),
             ExprKind::Json(node) => return self.json_expression(node),
             ExprKind::Invalid => Kind::Constant(Value::ERROR),
@@ -100,6 +106,13 @@ impl<'a> Compiler<'a> {
 
     fn compile_each<const N: usize>(&mut self, parts: &[ast::Expr; N]) -> Box<[Expr; N]> {
         Box::new(parts.each_ref().map(|part| self.compile(part)))
+    }
+
+    fn conditional(&mut self, parts: Box<[Expr; 3]>) -> Kind {
+        if let Some(conditions) = &mut self.conditions {
+            conditions.push(parts[0].span);
+        }
+        Kind::Conditional(parts)
     }
 
     fn json_expression(&mut self, node: &nigari_hcl_parser::json::Node) -> Expr {
@@ -160,7 +173,7 @@ impl<'a> Compiler<'a> {
                 let span = self.span(*span);
                 let parts =
                     [self.compile(condition), self.template(then, span), self.template(otherwise, span)];
-                Expr::new(Kind::Conditional(Box::new(parts)), span)
+                Expr::new(self.conditional(Box::new(parts)), span)
             }
             TemplatePart::For { key_name, value_name, collection, body, span } => {
                 let (span, collection) = (self.span(*span), self.compile(collection));

@@ -21,6 +21,7 @@ impl Evaluator<'_> {
             false => choice,
         };
         let truth = choice.as_bool().or_else(|| convert(&choice, &Type::Bool).ok()?.as_bool());
+        self.record_decision(condition, truth);
         let (first, second) = match truth {
             Some(true) => (self.whole(then), self.unused(otherwise, Arm::Untaken)),
             Some(false) => (self.unused(then, Arm::Untaken), self.whole(otherwise)),
@@ -69,6 +70,17 @@ impl Evaluator<'_> {
             }
             None if choice.has(Flags::ERROR) => Value::unknown(ty).marked(&with_arms(marks)),
             None => either(&first, &second, ty).marked(&with_arms(marks)),
+        }
+    }
+
+    /// Notes which way a condition went, if that is recorded and its code really runs.
+    pub fn record_decision(&self, condition: &Expr, truth: Option<bool>) {
+        if let (Some(decisions), Some(truth)) = (&self.scope.environment().decisions, truth)
+            && self.arm == Arm::Taken
+            && !self.is_unused
+            && !self.scope.is_hypothetical()
+        {
+            decisions.record(condition.span, truth);
         }
     }
 

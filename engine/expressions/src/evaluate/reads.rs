@@ -20,7 +20,9 @@ impl Evaluator<'_> {
             Target::Repetition(part) => self.scope.repetition(*part, span),
             Target::This => self.this.clone(),
             Target::ModulePath => Value::string(self.scope.directory().clone()),
-            Target::RootPath => Value::string(literal!(".")),
+            Target::RootPath => {
+                Value::string(self.scope.environment().root_path.get().cloned().unwrap_or(literal!(".")))
+            }
             Target::WorkingDirectory => match &self.scope.environment().working_directory {
                 Some(path) => Value::string(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")),
                 None => Value::unknown(Type::String).not_null(),
@@ -93,6 +95,7 @@ impl Evaluator<'_> {
 
     pub(super) fn fetch(&mut self, slot: &Slot) -> Value {
         let is_own = (self.arm != Arm::Taken && slot.symbols.iter().any(|symbol| self.leads_back(*symbol)))
+            || (self.is_unused && self.scope.environment().decisions.is_some())
             || (slot.renders_template && self.scope.environment().phase == Phase::Apply);
         let shared = if is_own { None } else { self.scope.shared(slot.index, slot.expr.span) };
         let Some(shared) = shared else { return self.lazy(&slot.expr) };

@@ -74,6 +74,20 @@ impl Body {
         self.source.calls(self.uses())
     }
 
+    /// The condition of each conditional at any depth, in the order written. A template's `if` is one too.
+    pub fn conditions(&self) -> Vec<Location> {
+        let conditions = self.uses().conditions.into_iter();
+        conditions.map(|span| self.source.locate(parser::Span { start: span.start, end: span.end })).collect()
+    }
+
+    /// The same body without the arguments of these names.
+    #[must_use]
+    pub fn without(&self, names: &[&str]) -> Body {
+        let mut syntax = parser::Body::clone(&self.syntax);
+        syntax.attributes.retain(|argument| !names.contains(&argument.name.text.as_str()));
+        Body { syntax: Arc::new(syntax), ..self.clone() }
+    }
+
     fn of_file(parsed: Parsed, source: Source) -> Result<Body, Diagnostic> {
         match parsed.errors.into_iter().next() {
             Some(error) => Err(source.syntax_error(error)),

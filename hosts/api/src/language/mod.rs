@@ -23,6 +23,7 @@ mod constraint;
 mod expression;
 mod scope;
 mod source;
+mod written;
 
 pub use body::{Block, Body};
 pub use constraint::TypeConstraint;

@@ -7,13 +7,18 @@ use std::time::SystemTime;
 use nigari_changes::shown;
 use nigari_expressions::{Compiler, Evaluator, Resolver, Target};
 use nigari_hcl_parser::Step;
-use nigari_host::internal::evaluated;
-use nigari_model::{self as model, Code, Decoding, Environment, Problem, ProviderSource, Span, Symbol};
+use nigari_host::internal::{evaluate_parsed, evaluated};
+use nigari_model::{
+    self as model, Code, Decoding, Environment, HostExpression, Problem, ProviderSource, Span, Symbol,
+};
 use nigari_values::{self as values, ArcStr};
 
 use super::source::{NESTING_DEPTH, Source};
 use super::{Body, Expression};
-use crate::{Evaluated, Files, HostError, Limit, MemoryFiles, Options, Phase, Schema, Type, Value};
+use crate::{
+    Evaluated, Files, HostError, Limit, MemoryFiles, ModuleInstance, Options, Pending, Phase, Schema, Type,
+    Value,
+};
 
 /// The names and functions that an [`Expression`] or a [`Body`] is evaluated with.
 ///
@@ -70,6 +75,14 @@ impl Scope {
     pub fn evaluate(&self, expression: &Expression) -> Evaluated<Value> {
         let Expression { syntax, source } = expression;
         self.run(source, |compiler| compiler.expression(syntax, source.id()), |it, code| it.evaluate(code))
+    }
+
+    /// The value of an expression in a module instance, whose evaluation gives the functions and files. This scope's
+    /// names come before the module's, and one may have attributes: `var.x` hides that variable alone.
+    pub fn evaluate_in(&self, module: &ModuleInstance, expression: &Expression) -> Pending<Evaluated<Value>> {
+        let (syntax, source) = (expression.syntax.clone(), &expression.source);
+        let expression = HostExpression { syntax, file: source.id(), names: self.values.clone() };
+        evaluate_parsed(module, expression, source.sources.clone())
     }
 
     /// A body as an object of the schema's type, with its `dynamic` blocks expanded.

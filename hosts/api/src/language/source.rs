@@ -24,7 +24,7 @@ pub(super) struct Source {
     name: ArcStr,
     file: Arc<SourceFile>,
     /// The file alone, so that it is searched for secrets once for all its diagnostics.
-    sources: Arc<Sources>,
+    pub sources: Arc<Sources>,
 }
 
 impl Source {

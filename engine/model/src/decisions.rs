@@ -1,0 +1,22 @@
+//! Which way each condition went, for an evaluation that is asked to record it.
+
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::FxHashSet;
+
+use crate::Span;
+
+/// A set, so that neither the order of passes nor their number shows in it.
+#[derive(Default)]
+pub struct Decisions(Mutex<FxHashSet<(Span, bool)>>);
+
+impl Decisions {
+    pub fn record(&self, condition: Span, outcome: bool) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert((condition, outcome));
+    }
+
+    /// In no set order.
+    pub fn all(&self) -> Vec<(Span, bool)> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().copied().collect()
+    }
+}
