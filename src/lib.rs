@@ -49,7 +49,7 @@ pub use nigari_host::{
     ModuleInstance, ModuleSources, Moved, Need, Outcome, Override, OverrideRequest, Overrides, Pending, Plan,
     PlanDocument, Position, Progress, Provider, ProviderInstance, Providers, Provisioner, Reason,
     Refactoring, Removed, Request, ResourceInstance, Response, Schema, SchemaRequest, SourceRequest, Stream,
-    Target, Trigger, Type, ValidationRequest, Value, Waiting,
+    Target, Transient, Trigger, Type, ValidationRequest, Value, Waiting,
 };
 pub use nigari_model::{
     AddressError, CheckStatus, FileKind, Files, InstanceKey, Limit, ModuleAddress, Nesting, Phase,

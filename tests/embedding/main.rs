@@ -1,6 +1,7 @@
 //! What a host can do, through the public API alone. Signals order each scenario, and nothing sleeps.
 
 mod as_written;
+mod async_functions;
 mod cancellation;
 mod codes;
 mod document;

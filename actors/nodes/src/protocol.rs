@@ -75,6 +75,8 @@ pub enum HostCall {
     Schema(SchemaRequest),
     Validate(ValidationRequest),
     Function(FunctionCall),
+    /// A function of the host's own, by name.
+    OwnFunction(String, Vec<nigari_host::Value>),
     Resolve(Box<Resolution>),
 }
 

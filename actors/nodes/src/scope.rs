@@ -258,6 +258,19 @@ impl Scope for NodeScope<'_, '_> {
         Some(Arc::new(Shared { value, problems: Vec::new() }))
     }
 
+    fn call_host(&mut self, name: &ArcStr, arguments: &[Value]) -> Result<Value, String> {
+        let whole = Value::tuple(arguments.to_vec());
+        let call =
+            || HostCall::OwnFunction(name.to_string(), arguments.iter().cloned().map(Into::into).collect());
+        match self.pass.host(&format!("{name}({} {whole})", whole.ty()), call).as_ref().map(Option::as_deref)
+        {
+            Err(_) => Ok(Value::STAND_IN),
+            Ok(Some(HostReply::Value(value))) => Ok(value.untracked()),
+            Ok(Some(HostReply::Failed(message))) => Err(message.clone()),
+            Ok(_) => Ok(Value::ERROR),
+        }
+    }
+
     fn call_provider(
         &mut self,
         source: &ProviderSource,

@@ -97,7 +97,7 @@ fn walk(found: &Found, start: u32, is_step: impl Fn(u32) -> bool) -> (Vec<u32>, 
 
 fn detail(members: &[String], has_host: bool) -> String {
     let advice = if has_host {
-        "The loop runs through a question that the host asked while resolving an instance."
+        "The loop runs through a question that the host asked from inside a call to it."
     } else {
         "Remove one of the references to break the loop."
     };

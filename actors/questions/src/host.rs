@@ -1,12 +1,14 @@
 //! Calls to the host, which run on the host's own runtime.
 
+use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use nigari_host::internal::{DynGlue, DynProviders, coded_error, request};
-use nigari_host::{Diagnostic, Event, HostError, Overrides};
+use nigari_host::{Diagnostic, Evaluation, Event, HostError, Overrides, Value};
 use nigari_model::Code;
 use nigari_nodes::{Answer, HostCall, HostReply, Hosts, Resolution};
 use nigari_runtime::{NodeId, Reply, lock};
@@ -17,11 +19,17 @@ use crate::seat::Seat;
 use crate::session::Session;
 use crate::{HostRuntime, Run, Setup};
 
+/// The bodies of the host's functions that run on its own runtime, by name.
+pub type AsyncFunctions = BTreeMap<String, Arc<AsyncBody>>;
+
+type AsyncBody = dyn Fn(Vec<Value>, Evaluation) -> BoxFuture<'static, Result<Value, HostError>> + Send + Sync;
+
 /// The host's side of one evaluation: what it supplied, its calls that are running, and its listeners.
 pub struct Host {
     pub overrides: Vec<Arc<dyn Overrides>>,
     glue: Option<Arc<dyn DynGlue>>,
     providers: Option<Arc<dyn DynProviders>>,
+    functions: AsyncFunctions,
     runtime: HostRuntime,
     places: Arc<Semaphore>,
     /// Each running call holds a receiver.
@@ -38,6 +46,7 @@ impl Host {
             overrides: setup.overrides,
             glue: setup.glue,
             providers: setup.providers,
+            functions: setup.functions,
             runtime: setup.runtime,
             places: Arc::new(Semaphore::new(setup.concurrency.min(Semaphore::MAX_PERMITS))),
             cancellation: watch::Sender::new(false),
@@ -118,6 +127,7 @@ pub fn call(run: &Arc<Run>, call: HostCall, caller: NodeId, reply: Reply<Session
 async fn perform(run: Arc<Run>, call: HostCall, caller: NodeId) -> HostReply {
     match (call, &run.host.providers) {
         (HostCall::Resolve(resolution), _) => resolve(&run, *resolution, caller).await,
+        (HostCall::OwnFunction(name, arguments), _) => own_function(&run, &name, arguments, caller).await,
         (HostCall::Schema(request), Some(providers)) => match providers.schema(request).await {
             Ok(schema) => HostReply::Schema(schema.map(Into::into)),
             Err(error) => HostReply::Failed(error.to_string()),
@@ -146,6 +156,16 @@ async fn resolve(run: &Arc<Run>, resolution: Resolution, instance: NodeId) -> Ho
     match asking.run_call(async { glue.resolve(request).await }).await {
         Ok(response) => HostReply::Checked(found, Some(response.into())),
         Err(error) => refusal(found, error),
+    }
+}
+
+async fn own_function(run: &Arc<Run>, name: &str, arguments: Vec<Value>, caller: NodeId) -> HostReply {
+    let Some(body) = run.host.functions.get(name) else { return HostReply::Failed("it has no body".into()) };
+    let asking = Asking::on_behalf_of(run.clone(), caller);
+    let evaluation = asking.evaluation();
+    match asking.run_call(async { body(arguments, evaluation).await }).await {
+        Ok(value) => HostReply::Value(value.into()),
+        Err(error) => HostReply::Failed(error.to_string()),
     }
 }
 

@@ -19,6 +19,7 @@ mod targets;
 mod threads;
 mod why;
 
+pub use host::AsyncFunctions;
 pub use session::Setup;
 pub use threads::{HostRuntime, Threads};
 

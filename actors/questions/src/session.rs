@@ -13,7 +13,7 @@ use nigari_runtime::lock;
 use tokio::sync::oneshot;
 
 use crate::cycle::Cycle;
-use crate::host::Host;
+use crate::host::{AsyncFunctions, Host};
 use crate::{HostRuntime, Run};
 
 /// What the host gives an evaluation.
@@ -21,6 +21,7 @@ pub struct Setup {
     pub environment: Arc<Environment>,
     pub glue: Option<Arc<dyn DynGlue>>,
     pub providers: Option<Arc<dyn DynProviders>>,
+    pub functions: AsyncFunctions,
     pub overrides: Vec<Arc<dyn Overrides>>,
     pub concurrency: usize,
     pub runtime: HostRuntime,

@@ -123,11 +123,13 @@ impl Parameter {
 }
 
 /// Calls a function that the host added. The arguments hold no handles, and are left converted.
+/// `elsewhere` stands for a body that it does not have.
 pub fn call_host_function(
     name: &str,
     function: &HostFunction,
     arguments: &mut [Value],
     environment: &Environment,
+    elsewhere: impl FnOnce(&[Value]) -> Result<Value, String>,
 ) -> Result<Value, CallError> {
     check_count(name, function.parameters.len(), false, arguments.len())?;
     if arguments.iter().any(is_stand_in) {
@@ -152,7 +154,11 @@ pub fn call_host_function(
             .named(name, None)
             .concealed_if(marks.flags.has(Flags::LANGUAGE))
     };
-    let result = (function.body)(arguments).map_err(|detail| failure("it reported an error", detail))?;
+    let result = function.body.as_ref().map_or_else(|| elsewhere(arguments), |body| body(arguments));
+    let result = result.map_err(|detail| failure("it reported an error", detail))?;
+    if result.has(Flags::TRACKING) {
+        return Ok(result.marked(&marks));
+    }
     let result = convert(&check_extent(result, &environment.limits)?, &function.result)
         .map_err(|error| failure("its result is not of the type that it declares", error.to_string()))?;
     Ok(result.marked(&marks))

@@ -54,7 +54,7 @@ pub use glue::{Glue, Request, Response};
 pub use instance::{Outcome, ProviderInstance, ResourceInstance};
 pub use lifecycle::{Lifecycle, Provisioner, Trigger};
 pub use location::{Location, Position};
-pub use lossless::Lossless;
+pub use lossless::{Lossless, Transient};
 pub use module_instance::{Evaluated, ModuleInstance};
 pub use module_sources::{ModuleSources, SourceRequest};
 pub use need::Need;

@@ -35,7 +35,8 @@ pub enum Phase {
 pub struct HostFunction {
     pub parameters: Vec<Type>,
     pub result: Type,
-    pub body: Arc<HostFunctionBody>,
+    /// `None` if it runs on the host's runtime, through [`Scope::call_host`](crate::Scope::call_host).
+    pub body: Option<Arc<HostFunctionBody>>,
 }
 
 pub type HostFunctionBody = dyn Fn(&[Value]) -> Result<Value, String> + Send + Sync;

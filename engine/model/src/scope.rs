@@ -57,6 +57,11 @@ pub trait Scope {
         None
     }
 
+    /// Calls a function of the host's that has to be waited for. The arguments are known, and carry no marks.
+    fn call_host(&mut self, _name: &ArcStr, _arguments: &[Value]) -> Result<Value, String> {
+        Ok(Value::UNKNOWN)
+    }
+
     /// Calls a provider's function. The arguments carry no marks.
     fn call_provider(
         &mut self,

@@ -38,7 +38,9 @@ impl Engine {
         let runtime = self.threads.host_runtime();
         let environment = Arc::new(options.environment());
         let overrides = options.all_overrides();
-        let Options { inputs, glue, providers, module_sources, concurrency, .. } = options;
+        let Options {
+            inputs, glue, providers, module_sources, concurrency, async_functions: functions, ..
+        } = options;
         let load = {
             let (environment, cache, runtime) = (environment.clone(), self.cache.clone(), runtime.clone());
             let workers = self.workers.clone();
@@ -58,7 +60,8 @@ impl Engine {
                 .load()
             }
         };
-        self.threads.start(Setup { environment, glue, providers, overrides, concurrency, runtime }, load)
+        self.threads
+            .start(Setup { environment, glue, providers, functions, overrides, concurrency, runtime }, load)
     }
 
     /// How many actors all its evaluations have now. It falls to zero soon after the last is cancelled.

@@ -7,10 +7,12 @@ use std::time::SystemTime;
 use nigari_host::internal::{DynGlue, DynModuleSources, DynProviders};
 use nigari_loader::Input;
 use nigari_model::{Decisions, Environment, HostFunction, Limits, RootModule, clean_path};
+use nigari_questions::AsyncFunctions;
 
 use crate::workspace::{Overlay, Written};
 use crate::{
-    DiskFiles, Files, Glue, HostError, Limit, ModuleSources, Overrides, Phase, Providers, Target, Type, Value,
+    DiskFiles, Evaluation, Files, Glue, HostError, Limit, ModuleSources, Overrides, Phase, Providers, Target,
+    Type, Value,
 };
 
 /// The inputs of one evaluation. Nothing else is: the library reads no environment variable, clock or
@@ -37,6 +39,7 @@ pub struct Options {
     clock: Option<SystemTime>,
     limits: Limits,
     functions: BTreeMap<String, HostFunction>,
+    pub(crate) async_functions: AsyncFunctions,
     files: Option<Arc<dyn Files>>,
     keeps_to_repository: bool,
     has_unconfined_providers: bool,
@@ -71,6 +74,7 @@ impl Options {
             clock: None,
             limits: Limits::default(),
             functions: BTreeMap::new(),
+            async_functions: BTreeMap::new(),
             files: None,
             keeps_to_repository: true,
             has_unconfined_providers: false,
@@ -245,7 +249,26 @@ impl Options {
                 .map_err(|e| e.to_string())
         });
         let parameters = parameters.into_iter().map(Into::into).collect();
-        self.functions.insert(name.into(), HostFunction { parameters, result: result.into(), body });
+        self.functions
+            .insert(name.into(), HostFunction { parameters, result: result.into(), body: Some(body) });
+        self
+    }
+
+    /// Adds a pure function that may wait. Its calls run as those of [`Glue`] do, under the same
+    /// [limit](Options::concurrency), and can ask questions of the evaluation that they are given.
+    ///
+    /// Its result is unknown in what is worked out while loading, such as a module's `source`.
+    pub fn async_function<F: Future<Output = Result<Value, HostError>> + Send + 'static>(
+        mut self,
+        name: impl Into<String>,
+        parameters: impl IntoIterator<Item = Type>,
+        result: Type,
+        body: impl Fn(Vec<Value>, Evaluation) -> F + Send + Sync + 'static,
+    ) -> Options {
+        let (name, parameters) = (name.into(), parameters.into_iter().map(Into::into).collect());
+        self.functions.insert(name.clone(), HostFunction { parameters, result: result.into(), body: None });
+        self.async_functions
+            .insert(name, Arc::new(move |arguments, asking| Box::pin(body(arguments, asking))));
         self
     }
 

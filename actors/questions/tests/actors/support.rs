@@ -36,6 +36,7 @@ impl Case {
             environment: environment.clone(),
             glue,
             providers: None,
+            functions: Default::default(),
             concurrency: 4,
             runtime: threads.host_runtime(),
         };

@@ -166,7 +166,9 @@ impl Evaluator<'_> {
         let marks = marks_of(arguments);
         self.may_hold_long_number = true;
         match catch_unwind(AssertUnwindSafe(|| {
-            call_host_function(&call.name, function, arguments, environment)
+            call_host_function(&call.name, function, arguments, environment, |arguments| {
+                self.scope.call_host(&call.name, arguments).map(|result| self.received(result))
+            })
         })) {
             Ok(Ok(result)) => {
                 self.meter.cost.make(result.size());

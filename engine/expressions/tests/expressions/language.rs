@@ -191,7 +191,7 @@ fn the_host_adds_functions_and_its_panics_are_errors() {
         _ => Err("odd".to_owned()),
     };
     let function =
-        HostFunction { parameters: vec![Type::Number], result: Type::Number, body: Arc::new(halve) };
+        HostFunction { parameters: vec![Type::Number], result: Type::Number, body: Some(Arc::new(halve)) };
     check_with(
         |input| World::with(|it| _ = it.functions.insert("halve".into(), function.clone())).outcome(input),
         &[

@@ -154,13 +154,20 @@ fn a_host_function_sees_plain_known_arguments() {
     let function = HostFunction {
         parameters: vec![Type::String],
         result: Type::String,
-        body: Arc::new(|arguments| match arguments[0].as_str() {
+        body: Some(Arc::new(|arguments| match arguments[0].as_str() {
             Some("1") if arguments[0].marks().is_empty() => Ok(Value::number(2)),
             other => Err(format!("refused {other:?}")),
-        }),
+        })),
     };
-    let run =
-        |source| call_host_function("f", &function, &mut [evaluate(source).unwrap()], &environment(&[]));
+    let run = |source| {
+        call_host_function(
+            "f",
+            &function,
+            &mut [evaluate(source).unwrap()],
+            &environment(&[]),
+            |_| unreachable!(),
+        )
+    };
     let result = run("secret(1)").unwrap();
     assert_eq!((result.as_str(), result.marks().flags), (Some("2"), Flags::SENSITIVE));
     assert_eq!(run("unknown.any").unwrap(), Value::unknown(Type::String));

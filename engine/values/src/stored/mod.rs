@@ -12,7 +12,7 @@ use crate::Flags;
 
 const VERSION: u32 = 1;
 
-/// A value as serde sees it. It holds nothing that is ephemeral.
+/// A value as serde sees it. It holds nothing that is ephemeral, unless it is made by [`Stored::transient`].
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Stored {

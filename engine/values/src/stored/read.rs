@@ -13,6 +13,15 @@ const TOO_DEEP: &str = "it is nested too deeply";
 impl Stored {
     /// The value, or what is wrong with the form. It refuses what is deeper or larger than the two limits.
     pub fn into_value(self, most_depth: u32, most_size: u64) -> Read<Value> {
+        self.read(most_depth, most_size, Flags::EPHEMERAL)
+    }
+
+    /// The same for a form that may hold ephemeral parts.
+    pub fn into_transient_value(self, most_depth: u32, most_size: u64) -> Read<Value> {
+        self.read(most_depth, most_size, Flags::NONE)
+    }
+
+    fn read(self, most_depth: u32, most_size: u64, withheld: Flags) -> Read<Value> {
         let mut reader = Reader { types: Vec::new(), values: Vec::new() };
         // Equal types are shared, since comparing two that are not takes as long as they are large.
         let mut distinct = FxHashSet::default();
@@ -31,7 +40,7 @@ impl Stored {
             if value.depth() > most_depth || value.size() > most_size {
                 return Err(if value.depth() > most_depth { TOO_DEEP } else { "it is too large" });
             }
-            if value.has(Flags::EPHEMERAL) && (value.is_known() || value.refinement().is_some()) {
+            if value.has(withheld) && (value.is_known() || value.refinement().is_some()) {
                 return Err("it holds an ephemeral value");
             }
             reader.values.push(value);

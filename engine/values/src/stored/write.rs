@@ -7,22 +7,34 @@ use crate::{Bound, Flags, Keys, Refinement, Type, Value, View};
 
 impl From<&Value> for Stored {
     fn from(value: &Value) -> Stored {
-        let stored = Stored { version: Version(VERSION), types: Vec::new(), parts: Vec::new() };
-        let mut writer = Writer { stored, positions: FxHashMap::default() };
-        writer.add(value);
-        writer.stored
+        Writer::write(value, Flags::EPHEMERAL)
+    }
+}
+
+impl Stored {
+    /// The form with the value's ephemeral parts in it, which must not be kept.
+    pub fn transient(value: &Value) -> Stored {
+        Writer::write(value, Flags::NONE)
     }
 }
 
 struct Writer {
     stored: Stored,
     positions: FxHashMap<Type, usize>,
+    withheld: Flags,
 }
 
 impl Writer {
+    fn write(value: &Value, withheld: Flags) -> Stored {
+        let stored = Stored { version: Version(VERSION), types: Vec::new(), parts: Vec::new() };
+        let mut writer = Writer { stored, positions: FxHashMap::default(), withheld };
+        writer.add(value);
+        writer.stored
+    }
+
     fn add(&mut self, value: &Value) {
         let mut flags = value.marks().flags;
-        let content = if value.has(Flags::EPHEMERAL) {
+        let content = if value.has(self.withheld) {
             flags = value.deep_flags() & Flags::LANGUAGE;
             Content::Unknown(self.position(&Type::Dynamic), None)
         } else {
@@ -58,7 +70,7 @@ impl Writer {
     /// The type of an ephemeral object would tell its keys.
     fn element(&mut self, collection: &Value) -> usize {
         let is_plain =
-            |element: &&Type| element.is_primitive() || !collection.deep_flags().has(Flags::EPHEMERAL);
+            |element: &&Type| element.is_primitive() || !collection.deep_flags().has(self.withheld);
         self.position(collection.written_type().element().filter(is_plain).unwrap_or(&Type::Dynamic))
     }
 
