@@ -58,6 +58,11 @@ Examples:
   nigari console --in module.network
   echo 'keys(var.services)' | nigari console";
 
+const SERVE_EXAMPLES: &str = "\
+Examples:
+  nigari serve --threads 4
+  nigari serve --schema > protocol.schema.json";
+
 const COMPLETIONS_EXAMPLES: &str = "\
 Examples:
   source <(nigari completions bash)
@@ -156,6 +161,12 @@ pub enum Command {
         scope: eval::Scope,
         #[command(flatten)]
         settings: Settings,
+    },
+    /// Answer JSON-RPC on stdin and stdout, for programs in other languages
+    #[command(after_help = SERVE_EXAMPLES)]
+    Serve {
+        #[command(flatten)]
+        flags: super::serve::ServeFlags,
     },
     /// Print a completion script for a shell
     #[command(after_help = COMPLETIONS_EXAMPLES)]

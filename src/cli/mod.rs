@@ -15,6 +15,7 @@ mod plan;
 mod plugins;
 mod progress;
 mod runner;
+mod serve;
 mod settings;
 mod stacks;
 mod surroundings;
@@ -78,6 +79,7 @@ fn execute(arguments: Arguments, output: &mut Output) -> Result<(), Failure> {
         Command::Why { flags, settings } => why::run(&flags, &runner(settings)?, output),
         Command::Eval { flags, settings } => eval::run(&flags, &runner(settings)?, output),
         Command::Console { scope, settings } => console::run(&scope, &runner(settings)?, output),
+        Command::Serve { flags } => serve::run(&flags, output),
         Command::Completions { shell } => {
             // The generator panics if it cannot write.
             let mut script = Vec::new();

@@ -17,6 +17,7 @@ mod program;
 mod questions;
 mod readme;
 mod secrets;
+mod serving;
 #[cfg(unix)]
 mod signals;
 mod stacks;
