@@ -1,0 +1,123 @@
+"""The inputs of an evaluation."""
+
+import binascii
+import os
+import time
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+from ._callbacks import Callbacks
+from ._connection import Message
+from ._evaluation import Part
+from ._lossless import encode
+from ._results import Phase
+from ._values import Value
+
+Path = str | os.PathLike[str]
+Limit = Literal[
+    "file_size",
+    "nesting_depth",
+    "module_depth",
+    "nodes",
+    "value_size",
+    "number_digits",
+    "iterations",
+    "total_memory",
+    "total_work",
+]
+
+
+class Options(Callbacks, total=False):
+    """The keyword arguments of `plan`, `validate` and `evaluate`. A relative path starts at the working directory."""
+
+    phase: Phase
+    variables: Mapping[str, Value]
+    """They win over `variable_texts`, which win over `variable_files`."""
+    variable_texts: Mapping[str, str]
+    """As `--var` takes them."""
+    variable_files: Iterable[Path]
+    environment: Mapping[str, str]
+    """Its `TF_VAR_*`, `TF_WORKSPACE` and `TF_DATA_DIR` count. By default none does: pass `os.environ`."""
+    files: Mapping[str, str | bytes]
+    """Every file, by path. The disk is then not read."""
+    partial: bool
+    strict: bool
+    allow_empty: bool
+    workspace: str
+    data_directory: Path
+    working_directory: Path
+    home_directory: Path
+    clock: float
+    """In seconds since 1970; by default, now."""
+    confine: Path
+    unconfined: bool
+    limits: Mapping[Limit, int]
+    concurrency: int
+    mocks: Iterable[Path] | Mapping[str, str]
+    """Files for `--mock`, or their texts by name."""
+    pure_data: bool
+    schemas: Path
+    plugins: Path | bool
+    """Runs real providers: those in this mirror, or with True those that `tofu init` installed."""
+    fetch: bool
+
+
+class PlanOptions(Options, total=False):
+    include: Iterable[Part]
+
+
+_AS_THEY_ARE = {"phase", "partial", "strict", "allow_empty", "workspace", "clock", "unconfined", "concurrency"}
+_AS_THEY_ARE |= {"pure_data", "fetch"}
+_PATHS = {"data_directory", "working_directory", "home_directory", "confine"}
+
+
+def to_wire(directory: Path, given: Mapping[str, Any]) -> Message:
+    """All but the callbacks. An option that is None is one that is not given."""
+    if unknown := given.keys() - Options.__optional_keys__:
+        raise TypeError(f"there is no option {min(unknown)!r}")
+    given = {name: value for name, value in given.items() if value is not None}
+    environment = given.get("environment", {})
+    wire: Message = {
+        "directory": os.fspath(directory),
+        "clock": time.time(),
+        "workspace": environment.get("TF_WORKSPACE") or None,
+        "data_directory": environment.get("TF_DATA_DIR") or None,
+        "limits": dict(given.get("limits", {})),
+    }
+    if "files" in given:
+        wire["files"] = {os.fspath(path): content(it) for path, it in given["files"].items()}
+    else:
+        wire |= {"working_directory": os.getcwd(), "home_directory": os.path.expanduser("~")}
+    wire |= {name: given[name] for name in given.keys() & _AS_THEY_ARE}
+    wire |= {name: os.fspath(given[name]) for name in given.keys() & _PATHS}
+    if "working_directory" in wire:
+        wire["working_directory"] = os.path.abspath(wire["working_directory"])
+    wire["variables"] = _variables(given, wire)
+    mocks = given.get("mocks", ())
+    wire["mocks"] = [{"path": it, "text": mocks[it] if isinstance(mocks, Mapping) else None} for it in _paths(mocks)]
+    if "schemas" in given:
+        wire["schemas"] = {"path": os.fspath(given["schemas"])}
+    if plugins := given.get("plugins"):
+        wire["plugins"] = {"mirror": None if plugins is True else os.fspath(plugins)}
+    return wire
+
+
+def content(given: str | bytes) -> str | Message:
+    return given if isinstance(given, str) else {"base64": binascii.b2a_base64(given, newline=False).decode()}
+
+
+def _paths(given: Path | Iterable[Path]) -> list[str]:
+    """One path is not taken for a sequence of letters."""
+    return [os.fspath(given)] if isinstance(given, str | os.PathLike) else [os.fspath(path) for path in given]
+
+
+def _variables(given: Mapping[str, Any], wire: Message) -> list[Message]:
+    # The server takes a variable file from the root module.
+    start = wire.get("working_directory") or os.path.relpath(".", wire["directory"])
+    inherited = {name: text for name, text in given.get("environment", {}).items() if name.startswith("TF_VAR_")}
+    return [
+        *({"name": name.removeprefix("TF_VAR_"), "environment": text} for name, text in inherited.items()),
+        *({"file": os.path.join(start, path)} for path in _paths(given.get("variable_files", ()))),
+        *({"name": name, "text": text} for name, text in given.get("variable_texts", {}).items()),
+        *({"name": name, "value": encode(value)} for name, value in given.get("variables", {}).items()),
+    ]
