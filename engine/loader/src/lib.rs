@@ -113,9 +113,9 @@ impl Loader<'_> {
         let routes = routes::resolve(&tree, environment, &mut report);
         provider_instances::check(&tree, &mut report);
         constants::check(&tree, environment.strict, &mut report);
-        let clashes = moves::check(&tree, &mut report);
+        let moves = moves::check(&tree, &mut report);
         deprecation::check_outputs(&tree, &mut report);
-        let root = tree.finish(routes.by_node, clashes);
+        let root = tree.finish(routes.by_node, moves);
         if let Some(root) = root.as_ref().filter(|_| environment.strict) {
             report.extend(tree.nodes.iter().flat_map(|node| node.outline().extensions.iter().cloned()));
             block_cycles::check(&tree, BlockGraph::new(root), &mut report);

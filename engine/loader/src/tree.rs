@@ -80,14 +80,16 @@ impl Tree {
         self.call_names(node).iter().flat_map(|name| ["module.", name, "."]).collect()
     }
 
-    /// `routes` and `clashes` are parallel to the nodes.
+    /// `routes` and `moves` are parallel to the nodes.
     pub fn finish(
         &self,
         routes: Vec<Vec<ProviderRoute>>,
-        clashes: Vec<Vec<Clash>>,
+        moves: Vec<(Vec<Clash>, Vec<u32>)>,
     ) -> Option<Arc<ModuleTree>> {
         let mut finished: Vec<_> = self.nodes.iter().map(|_| None).collect();
-        for (id, ((node, routes), clashes)) in self.nodes.iter().zip(routes).zip(clashes).enumerate().rev() {
+        for (id, ((node, routes), (clashes, move_ranks))) in
+            self.nodes.iter().zip(routes).zip(moves).enumerate().rev()
+        {
             let bind = |link| match link {
                 Link::Child(child) => finished[child].take().unwrap_or(BoundCall::Missing { is_error: true }),
                 Link::Missing { is_error } => BoundCall::Missing { is_error },
@@ -102,6 +104,7 @@ impl Tree {
                 calls,
                 routes,
                 clashes,
+                move_ranks,
                 deprecated_outputs,
                 evaluated_sources: node.evaluated_sources.clone(),
             });

@@ -33,6 +33,8 @@ pub struct ModuleTree {
     /// Parallel to the outline's resources.
     pub routes: Vec<ProviderRoute>,
     pub clashes: Vec<Clash>,
+    /// Parallel to the outline's moves. Those of all modules are made in the order of these numbers.
+    pub move_ranks: Vec<u32>,
     /// The `source` and `version` of calls as they were evaluated. One that another caller settled may be absent.
     pub evaluated_sources: BTreeMap<u32, (ArcStr, Option<ArcStr>)>,
     /// The outputs that its caller is warned of, each with its author's notice.

@@ -19,8 +19,8 @@ struct Checker<'a> {
     report: &'a mut Report,
 }
 
-/// Gives, for each node, the mistakes that only its instances can confirm.
-pub(crate) fn check(tree: &Tree, report: &mut Report) -> Vec<Vec<Clash>> {
+/// Gives, for each node, the mistakes that only its instances can confirm, and the rank of each of its moves.
+pub(crate) fn check(tree: &Tree, report: &mut Report) -> Vec<(Vec<Clash>, Vec<u32>)> {
     let clashes = tree.nodes.iter().map(|_| Vec::new()).collect();
     let mut checker = Checker { tree, blocks: Blocks::new(tree), index: Index::new(), clashes, report };
     for (id, node) in tree.nodes.iter().enumerate() {
@@ -33,8 +33,11 @@ pub(crate) fn check(tree: &Tree, report: &mut Report) -> Vec<Vec<Clash>> {
         }
         node.outline().moves.iter().for_each(|block| checker.add(Statement::new(tree, id, block)));
     }
-    checker.check_loops();
-    checker.clashes
+    let order = components(&checker.predecessors());
+    checker.check_loops(&order);
+    let mut ranks = vec![Vec::new(); tree.nodes.len()];
+    checker.index.statements.iter().zip(order).for_each(|(statement, rank)| ranks[statement.node].push(rank));
+    checker.clashes.into_iter().zip(ranks).collect()
 }
 
 impl<'a> Checker<'a> {
@@ -98,9 +101,9 @@ impl<'a> Checker<'a> {
         before
     }
 
-    fn check_loops(&mut self) {
+    fn check_loops(&mut self, components: &[u32]) {
         let mut firsts = FxHashMap::default();
-        for (statement, component) in self.index.statements.iter().zip(components(&self.predecessors())) {
+        for (statement, component) in self.index.statements.iter().zip(components) {
             let (first, members) = firsts.entry(component).or_insert((statement, 0));
             *members += 1;
             if *members == 2 {
