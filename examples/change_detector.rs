@@ -1,52 +1,69 @@
-//! Says which root modules under a repository's `stacks` folder a changed file affects.
+//! Says what differs in each root module under `stacks`, between two copies of a repository.
 //!
 //! ```sh
-//! cargo run --example change_detector -- examples/repository modules/bucket/policies/read.json
+//! cargo run --example change_detector -- examples/repository EDITED_COPY
 //! ```
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::path::Path;
-use std::{env, fs};
+use std::{env, fs, io};
 
 use nigari::{ConfinedFiles, Engine, Options};
 
-/// `changed` is relative to the repository, and may have been edited, added or deleted.
-fn affected_stacks(repository: &Path, changed: &Path) -> Result<Vec<String>, Box<dyn Error>> {
-    let repository = fs::canonicalize(repository)?;
-    let (engine, files, changed) =
-        (Engine::new()?, ConfinedFiles::new(&repository)?, repository.join(changed));
-    let mut affected = Vec::new();
-    for stack in fs::read_dir(repository.join("stacks"))? {
-        let stack = stack?;
-        let evaluation = engine.evaluate(Options::new(stack.path()).files(files.clone()).partial(true));
-        let plan = evaluation.plan().wait()?;
+/// `None` if this copy does not have the stack.
+fn side(repository: &Path, stack: &Path) -> io::Result<Option<Options>> {
+    let folder = fs::canonicalize(repository)?.join("stacks").join(stack);
+    let files = ConfinedFiles::new(repository)?;
+    Ok(folder.is_dir().then(|| Options::new(folder).files(files).partial(true)))
+}
 
-        let was_read = evaluation.files_read().contains(&changed);
-        // A deleted file is read no more, but its folder is still listed.
-        let was_listed = evaluation.directories_read().iter().any(|folder| changed.parent() == Some(folder));
-        // An error may have kept the file from being read.
-        if was_read || was_listed || plan.has_errors() {
-            affected.push(stack.file_name().display().to_string());
-        }
+/// One line for each thing that differs.
+fn differences(before: &Path, after: &Path) -> Result<Vec<String>, Box<dyn Error>> {
+    let mut stacks = BTreeSet::new();
+    for entry in fs::read_dir(before.join("stacks"))?.chain(fs::read_dir(after.join("stacks"))?) {
+        stacks.insert(entry?.file_name());
     }
-    affected.sort();
-    Ok(affected)
+    let (engine, mut lines) = (Engine::new()?, Vec::new());
+    for stack in stacks.iter().map(Path::new) {
+        let diff = engine.diff(side(before, stack)?, side(after, stack)?).wait()?;
+        let name = stack.display();
+        lines.extend(diff.entries().iter().map(|it| format!("{name}: {} {}", it.status(), it.address())));
+        // An error may hide a difference.
+        lines.extend(diff.has_errors().then(|| format!("{name}: has errors")));
+    }
+    Ok(lines)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let [repository, changed] = &env::args_os().skip(1).collect::<Vec<_>>()[..] else {
-        return Err("usage: change_detector REPOSITORY FILE".into());
+    let [before, after] = &env::args_os().skip(1).collect::<Vec<_>>()[..] else {
+        return Err("usage: change_detector BEFORE AFTER".into());
     };
-    affected_stacks(repository.as_ref(), changed.as_ref())?.iter().for_each(|stack| println!("{stack}"));
+    differences(before.as_ref(), after.as_ref())?.iter().for_each(|line| println!("{line}"));
     Ok(())
 }
 
 #[test]
-fn a_file_affects_the_stacks_that_read_it() {
-    let affected = |changed| affected_stacks(Path::new("examples/repository"), Path::new(changed)).unwrap();
-    assert_eq!(affected("modules/database/main.tf"), ["billing", "reports"]);
-    assert_eq!(affected("modules/database/deleted.tf"), ["billing", "reports"]);
-    assert_eq!(affected("modules/bucket/policies/read.json"), ["billing", "web"]);
-    assert_eq!(affected("stacks/billing/terraform.tfvars"), ["billing"]);
-    assert_eq!(affected("modules/bucket/policies/unused.json"), [""; 0]);
+fn an_edit_shows_in_the_stacks_that_it_changes() {
+    fn copy(from: &Path, to: &Path) {
+        fs::create_dir_all(to).unwrap();
+        for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+            let (from, to) = (entry.path(), to.join(entry.file_name()));
+            if from.is_dir() { copy(&from, &to) } else { _ = fs::copy(from, to).unwrap() }
+        }
+    }
+    let stacks_after = |edit: &dyn Fn(&Path)| {
+        let (original, edited) = (Path::new("examples/repository"), tempfile::tempdir().unwrap());
+        copy(original, edited.path());
+        edit(edited.path());
+        let lines = differences(original, edited.path()).unwrap();
+        Vec::from_iter(BTreeSet::from_iter(
+            lines.iter().map(|line| line.split(':').next().unwrap().to_owned()),
+        ))
+    };
+    let writing =
+        |path: &'static str, text: &'static str| move |top: &Path| fs::write(top.join(path), text).unwrap();
+    assert_eq!(stacks_after(&writing("modules/bucket/policies/read.json", "{}")), ["billing", "web"]);
+    assert_eq!(stacks_after(&writing("modules/database/notes.tf", "# Only a comment.")), [""; 0]);
+    assert_eq!(stacks_after(&|top| fs::remove_dir_all(top.join("stacks/web")).unwrap()), ["web"]);
 }

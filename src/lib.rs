@@ -43,6 +43,7 @@ pub mod plugins {
 
 pub use nigari_api::{Changes, Update, Workspace};
 pub use nigari_api::{Engine, Options, language};
+pub use nigari_host::diff::{self, Diff};
 pub use nigari_host::{
     Cause, Check, ConfinedFiles, CycleEdge, Diagnostic, DiskFiles, Error, Evaluated, Evaluation, Event,
     Explanation, FunctionCall, Glue, HostError, Import, Kind, Lifecycle, Location, Lossless, MemoryFiles,

@@ -45,6 +45,8 @@ pub enum Finding {
     Schemas(usize, Box<Schemas>),
     /// A block passes the node limit on its own.
     Oversized(Box<Problem>),
+    /// In one side of a diff, what is compared besides instances.
+    Items(Vec<nigari_changes::diff::Item>),
     /// Hands the host the answer to its question.
     Reply(Box<dyn FnOnce()>),
 }

@@ -9,10 +9,10 @@ use nigari_model::{
     Scope, Shared, Span, Symbol,
 };
 use nigari_runtime::NodeId;
-use nigari_values::{ArcStr, Flags, Handle, Provenance, Referent, Type, Value};
+use nigari_values::{ArcStr, Flags, Handle, Provenance, Referent, Term, Type, Value};
 
 use crate::doubt::Doubt;
-use crate::kinds::{schema, whole_module};
+use crate::kinds::{schema, traced, whole_module};
 use crate::{Answer, Family, FamilyKind, Frame, HostCall, HostReply, Origin, Pass, Question};
 
 pub struct NodeScope<'a, 'p> {
@@ -62,11 +62,28 @@ impl<'a> NodeScope<'a, '_> {
             }
             InstanceKeys::Disabled => family.assemble(Vec::new()),
             InstanceKeys::Unknown(_) if let FamilyKind::Supplied(value) = &family.kind => {
-                value.clone().marked(&family.marks)
+                self.with_origin(value.clone().marked(&family.marks), symbol, &family)
             }
-            InstanceKeys::Unknown(_) => return self.read_placeholder(symbol, &family, span),
+            InstanceKeys::Unknown(_) => {
+                let value = self.read_placeholder(symbol, &family, span);
+                return self.with_origin(value, symbol, &family);
+            }
         };
         whole.iter().fold(value, Value::marked)
+    }
+
+    /// In a diff, gives its term to what is read of a resource's placeholder or of a missing module.
+    fn with_origin(&self, value: Value, symbol: Symbol, family: &Family) -> Value {
+        match symbol {
+            _ if !self.pass.environment().is_traced => value,
+            Symbol::Resource(_) if !family.nodes.is_empty() => {
+                value.traced(|| Term::origin(family.origin(0)))
+            }
+            Symbol::Call(call) if let BoundCall::Missing { .. } = self.frame.tree.calls[call as usize] => {
+                value.traced(|| traced::of_missing_call(self.frame, call))
+            }
+            _ => value,
+        }
     }
 
     /// Unknown, but it derives from the placeholder, or from those of its outputs that may be read.
@@ -93,10 +110,18 @@ impl<'a> NodeScope<'a, '_> {
             let outputs = child.nodes(Owner::Output);
             // A mistake in a module that may not exist is only a warning, so nothing stands for an error.
             let excused = if family.doubt == Doubt::MayNotExist { Flags::ERROR } else { Flags::NONE };
+            let (is_traced, mut read) = (self.pass.environment().is_traced, Vec::new());
             for output in only.map_or(outputs, |position| outputs.slice(position, 1)).iter() {
-                let mut marks = self.pass.value(output, Question::Value, span).deep_marks().tracking();
+                let output = self.pass.value(output, Question::Value, span);
+                let mut marks = output.deep_marks().tracking();
                 marks.flags -= excused;
                 value = value.marked(&marks);
+                read.extend(is_traced.then_some(output));
+            }
+            if let (InstanceKeys::Unknown(each), true) = (&*family.keys, is_traced) {
+                let names = child.outline().output_names[only.unwrap_or(0)..].iter().cloned();
+                let operands = [traced::decider(each), Value::object(names.zip(read))];
+                value = value.traced(|| Term::other("instances", operands));
             }
         }
         value
@@ -228,6 +253,12 @@ impl Scope for NodeScope<'_, '_> {
             (Repetition::CountIndex, _) => Value::unknown(Type::Number).not_null(),
             (Repetition::EachKey, _) => Value::unknown(Type::String).not_null(),
             (Repetition::EachValue, _) => Value::UNSEEN,
+        };
+        let value = match self.instance {
+            Some((InstanceKeys::Unknown(each), _)) if self.pass.environment().is_traced => {
+                value.retraced(|| traced::of_repetition(part, self.frame, self.owner, each))
+            }
+            _ => value,
         };
         match (self.owner, self.instance, &mut self.pass.lens) {
             (Some(owner), Some((keys, position)), Some(lens)) => {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use nigari_host::internal::{CheckRecord, ConfigurationRecord, DiagnosticRecord, PlanRecord};
+use nigari_host::internal::{CheckRecord, ConfigurationRecord, DiagnosticRecord, PlanRecord, TracedRecord};
 use nigari_host::{Check, Diagnostic, Error, Location, Plan};
 use nigari_model::{Code, Problem, Sources};
 use nigari_nodes::Loaded;
@@ -56,6 +56,11 @@ async fn conclude(run: Arc<Run>) -> Option<Plan> {
     let names = &loaded.root.outline().output_names;
     log.providers.sort_by(|a, b| a.address().cmp(b.address()));
     let frames = log.modules.iter().flat_map(|family| family.frames());
+    let traced = run.environment.is_traced.then(|| {
+        let mut items = nigari_nodes::other_items(loaded, frames.clone(), &log.providers, &log.outputs);
+        items.append(&mut log.items);
+        TracedRecord { items, sources: loaded.sources.clone() }
+    });
     let null_in_root = log.outputs.iter().filter(|(_, value)| value.is_null());
     log.null_outputs.extend(null_in_root.map(|(at, _)| (loaded.root.address.clone(), *at)));
     let configuration = ConfigurationRecord {
@@ -67,6 +72,7 @@ async fn conclude(run: Arc<Run>) -> Option<Plan> {
     };
     let record = PlanRecord {
         configuration: Some(configuration),
+        traced,
         resources: log.instances,
         is_loaded_whole: loaded.is_whole && run.environment.targets.is_empty(),
         placeholders: log.placeholders,

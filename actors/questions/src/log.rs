@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use nigari_host::internal::{CheckRecord, DiagnosticRecord, Schemas};
+use nigari_host::internal::{CheckRecord, DiagnosticRecord, Item, Schemas};
 use nigari_host::{ProviderInstance, ResourceInstance};
 use nigari_model::{CheckStatus, ModuleAddress, Problem, Severity, Sources, Span, Topic};
 use nigari_nodes::{Family, Name, Node};
@@ -26,6 +26,7 @@ pub struct Log {
     /// By their positions in the root module.
     pub outputs: Vec<(u32, Value)>,
     pub null_outputs: Vec<(ModuleAddress, u32)>,
+    pub items: Vec<Item>,
 }
 
 impl Log {
@@ -71,6 +72,7 @@ impl Log {
         self.schemas.append(&mut other.schemas);
         self.null_outputs.append(&mut other.null_outputs);
         self.outputs.append(&mut other.outputs);
+        self.items.append(&mut other.items);
         self
     }
 }

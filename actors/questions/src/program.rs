@@ -66,6 +66,7 @@ impl Program for Session {
             }
             Some(Finding::Schemas(module, schemas)) => log.schemas.push((module, *schemas)),
             Some(Finding::Oversized(problem)) => log.oversized.push(*problem),
+            Some(Finding::Items(items)) => log.items.extend(items),
             Some(Finding::Reply(reply)) => reply(),
             None => {}
         }

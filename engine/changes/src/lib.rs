@@ -7,6 +7,9 @@
 
 mod built_in;
 mod contract;
+mod declared;
+pub mod diff;
+mod moves;
 mod protection;
 mod reads;
 mod results;
@@ -15,6 +18,8 @@ mod walk;
 
 pub use built_in::built_in_schema;
 pub use contract::{first_breach, placed_steps};
+pub use declared::removal;
+pub use moves::{Moves, resolve_moves};
 pub use protection::{secrets_of, shown, stored, stored_ephemerals, with_derived_hidden};
 pub use reads::{Awaited, Reads};
 pub use results::{accepted, after_failure, default_result, unread_value};

@@ -9,7 +9,7 @@ use nigari_model::{
     Config, Decoding, Dependency, Given, HostExpression, Import, Instances, Module, Outline, Owner, Problem,
     Provisioner, Reference, Repeat, ResourceConfig, Schema, Scope, Shared, SourceFile, Span, Symbol, When,
 };
-use nigari_values::Value;
+use nigari_values::{ArcStr, Value};
 
 use crate::blocks::action::Action;
 use crate::blocks::backend::Backend;
@@ -233,6 +233,11 @@ impl Module for HclModule {
         let triggers = self.resources.iter().flat_map(|it| &it.extras).flat_map(|it| &it.action_triggers);
         triggers.for_each(|trigger| trigger.check(&mut evaluator));
         self.backend.iter().filter(|_| is_root).for_each(|backend| backend.check(&mut evaluator));
+    }
+
+    fn backend(&self, scope: &mut dyn Scope) -> Option<(ArcStr, Config)> {
+        let mut evaluator = Evaluator::new(scope).with_newer_functions(self.names.is_lenient);
+        Some(self.backend.as_ref()?.evaluate(&mut evaluator))
     }
 
     fn import(&self, index: u32, scope: &mut dyn Scope) -> Vec<Import> {

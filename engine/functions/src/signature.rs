@@ -117,6 +117,15 @@ impl Function {
         self.is_impure
     }
 
+    pub fn gives_text(&self) -> bool {
+        matches!(self.returns, Returns::Fixed(Ty::String))
+    }
+
+    /// For each position, whether it converts the argument to a string or to a list of strings.
+    pub fn takes_text(&self) -> impl Iterator<Item = bool> {
+        self.parameters().map(|parameter| matches!(parameter.ty, Ty::String | Ty::List(Ty::String)))
+    }
+
     pub(crate) fn parameters(&self) -> impl Iterator<Item = &Parameter> {
         self.parameters.iter().chain(self.variadic.iter().cycle())
     }

@@ -24,6 +24,8 @@ pub enum Error {
     Incomplete(String),
     /// A value does not fit the type that was wanted. The text says where and how.
     Conversion(String),
+    /// A diff was asked of a plan whose options were not `traced`.
+    NotTraced,
 }
 
 impl fmt::Display for Error {
@@ -32,6 +34,7 @@ impl fmt::Display for Error {
             Error::Cancelled => "the evaluation was cancelled",
             Error::Cycle => "the answer waits for the resource instance that asked the question",
             Error::Abandoned => "the configuration could not be evaluated at all",
+            Error::NotTraced => "only the plans of traced evaluations can be compared",
             Error::NotFound(text) | Error::Incomplete(text) | Error::Conversion(text) => text,
         })
     }

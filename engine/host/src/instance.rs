@@ -34,6 +34,8 @@ pub struct InstanceRecord {
 pub struct Notes {
     pub document: Option<Value>,
     pub needs: Vec<Need>,
+    /// In one side of a diff, what is compared of it.
+    pub item: Option<Box<nigari_changes::diff::Item>>,
 }
 
 /// How a resource instance got its value.
@@ -195,4 +197,8 @@ wraps!(ProviderInstance, Arc<ProviderRecord>);
 
 pub fn provider_requirements(instance: &ProviderInstance) -> &Provenance {
     &instance.0.requires
+}
+
+pub fn provider_span(instance: &ProviderInstance) -> Option<Span> {
+    instance.0.span
 }

@@ -18,6 +18,7 @@ macro_rules! wraps {
 mod backend;
 mod diagnostic;
 mod diagnostic_serde;
+pub mod diff;
 mod documents;
 mod error;
 mod evaluation;
@@ -75,6 +76,7 @@ pub mod internal {
     pub use crate::diagnostic::{DiagnosticRecord, EdgeRecord, coded_error, coded_warning};
     pub use crate::explanation::{ReasonRecord, explanation};
     pub use crate::glue::{DynGlue, RequestRecord, ResponseRecord, request};
+    pub use crate::instance::provider_span;
     pub use crate::instance::{InstanceRecord, Notes, ProviderRecord, provider_requirements, requirements};
     pub use crate::lifecycle::{LifecycleRecord, ProvisionerRecord, TriggerRecord};
     pub use crate::location::{locate, location};
@@ -86,6 +88,7 @@ pub mod internal {
     pub use crate::plan::{
         CheckRecord, ConfigurationRecord, PlanRecord, Reason, Schemas, waiting_instances, with_needs,
     };
+    pub use crate::plan::{Item, TracedRecord};
     pub use crate::progress::{progress, waiting};
     pub use crate::providers::{DynProviders, function_call, provider, schema_request, validation_request};
     pub use crate::refactoring::refactoring;

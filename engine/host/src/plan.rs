@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+pub use nigari_changes::diff::Item;
 use nigari_model::{CheckStatus, ResourceMode};
 pub use nigari_report::{Check as CheckRecord, Configuration as ConfigurationRecord, Reason, Schemas};
 
@@ -25,6 +26,14 @@ pub struct PlanRecord {
     pub outputs: BTreeMap<String, Value>,
     pub checks: Vec<Check>,
     pub diagnostics: Vec<Diagnostic>,
+    pub traced: Option<TracedRecord>,
+}
+
+/// What one side of a diff has to compare, besides its resource instances.
+#[derive(Clone)]
+pub struct TracedRecord {
+    pub items: Vec<Item>,
+    pub sources: Arc<nigari_model::Sources>,
 }
 
 impl Plan {
@@ -55,6 +64,14 @@ impl Plan {
 
     pub(crate) fn configuration(&self) -> Option<&ConfigurationRecord> {
         self.0.0.configuration.as_ref()
+    }
+
+    pub(crate) fn traced(&self) -> Option<&TracedRecord> {
+        self.0.0.traced.as_ref()
+    }
+
+    pub(crate) fn unsorted_resources(&self) -> &[ResourceInstance] {
+        &self.0.0.resources
     }
 
     /// How many placeholders there are.

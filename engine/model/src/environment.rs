@@ -56,6 +56,8 @@ pub struct Environment {
     pub partial: bool,
     /// What OpenTofu would refuse is an error.
     pub strict: bool,
+    /// It is one side of a diff, so each unknown is given a [`Term`](nigari_values::Term).
+    pub is_traced: bool,
     /// Set by the host, or else when it is first asked for. The error is a sentence.
     pub(crate) workspace: OnceLock<Result<ArcStr, String>>,
     /// Where `tofu init` and `tofu workspace` keep what they know.
@@ -107,6 +109,7 @@ impl Environment {
             phase: Phase::Plan,
             partial: false,
             strict: false,
+            is_traced: false,
             workspace: OnceLock::new(),
             data_directory: ".terraform".into(),
             allows_empty_root: false,

@@ -120,6 +120,11 @@ pub trait Module: Send + Sync {
     /// Evaluates its actions, their triggers and, in the root module, its backend, in a hypothetical instance.
     fn check_inert_blocks(&self, _is_root: bool, _scope: &mut dyn Scope) {}
 
+    /// The type and the arguments of its `backend` or `cloud` block.
+    fn backend(&self, _scope: &mut dyn Scope) -> Option<(ArcStr, Config)> {
+        None
+    }
+
     fn import(&self, _index: u32, _scope: &mut dyn Scope) -> Vec<Import> {
         Vec::new()
     }
@@ -186,7 +191,7 @@ pub enum InstanceKeys {
     Count(usize),
     /// Each key with its `each.value`, which may hold handles.
     Each(Keys, Vec<Value>),
-    /// With the `each.value` of the placeholder.
+    /// With the `each.value` of the placeholder. In a diff, its term is that of what decides the keys.
     Unknown(Value),
 }
 

@@ -5,6 +5,7 @@
 
 mod checks;
 mod configuration;
+mod diff;
 mod modules;
 mod outputs;
 mod parts;
@@ -15,6 +16,7 @@ mod writer;
 
 pub use checks::Check;
 pub use configuration::{Configuration, Schemas};
+pub use diff::Diff;
 pub use plan::Plan;
 pub use resources::{Instance, Listed, Reason};
 pub use value::write_value;

@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use arcstr::ArcStr;
 
-use crate::{Flags, Keys, Provenance, Type, Value};
+use crate::value::Data;
+use crate::{Flags, Keys, Provenance, Term, Type, Value};
 
 /// The logical size of any value, before its text and its parts.
 pub const VALUE_SIZE: u64 = 32;
@@ -27,6 +28,8 @@ pub(crate) struct Collection {
     provenance: OnceLock<Provenance>,
     /// Kept for [`Value::has_distinct_elements`].
     pub is_distinct: OnceLock<bool>,
+    /// It counts only in a value that may grow.
+    pub term: Option<Term>,
 }
 
 /// What is true of the elements at any depth.
@@ -35,12 +38,52 @@ pub(crate) struct Inside {
     pub size: u64,
     pub depth: u32,
     pub flags: Flags,
-    pub has_unknown: bool,
-    pub has_provenance: bool,
-    pub has_handle: bool,
-    pub has_number: bool,
-    pub has_number_or_bool: bool,
-    pub has_open_collection: bool,
+    pub holds: Holds,
+}
+
+bitflags::bitflags! {
+    /// What a value is, or has in it at any depth.
+    #[derive(Clone, Copy, Default)]
+    pub(crate) struct Holds: u8 {
+        const UNKNOWN = 1;
+        const PROVENANCE = 1 << 1;
+        const HANDLE = 1 << 2;
+        const NUMBER = 1 << 3;
+        const BOOL = 1 << 4;
+        const OPEN_COLLECTION = 1 << 5;
+        const TERM = 1 << 6;
+        /// An unknown, or a collection that may grow, with no term.
+        const UNTRACED = 1 << 7;
+    }
+}
+
+impl Value {
+    #[inline]
+    pub(crate) fn holds(&self) -> Holds {
+        let tracing = |term: &Option<Term>| if term.is_some() { Holds::TERM } else { Holds::UNTRACED };
+        let mut holds = match &self.data {
+            Data::Null(_) | Data::String(_) => Holds::empty(),
+            Data::Bool(_) => Holds::BOOL,
+            Data::Number(_) => Holds::NUMBER,
+            Data::Handle(_) => Holds::UNKNOWN | Holds::HANDLE,
+            Data::Unknown(None) => Holds::UNKNOWN | Holds::UNTRACED,
+            Data::Unknown(Some(unknown)) => Holds::UNKNOWN | tracing(&unknown.2),
+            Data::Collection(it) if self.has(Flags::OPEN) => {
+                it.inside.holds | tracing(&it.term) | Holds::OPEN_COLLECTION
+            }
+            Data::Collection(it) if self.has(Flags::UNSETTLED) => it.inside.holds | tracing(&it.term),
+            Data::Collection(it) => it.inside.holds,
+        };
+        if !self.marks.provenance.is_empty() {
+            holds |= Holds::PROVENANCE;
+        }
+        holds
+    }
+
+    #[inline]
+    pub(crate) fn has_inside(&self, holds: Holds) -> bool {
+        self.as_collection().is_some_and(|collection| collection.inside.holds.intersects(holds))
+    }
 }
 
 impl Collection {
@@ -50,12 +93,7 @@ impl Collection {
             inside.size = inside.size.saturating_add(element.size());
             inside.depth = inside.depth.max(element.depth());
             inside.flags |= element.deep_flags();
-            inside.has_unknown |= !element.is_wholly_known();
-            inside.has_provenance |= element.has_provenance();
-            inside.has_handle |= element.has_handle();
-            inside.has_number |= element.has_number();
-            inside.has_number_or_bool |= element.has_number_or_bool();
-            inside.has_open_collection |= element.has_open_collection();
+            inside.holds |= element.holds();
         }
         if let Shape::Map(keys) | Shape::Object(keys) = &shape {
             inside.size = inside.size.saturating_add(keys.iter().map(|key| key.len() as u64).sum());
@@ -72,13 +110,17 @@ impl Collection {
             ty,
             provenance: OnceLock::new(),
             is_distinct: OnceLock::new(),
+            term: None,
         }
     }
 
-    /// The same keys and element type around other elements.
+    /// The same keys, element type and term around other elements.
     pub fn refilled(&self, elements: Vec<Value>) -> Collection {
         let is_structural = matches!(self.shape, Shape::Tuple | Shape::Object(_));
-        Collection::new(self.shape.clone(), (!is_structural).then(|| self.ty().clone()), elements)
+        let mut refilled =
+            Collection::new(self.shape.clone(), (!is_structural).then(|| self.ty().clone()), elements);
+        refilled.term.clone_from(&self.term);
+        refilled
     }
 
     pub fn ty(&self) -> &Type {
@@ -92,7 +134,7 @@ impl Collection {
     }
 
     pub fn provenance(&self) -> Provenance {
-        if !self.inside.has_provenance {
+        if !self.inside.holds.contains(Holds::PROVENANCE) {
             return Provenance::NONE;
         }
         self.provenance.get_or_init(|| self.elements.iter().map(Value::deep_provenance).collect()).clone()

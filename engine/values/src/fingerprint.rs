@@ -8,7 +8,7 @@ use arcstr::ArcStr;
 
 use crate::collection::{Collection, Shape};
 use crate::value::Data;
-use crate::{Flags, Keys, Number, Provenance, Refinement, Type, Value};
+use crate::{Flags, Keys, Number, Provenance, Refinement, Term, Type, Value};
 
 /// From this size on, a value is told by where it is stored, not by what it holds.
 const LARGE: u64 = 1024;
@@ -28,6 +28,7 @@ enum Part {
     Name(&'static str),
     Flags(Flags),
     Provenance(Provenance),
+    Term(Term),
     Type(Type),
     Refinement(Box<Refinement>),
     Number(Number),
@@ -65,7 +66,8 @@ impl Fingerprint {
 
     /// The same, but for the provenance of the value itself.
     pub fn bare_value(self, value: &Value) -> Option<Fingerprint> {
-        let print = self.with(Part::Flags(value.marks.flags));
+        let mut print = self.with(Part::Flags(value.marks.flags));
+        print.0.extend(value.term().cloned().map(Part::Term));
         Some(match &value.data {
             _ if value.has_handle() => return None,
             Data::Handle(_) => return None,
@@ -114,6 +116,7 @@ impl PartialEq for Part {
             (Part::Name(x), Part::Name(y)) => x == y,
             (Part::Flags(x), Part::Flags(y)) => x == y,
             (Part::Provenance(x), Part::Provenance(y)) => x.identity() == y.identity(),
+            (Part::Term(x), Part::Term(y)) => x == y,
             (Part::Type(x), Part::Type(y)) => x == y,
             (Part::Refinement(x), Part::Refinement(y)) => x == y,
             (Part::Number(x), Part::Number(y)) => x.is_identical(y),
@@ -136,6 +139,7 @@ impl Hash for Part {
             Part::Name(name) => name.hash(hasher),
             Part::Flags(_) => {}
             Part::Provenance(provenance) => provenance.identity().hash(hasher),
+            Part::Term(term) => term.identity().hash(hasher),
             Part::Type(ty) => ty.hash(hasher),
             Part::Refinement(refinement) => refinement.prefix.hash(hasher),
             Part::Number(number) => number.hash_reading(hasher),

@@ -24,7 +24,7 @@ impl Value {
             }
             _ => false,
         };
-        has_identical_data && self.marks.is_identical(&other.marks)
+        has_identical_data && self.term() == other.term() && self.marks.is_identical(&other.marks)
     }
 }
 

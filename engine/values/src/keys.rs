@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arcstr::ArcStr;
 
 /// Distinct names in byte order, shared among the values and types that have them.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Keys(pub(crate) Arc<[ArcStr]>);
 
 impl Keys {

@@ -1,5 +1,6 @@
 //! Reading, adding and removing the marks of a value.
 
+use crate::collection::Holds;
 use crate::{Flags, Marks, Provenance, Value};
 
 impl Value {
@@ -20,8 +21,7 @@ impl Value {
 
     /// Whether the value or any part of it has provenance. O(1).
     pub fn has_provenance(&self) -> bool {
-        !self.marks.provenance.is_empty()
-            || self.as_collection().is_some_and(|collection| collection.inside.has_provenance)
+        !self.marks.provenance.is_empty() || self.has_inside(Holds::PROVENANCE)
     }
 
     /// O(1) after the first call on a collection.
@@ -78,7 +78,8 @@ impl Value {
     /// Removes provenance and the tracking flags at every depth.
     pub fn untracked(&self) -> Value {
         let is_inside = self.as_collection().is_some_and(|collection| {
-            collection.inside.has_provenance || collection.inside.flags.has(Flags::TRACKING)
+            collection.inside.holds.contains(Holds::PROVENANCE)
+                || collection.inside.flags.has(Flags::TRACKING)
         });
         let data =
             if is_inside { self.map_elements(|_, part| part.untracked()).data } else { self.data.clone() };

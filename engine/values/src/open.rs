@@ -6,13 +6,13 @@
 use arcstr::ArcStr;
 use rustc_hash::FxHashSet;
 
+use crate::collection::Holds;
 use crate::{Flags, Number, Refinement, Type, Value, View};
 
 impl Value {
     /// Whether it is an open collection, or holds one at any depth. O(1).
     pub fn has_open_collection(&self) -> bool {
-        self.is_open_collection()
-            || self.as_collection().is_some_and(|collection| collection.inside.has_open_collection)
+        self.is_open_collection() || self.has_inside(Holds::OPEN_COLLECTION)
     }
 
     /// Whether it is a collection to which a provider may add, and which it may put in another order.
@@ -143,7 +143,8 @@ impl Value {
     /// grow. The parts of any other collection stay as they are.
     pub fn certain_top(&self) -> Value {
         if self.has(Flags::AS_WRITTEN) || self.may_grow() {
-            self.unseen(self.ty()).refined(self.range())
+            let unknown = self.unseen(self.ty()).refined(self.range());
+            self.term().into_iter().fold(unknown, |unknown, term| unknown.traced(|| term.clone()))
         } else {
             self.clone()
         }

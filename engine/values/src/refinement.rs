@@ -126,20 +126,24 @@ impl Value {
     /// Narrows an unknown of a known type, which may make it known. Anything else comes back as it is.
     pub fn refined(self, refinement: Refinement) -> Value {
         let Data::Unknown(Some(unknown)) = &self.data else { return self };
-        let (ty, before) = &**unknown;
+        let (ty, before, term) = &**unknown;
+        if ty.is_dynamic() {
+            return self;
+        }
         let after = before.narrowed(refinement, ty);
         let data = match after.collapsed(ty) {
-            Some(known) => known.data,
+            Some(known) => term.iter().fold(known, |known, term| known.traced(|| term.clone())).data,
             None if after == *before => return self,
-            None => Data::Unknown(Some(Arc::new((ty.clone(), after)))),
+            None => Data::Unknown(Some(Arc::new((ty.clone(), after, term.clone())))),
         };
         Value::of(data).marked(&self.marks)
     }
 
     pub fn not_null(self) -> Value {
         let Data::Unknown(Some(unknown)) = &self.data else { return self };
-        let (ty, before) = &**unknown;
-        let common = (*before == Refinement::default()).then(|| Absent::of(ty, |absent| &absent.not_null));
+        let (ty, before, term) = &**unknown;
+        let is_bare = term.is_none() && *before == Refinement::default();
+        let common = is_bare.then(|| Absent::of(ty, |absent| &absent.not_null));
         match common.flatten() {
             Some(common) => common.marked(&self.marks),
             None => self.refined(Refinement::NOT_NULL),

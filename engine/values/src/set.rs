@@ -15,7 +15,8 @@ impl Value {
             flags: flags.passed_on() - Flags::UNSEEN,
             provenance: elements.iter().map(Value::deep_provenance).collect(),
         };
-        let is_in_doubt = elements.iter().any(Value::is_provisional) && !have_certain_order(&elements);
+        let is_in_doubt = elements.iter().any(Value::is_provisional)
+            && !have_certain_order(&elements, |it| !it.is_provisional());
         let bare = |each: Value| {
             if marks.is_empty() { each } else { each.untracked().deep_unflagged(Flags::LANGUAGE) }
         };
@@ -30,11 +31,19 @@ impl Value {
     }
 }
 
-/// Whether any two elements differ before the first part that a provider may change.
-fn have_certain_order(elements: &[Value]) -> bool {
+impl Value {
+    /// Whether it is a set whose members, once they are known, may stand in another order or be fewer.
+    pub fn is_unordered_set(&self) -> bool {
+        let is_whole = |member: &Value| member.is_wholly_known() && !member.is_provisional();
+        matches!(self.view(), View::Set(members) if !self.is_wholly_known() && !have_certain_order(members, is_whole))
+    }
+}
+
+/// Whether any two elements differ before the first part that may change, in those that are not whole.
+fn have_certain_order(elements: &[Value], is_whole: impl Fn(&Value) -> bool) -> bool {
     let beginning = |element: &Value| {
         let mut key = sort_key(&element.certain());
-        let is_whole = !element.is_provisional();
+        let is_whole = is_whole(element);
         if !is_whole {
             key.truncate(key.find('?').unwrap_or(key.len()));
         }

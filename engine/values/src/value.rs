@@ -5,8 +5,8 @@ use std::sync::Arc;
 use arcstr::ArcStr;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use crate::collection::{Collection, Shape};
-use crate::{Entries, Flags, Handle, Keys, Marks, Number, Refinement, Type, VALUE_SIZE};
+use crate::collection::{Collection, Holds, Shape};
+use crate::{Entries, Flags, Handle, Keys, Marks, Number, Refinement, Term, Type, VALUE_SIZE};
 
 /// A value with its marks. A clone is O(1).
 #[derive(Clone)]
@@ -19,7 +19,8 @@ pub struct Value {
 pub(crate) enum Data {
     /// `None` is the dynamic type, here and for `Unknown`, so that the commonest forms allocate nothing.
     Null(Option<Arc<Type>>),
-    Unknown(Option<Arc<(Type, Refinement)>>),
+    /// One of the dynamic type is `Some` only to hold a term, and is never refined.
+    Unknown(Option<Arc<(Type, Refinement, Option<Term>)>>),
     Bool(bool),
     Number(Number),
     String(ArcStr),
@@ -57,7 +58,7 @@ impl Absent {
     }
 
     fn unknown(ty: Type, refinement: Refinement) -> Value {
-        Value::of(Data::Unknown(Some(Arc::new((ty, refinement)))))
+        Value::of(Data::Unknown(Some(Arc::new((ty, refinement, None)))))
     }
 }
 
@@ -223,24 +224,21 @@ impl Value {
     }
 
     pub fn is_wholly_known(&self) -> bool {
-        self.is_known() && !self.as_collection().is_some_and(|collection| collection.inside.has_unknown)
+        self.is_known() && !self.has_inside(Holds::UNKNOWN)
     }
 
     /// Whether it is a handle, or holds one at any depth.
     pub fn has_handle(&self) -> bool {
-        self.as_handle().is_some()
-            || self.as_collection().is_some_and(|collection| collection.inside.has_handle)
+        self.as_handle().is_some() || self.has_inside(Holds::HANDLE)
     }
 
     /// Whether it is a known number, or holds one at any depth.
     pub fn has_number(&self) -> bool {
-        self.as_number().is_some()
-            || self.as_collection().is_some_and(|collection| collection.inside.has_number)
+        self.as_number().is_some() || self.has_inside(Holds::NUMBER)
     }
 
     pub(crate) fn has_number_or_bool(&self) -> bool {
-        matches!(self.data, Data::Bool(_) | Data::Number(_))
-            || self.as_collection().is_some_and(|collection| collection.inside.has_number_or_bool)
+        matches!(self.data, Data::Bool(_) | Data::Number(_)) || self.has_inside(Holds::NUMBER | Holds::BOOL)
     }
 
     pub fn as_bool(&self) -> Option<bool> {
@@ -286,7 +284,10 @@ impl Value {
 
     /// What is known about an unknown of a known type.
     pub fn refinement(&self) -> Option<&Refinement> {
-        if let Data::Unknown(Some(unknown)) = &self.data { Some(&unknown.1) } else { None }
+        match &self.data {
+            Data::Unknown(Some(unknown)) if !unknown.0.is_dynamic() => Some(&unknown.1),
+            _ => None,
+        }
     }
 
     pub(crate) fn as_collection(&self) -> Option<&Collection> {
@@ -300,7 +301,7 @@ impl Value {
             Data::Number(number) => number.text_size(),
             Data::Collection(collection) => collection.inside.size,
             Data::Null(Some(ty)) => ty.size(),
-            Data::Unknown(Some(unknown)) => unknown.0.size(),
+            Data::Unknown(Some(unknown)) if !unknown.0.is_dynamic() => unknown.0.size(),
             _ => 0,
         })
     }

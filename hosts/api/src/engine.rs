@@ -2,7 +2,9 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use nigari_host::internal::{DynModuleSources, source_request};
+use nigari_host::Pending;
+use nigari_host::diff::Diff;
+use nigari_host::internal::{DynModuleSources, pending, source_request};
 use nigari_loader::{Loader, ModuleCache, Package, SourceAnswer, SourceRequest, Workers};
 use nigari_questions::{HostRuntime, Setup, Threads};
 
@@ -62,6 +64,34 @@ impl Engine {
         };
         self.threads
             .start(Setup { environment, glue, providers, functions, overrides, concurrency, runtime }, load)
+    }
+
+    /// Tells what the edit from `before` to `after` will do. `None` is a side on which the stack does not exist.
+    ///
+    /// Both sides start at once, and dropping the answer cancels them.
+    pub fn diff(
+        &self,
+        before: impl Into<Option<Options>>,
+        after: impl Into<Option<Options>>,
+    ) -> Pending<Diff> {
+        let start = |options: Options| {
+            let evaluation = self.evaluate(options.traced());
+            let plan = evaluation.plan();
+            async move {
+                let _running = evaluation;
+                plan.await
+            }
+        };
+        let sides = [before.into(), after.into()].map(|side| side.map(start));
+        pending(async move {
+            let mut plans = [None, None];
+            for (plan, side) in plans.iter_mut().zip(sides) {
+                if let Some(side) = side {
+                    *plan = Some(side.await?);
+                }
+            }
+            Diff::between(plans[0].as_ref(), plans[1].as_ref())
+        })
     }
 
     /// How many actors all its evaluations have now. It falls to zero soon after the last is cancelled.

@@ -27,6 +27,7 @@ pub struct Options {
     phase: Phase,
     partial: bool,
     strict: bool,
+    is_traced: bool,
     workspace: Option<String>,
     data_directory: Option<PathBuf>,
     allows_empty_root: bool,
@@ -62,6 +63,7 @@ impl Options {
             phase: Phase::Plan,
             partial: false,
             strict: false,
+            is_traced: false,
             workspace: None,
             data_directory: None,
             allows_empty_root: false,
@@ -102,6 +104,12 @@ impl Options {
     /// Makes an error of what OpenTofu would refuse: a cycle between blocks, an unknown `count` or `for_each`.
     pub fn strict(self, strict: bool) -> Options {
         Options { strict, ..self }
+    }
+
+    /// Makes it one side of a [`Diff`](crate::diff::Diff): a plan from nothing, whatever the phase and the clock, in
+    /// which each unknown keeps how it is made. [`Engine::diff`](crate::Engine::diff) does this to both its sides.
+    pub fn traced(self) -> Options {
+        Options { is_traced: true, ..self }
     }
 
     /// Sets a root variable.
@@ -307,7 +315,8 @@ impl Options {
         if self.keeps_to_repository && !self.has_unconfined_providers {
             environment.keep_to_repository();
         }
-        environment.phase = self.phase;
+        environment.is_traced = self.is_traced;
+        environment.phase = if self.is_traced { Phase::Plan } else { self.phase };
         environment.partial = self.partial;
         environment.strict = self.strict;
         environment.allows_empty_root = self.allows_empty_root;
@@ -326,7 +335,7 @@ impl Options {
         }
         environment.working_directory.clone_from(&self.working_directory);
         environment.home_directory.clone_from(&self.home_directory);
-        environment.clock = self.clock;
+        environment.clock = self.clock.filter(|_| !self.is_traced);
         environment.limits = self.limits;
         environment.functions.clone_from(&self.functions);
         environment

@@ -14,6 +14,9 @@ struct Checker {
 }
 
 pub fn check_every_module(pass: &mut Pass<'_>) {
+    if pass.environment().is_traced {
+        super::traced::check_settings(pass);
+    }
     for (&module, it) in &pass.loaded.modules {
         let checker =
             pass.standalone(it.address.to_string(), || Checker { module, address: it.address.clone() });

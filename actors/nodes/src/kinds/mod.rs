@@ -18,6 +18,7 @@ mod reading;
 mod resource;
 mod resource_instance;
 pub mod schema;
+pub mod traced;
 mod variable;
 
 use std::sync::Arc;

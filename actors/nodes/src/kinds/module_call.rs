@@ -16,6 +16,9 @@ pub fn expand(call: u32, mut expansion: Expansion<'_>, pass: &mut Pass<'_>) -> R
         BoundCall::Loaded { child, .. } => child,
         BoundCall::Missing { is_error } => {
             expansion.marks.flags |= if *is_error { Flags::ERROR } else { Flags::NONE };
+            if pass.environment().is_traced {
+                super::traced::check_missing_call(caller, call, pass);
+            }
             let name = &caller.outline().calls[call as usize].name;
             let supplied = overriding::of_missing_call(name, &expansion, pass.loaded);
             let kind = supplied.map_or(FamilyKind::Other, FamilyKind::Supplied);

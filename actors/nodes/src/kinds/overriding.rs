@@ -7,7 +7,7 @@ use nigari_model::{
     Code, Cost, InstanceKeys, Limit, ModuleAddress, Problem, RouteTarget, with_named_parts_hidden,
 };
 use nigari_runtime::Waiting;
-use nigari_values::{Flags, Value};
+use nigari_values::{Flags, Term, Value};
 
 use super::block::Expansion;
 use super::resource_instance::Ready;
@@ -110,6 +110,8 @@ pub fn of_output(frame: &Frame, index: u32, loaded: &Loaded) -> Option<Value> {
         Some(all.as_entries()?.get(&outline.output_names[index as usize])?.clone().marked(all.marks()))
     };
     let value = all.and_then(given).or(frame.is_replaced.then_some(Value::NULL))?;
+    let term = || Term::input(format!("{}.{}", frame.address, outline.output_names[index as usize]));
+    let value = if loaded.environment.is_traced { value.retraced(term) } else { value };
     Some(value.flagged(if outline.outputs[index as usize].sensitive {
         Flags::SENSITIVE
     } else {

@@ -72,6 +72,15 @@ pub fn of(member: Member<'_>, pass: &mut Pass<'_>) -> Result<(Arc<ProviderRecord
     Ok((record.unwrap_or_else(|| unknown(marks.provenance.clone())), marks))
 }
 
+/// The key by which a resource instance chooses among the instances of a provider block, if it does.
+pub fn key(member: Member<'_>, pass: &mut Pass<'_>) -> Option<Value> {
+    let RouteTarget::Block { distance, key, .. } = member.frame.tree.routes[member.index as usize].target
+    else {
+        return None;
+    };
+    Some(key_of(member, above(member.frame, distance.saturating_sub(1)), key, pass)?.0)
+}
+
 /// The key that chooses among a block's instances, with its place. `called` is the module just below the block's.
 fn key_of(
     member: Member<'_>,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nigari_model::{InstanceKeys, Span};
 use nigari_runtime::{Nodes, Waiting};
-use nigari_values::{Provenance, Type, Value};
+use nigari_values::{Provenance, Term, Type, Value};
 use smallvec::SmallVec;
 
 use super::block::Expansion;
@@ -35,7 +35,8 @@ pub fn column(name: &str, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
     let column = whole.map_elements(|_, instance| {
         let attribute = instance.as_entries().and_then(|entries| entries.get(name));
         is_complete &= attribute.is_some() || !instance.is_known() || instance.may_grow();
-        attribute.map_or(Value::UNKNOWN, Value::clone).read_from(instance.marks())
+        let part = attribute.map_or(Value::UNKNOWN, Value::clone).read_from(instance.marks());
+        if instance.has_terms() { part.traced(|| Term::index(instance, Value::string(name))) } else { part }
     });
     Ok(if is_complete { Answer::Value(column) } else { Answer::Nothing })
 }

@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 use super::host_reply::Whereabouts;
 use super::overriding::{self, Overridden};
 use super::schema::{self, Lookup};
-use super::{dependencies, provider, reading};
+use super::{dependencies, provider, reading, traced};
 use crate::family::instance_key;
 use crate::{Answer, Finding, HostCall, HostReply, Loaded, Member, Pass, Question, Resolution};
 
@@ -29,7 +29,7 @@ pub struct Ready<'a> {
     pub address: ResourceAddress,
     pub lookup: Lookup,
     pub body: Config,
-    lifecycle: Lifecycle,
+    pub lifecycle: Lifecycle,
     pub provider: Arc<ProviderRecord>,
     depends_on: Provenance,
     requires: Marks,
@@ -114,6 +114,9 @@ pub fn answer(member: Member<'_>, pass: &mut Pass<'_>) -> Result<Answer, Waiting
     let is_value_shown = outcome != Outcome::Failed && (!is_open || !value.is_open_collection());
     let value = if upstream_failed { after_failure(&value) } else { value };
     let reason = reason_for_reading(&ready, outcome, pass);
+    let is_traced = pass.environment().is_traced;
+    let value = if is_traced { traced::result(value, &ready) } else { value };
+    let item = is_traced.then(|| Box::new(traced::instance(&ready, &value, outcome, pass)));
     let mut waits_for = frame.waits_for.clone();
     if family.is_unknown() {
         waits_for.add(&family.marks.provenance);
@@ -121,7 +124,8 @@ pub fn answer(member: Member<'_>, pass: &mut Pass<'_>) -> Result<Answer, Waiting
     let instance = ResourceInstance::from(InstanceRecord {
         value: value.marked(&origin.into()).into(),
         written: (!is_value_shown).then(|| written().into()),
-        notes: document.map(|it| Box::new(Notes { document: Some(it.into()), ..Notes::default() })),
+        notes: (document.is_some() || item.is_some())
+            .then(|| Box::new(Notes { document: document.map(Into::into), item, ..Notes::default() })),
         address: ready.address,
         is_open,
         schema_version: ready.lookup.schema().map(|schema| schema.version),

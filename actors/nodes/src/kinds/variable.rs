@@ -2,7 +2,7 @@
 
 use nigari_model::{BoundCall, Given, Owner};
 use nigari_runtime::Waiting;
-use nigari_values::Value;
+use nigari_values::{Term, Value};
 
 use crate::{Frame, Origin, Pass};
 
@@ -15,7 +15,15 @@ pub fn value(frame: &Frame, index: u32, pass: &mut Pass<'_>) -> Result<Value, Wa
 /// Evaluates the caller's argument, so that each input waits only for what it reads itself.
 pub fn given(frame: &Frame, index: u32, pass: &mut Pass<'_>) -> Given {
     let (caller, call, keys, position) = match &frame.origin {
-        Origin::Root => return pass.loaded.inputs[index as usize].clone(),
+        Origin::Root => {
+            return match pass.loaded.inputs[index as usize].clone() {
+                Given::Value(value, span) if pass.environment().is_traced => {
+                    let name = || format!("var.{}", frame.outline().variables[index as usize].name);
+                    Given::Value(value.retraced(|| Term::input(name())), span)
+                }
+                given => given,
+            };
+        }
         Origin::Hypothetical => return Given::Anything,
         Origin::Call { caller, call, keys, position } => (caller, *call, keys, *position),
     };

@@ -3,14 +3,16 @@
 use std::iter::once;
 
 use nigari_expressions::{Body, Evaluator, Slots};
-use nigari_model::{Code, Decoding, Problem, Span, outline};
-use nigari_values::Flags;
+use nigari_model::{Code, Config, Decoding, Problem, Span, outline};
+use nigari_values::{ArcStr, Flags};
 
 use crate::context::Context;
 use crate::references::Place;
 use crate::syntax::Block;
 
 pub(crate) struct Backend {
+    /// Its label, or `cloud`.
+    kind: ArcStr,
     body: Body,
     header: Span,
 }
@@ -23,7 +25,13 @@ impl Backend {
         let found = std::mem::replace(&mut context.found, outer);
         let entry =
             outline::Backend { span: block.header, references: found.references, problems: found.problems };
-        (entry, Backend { body, header: block.header })
+        let kind = block.labels.first().map_or_else(|| "cloud".into(), |label| label.text.clone());
+        (entry, Backend { kind, body, header: block.header })
+    }
+
+    /// Its mistakes are left for [`Backend::check`] to report.
+    pub fn evaluate(&self, evaluator: &mut Evaluator<'_>) -> (ArcStr, Config) {
+        (self.kind.clone(), evaluator.muted(|it| it.decode(&self.body, Decoding::default(), self.header)))
     }
 
     pub fn check(&self, evaluator: &mut Evaluator<'_>) {

@@ -2,7 +2,7 @@
 
 use nigari_expressions::{Evaluator, Expr, Refusal, Serial, convert_once, convert_within, type_constraint};
 use nigari_model::{Code, Environment, Limit, Limits, Phase, Problem};
-use nigari_values::{Defaults, Fingerprint, Flags, Type, Value};
+use nigari_values::{Defaults, Fingerprint, Flags, Term, Type, Value};
 
 use crate::context::Context;
 use crate::syntax::Argument;
@@ -113,7 +113,10 @@ impl Constraint {
         let (outcome, cost) =
             convert_once(&value, name, environment, |it| self.apply(it.clone(), &environment.limits));
         environment.spend(cost);
-        outcome
+        if !environment.is_traced {
+            return outcome;
+        }
+        outcome.map(|it| it.traced(|| Term::conversion(&self.defaults.apply(&value), &self.ty)))
     }
 
     pub fn apply(&self, value: Value, limits: &Limits) -> Result<Value, Refusal> {

@@ -58,6 +58,19 @@ impl Expansion {
     }
 
     pub fn instances(&self, evaluator: &mut Evaluator<'_>) -> Instances {
+        let mut instances = self.keys(evaluator);
+        if let (
+            InstanceKeys::Unknown(each),
+            Expansion::Count(by) | Expansion::ForEach(by) | Expansion::Enabled(by),
+        ) = (&mut instances.keys, self)
+            && let Some(term) = evaluator.term_of_last(by)
+        {
+            *each = each.clone().retraced(|| term);
+        }
+        instances
+    }
+
+    fn keys(&self, evaluator: &mut Evaluator<'_>) -> Instances {
         match self {
             Expansion::Once => Instances::ONE,
             Expansion::Count(expr) => count(expr, evaluator),

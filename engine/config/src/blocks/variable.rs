@@ -1,7 +1,7 @@
 //! `variable` blocks.
 
 use nigari_model::{Code, Given, Literal, Owner, Phase, Problem, Scope, Span, Symbol, outline};
-use nigari_values::{Flags, Value};
+use nigari_values::{Flags, Term, Value};
 
 use super::demands::{Constraint, failed, misfit};
 use super::rules::{self, Rule, RuleKind};
@@ -162,6 +162,12 @@ impl Variable {
             Given::Anything if scope.is_hypothetical() || scope.environment().phase == Phase::Validate => {
                 Value::unknown(entry.ty.clone())
             }
+            Given::Anything if scope.environment().is_traced => {
+                let input =
+                    self.constraint.defaults.apply(&Term::input(format!("var.{}", entry.name)).into());
+                let term = || Term::conversion(&input, &self.constraint.ty);
+                Value::unknown(entry.ty.clone()).flagged(Flags::UNSEEN).traced(term)
+            }
             Given::Anything => Value::unknown(entry.ty.clone()).flagged(Flags::UNSEEN),
             Given::Value(value, source) => {
                 self.accept(entry, value, source.unwrap_or(entry.span), scope).unwrap_or_else(|problem| {
@@ -215,6 +221,9 @@ impl Variable {
         let value = self.constraint.apply_once(given.clone().flagged(self.flags), scope.environment());
         let value = value.map_err(|refusal| misfit(refusal).at(entry.span))?;
         match &self.default {
+            Some(default) if !self.is_nullable && value.has_terms() && !value.range().not_null => {
+                Ok(value.clone().retraced(|| Term::or_else(&value, default.clone())))
+            }
             _ if self.is_nullable || !value.is_null() => Ok(value),
             Some(default) => Ok(default.clone().marked(&value.marks().tracking())),
             None => {

@@ -1,7 +1,7 @@
 //! Evaluating a body that has no schema.
 
 use nigari_model::{Code, Config, Limit, Places, Problem, hidden};
-use nigari_values::{ArcStr, Marks, Type, Value};
+use nigari_values::{ArcStr, Marks, Term, Type, Value};
 
 use super::{Block, Body, Context};
 use crate::Evaluator;
@@ -43,7 +43,10 @@ impl Evaluator<'_> {
         let value = if context.is_imagined {
             // Only what it derives from is used.
             let parts = values.iter().chain(entries.iter().map(|(_, value)| value));
-            parts.fold(Value::UNKNOWN, |all, part| all.marked(&tracking(part)))
+            let unknown = parts.fold(Value::UNKNOWN, |all, part| all.marked(&tracking(part)));
+            self.traced(unknown, || {
+                Term::same(Value::object(body.names.iter().cloned().zip(values).chain(entries)))
+            })
         } else if entries.is_empty() {
             Value::object_of(body.names.clone(), values)
         } else {

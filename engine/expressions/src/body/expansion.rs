@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use nigari_model::{Code, Phase, Places, Problem, Span};
-use nigari_values::{ArcStr, Flags, Keys, Marks, PathStep, Type, Value, literal};
+use nigari_values::{ArcStr, Flags, Keys, Marks, PathStep, Term, Type, Value, literal};
 
 use super::{Block, Context, ONCE_BLOCK_IS_MADE};
 use crate::Evaluator;
-use crate::evaluate::{Arm, element_key, tracking};
+use crate::evaluate::{Arm, bound, element_key, tracking};
 
 static ITERATOR_KEYS: LazyLock<Keys> =
     LazyLock::new(|| Keys::from_iter([literal!("key"), literal!("value")]));
@@ -21,6 +21,8 @@ pub(super) struct Expansion {
     /// Then `blocks` has one entry in place of however many an unknown `for_each` makes.
     pub is_unknown: bool,
     size: u64,
+    /// In a diff, each block with its labels, or each `dynamic` block that makes an unknown number.
+    traces: Option<Vec<Value>>,
 }
 
 pub(super) struct Evaluated {
@@ -34,7 +36,11 @@ impl Expansion {
     /// The unknown in place of all the blocks.
     pub fn unknown(&self, ty: Type) -> Value {
         let unknown = Value::unknown(ty).marked(&self.marks);
-        self.blocks.iter().fold(unknown, |unknown, block| unknown.marked(&tracking(&block.value)))
+        let unknown =
+            self.blocks.iter().fold(unknown, |unknown, block| unknown.marked(&tracking(&block.value)));
+        self.traces
+            .iter()
+            .fold(unknown, |unknown, traces| unknown.traced(|| Term::other("blocks", &traces[..])))
     }
 
     /// The bodies in order, and their places by position.
@@ -52,14 +58,14 @@ impl Expansion {
 
 impl Evaluator<'_> {
     pub(super) fn expand(&mut self, blocks: &[Block], context: Context<'_>) -> Expansion {
-        let mut expansion = Expansion::default();
+        let mut expansion = Expansion { traces: self.is_tracing().then(Vec::new), ..Expansion::default() };
         for block in blocks {
             match &block.for_each {
                 None => self.add_block(block, context, &mut expansion),
                 Some(for_each) => {
                     let start = self.failures.checkpoint();
                     self.looping(for_each, |it, collection| {
-                        let mut collection = collection.certain_top();
+                        let mut collection = it.in_certain_order(collection.certain_top());
                         if context.is_imagined && !it.knows_all_that_opentofu_does() {
                             collection = it.excused(start, ONCE_BLOCK_IS_MADE, collection);
                         }
@@ -97,10 +103,16 @@ impl Evaluator<'_> {
                 flags if flags.has(Flags::ERROR) => return,
                 flags => (Arm::Taken, Value::UNKNOWN.flagged(flags & Flags::UNSEEN)),
             };
-            self.variables.push(iterator(element.clone(), element));
+            let level = self.is_tracing().then(|| self.bind_level(usize::MAX));
+            let variable = iterator(bound(element.clone(), level, true), bound(element, level, false));
+            self.variables.push(variable.clone());
             // With a schema, OpenTofu plans even a block that is sure to be made without looking into it.
             let is_imagined = context.is_imagined || context.schema.is_some() || !collection.is_surely_some();
-            return self.in_arm(arm, |it| it.add_block(block, Context { is_imagined, ..context }, expansion));
+            self.in_arm(arm, |it| it.add_block(block, Context { is_imagined, ..context }, expansion));
+            if let Some(last) = expansion.traces.iter_mut().flatten().last() {
+                *last = Term::other("dynamic", [collection.clone(), variable, last.clone()]).into();
+            }
+            return self.unbind_level();
         };
         for (at, element) in elements.iter().enumerate() {
             if !self.admits_turns(1, block.header) {
@@ -113,7 +125,7 @@ impl Evaluator<'_> {
     }
 
     fn add_block(&mut self, block: &Block, context: Context<'_>, expansion: &mut Expansion) {
-        let mut labels = Vec::new();
+        let (mut labels, mut operands) = (Vec::new(), Vec::new());
         for expr in &block.labels {
             let label =
                 self.whole(expr).flagged(if block.for_each.is_some() { context.flags } else { Flags::NONE });
@@ -124,6 +136,7 @@ impl Evaluator<'_> {
                     "A label is shown in plans, so it cannot come from a sensitive or ephemeral value.";
                 label = self.fail(expr.span, label.marks(), || Problem::error(need.0, detail));
             }
+            operands.extend(self.is_tracing().then(|| label.clone()));
             let label = label.certain_top();
             expansion.marks.add(&label.marks().tracking());
             expansion.is_unknown |= !label.is_known();
@@ -134,6 +147,10 @@ impl Evaluator<'_> {
             block.body.mistakes.iter().for_each(|mistake| self.adopt(mistake.clone()));
         } else if !block.body.mistakes.is_empty() {
             config.value = config.value.deep_unflagged(Flags::ERROR);
+        }
+        if let Some(traces) = &mut expansion.traces {
+            operands.push(config.value.clone());
+            traces.push(Value::tuple(operands));
         }
         expansion.size = expansion.size.saturating_add(config.value.size());
         if self.admits(expansion.size, block.header) {

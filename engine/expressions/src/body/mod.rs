@@ -10,7 +10,7 @@ mod with_schema;
 use std::sync::Arc;
 
 use nigari_model::{Code, Config, Cost, Decoding, Places, Problem, Schema, Span, Symbol};
-use nigari_values::{ArcStr, Flags, Keys, Marks, PathStep, Value};
+use nigari_values::{ArcStr, Flags, Keys, Marks, PathStep, Term, Value};
 
 use crate::evaluate::{size_of_copy, tracking};
 use crate::{Evaluator, Expr};
@@ -161,7 +161,7 @@ impl Evaluator<'_> {
         if context.is_imagined {
             value = self.excused(start, ONCE_BLOCK_IS_MADE, value);
             // OpenTofu does not evaluate such content, so it holds none of it to the schema's types.
-            value = Value::UNKNOWN.marked(&tracking(&value));
+            value = self.traced(Value::UNKNOWN.marked(&tracking(&value)), || Term::same(value.clone()));
         }
         value.flagged(context.flags)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use nigari_model::{
     AttributeSchema, BlockSchema, Code, Config, Nesting, Places, Problem, Schema, Span, suggestion,
 };
-use nigari_values::{ArcStr, Flags, Marks, Type, Value};
+use nigari_values::{ArcStr, Flags, Marks, Term, Type, Value};
 
 use super::expansion::Expansion;
 use super::{Argument, Block, Body, Context};
@@ -95,7 +95,12 @@ impl Evaluator<'_> {
                 .fail(argument.name_span, value.marks(), || Problem::error(Code::ReadOnlyAttribute, detail)))
         } else {
             let need = format_args!("This does not fit the argument {name:?}");
-            self.converted(value, &attribute.ty, argument.value.span, (Code::WrongArgumentType, &need))
+            let written = self.is_tracing().then(|| value.clone());
+            let outcome =
+                self.converted(value, &attribute.ty, argument.value.span, (Code::WrongArgumentType, &need));
+            outcome.map(|it| {
+                written.iter().fold(it, |it, written| it.traced(|| Term::conversion(written, &attribute.ty)))
+            })
         };
         outcome.unwrap_or_else(|failure| {
             self.describe_failures(earlier, &argument.value);
@@ -156,6 +161,10 @@ impl Evaluator<'_> {
         let (marks, element) = (expansion.marks.clone(), schema.body.ty());
         let (value, places) = match schema.nesting {
             Nesting::Single | Nesting::Group => match expansion.blocks.pop() {
+                Some(block) if expansion.is_unknown && self.is_tracing() => {
+                    let all = expansion.unknown(schema.ty());
+                    (block.value.retraced(|| Term::same(all)), block.places)
+                }
                 Some(block) => (block.value, block.places),
                 None if expansion.is_unknown => (expansion.unknown(schema.ty()), Places::default()),
                 None => (schema.absent_value(), Places::default()),
@@ -172,7 +181,12 @@ impl Evaluator<'_> {
                 // A set has its own order, so only a lone block keeps its position.
                 let wants_places = context.wants_places && expansion.blocks.len() == 1;
                 let (bodies, places) = expansion.into_sequence(wants_places);
-                (Value::set(element.clone(), bodies), places)
+                let written = self.is_tracing().then(|| Value::tuple(bodies.clone()));
+                let set = Value::set(element.clone(), bodies);
+                (
+                    written.iter().fold(set, |set, it| set.traced(|| Term::conversion(it, &schema.ty()))),
+                    places,
+                )
             }
             _ => {
                 let (bodies, places) = expansion.into_sequence(context.wants_places);

@@ -63,6 +63,7 @@ impl Evaluator<'_> {
             Attempt::Pending
         } else if has_failed {
             self.witness(value.marks());
+            self.drop_operand();
             Attempt::Failure
         } else {
             Attempt::Success(value)
@@ -90,10 +91,16 @@ impl Evaluator<'_> {
 
     fn first_success(&mut self, call: &Call, written: &[Expr], expanded: Vec<Value>) -> Value {
         for (at, argument) in written.iter().enumerate() {
+            let terms = self.term_count();
             match self.attempt(argument) {
                 Attempt::Pending => return Value::STAND_IN,
                 Attempt::Failure => {}
-                Attempt::Success(value) => return self.unless_unknown(value, &written[at + 1..], &expanded),
+                Attempt::Success(value) => {
+                    let has_made_terms = self.term_count() > terms;
+                    let result = self.unless_unknown(value, &written[at + 1..], &expanded);
+                    self.note_attempt(argument, has_made_terms);
+                    return result;
+                }
             }
         }
         match expanded.split_first() {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nigari_model::{Code, Problem, Span, Symbol, suggestion};
-use nigari_values::{ArcStr, Flags, Handle, Keys, Marks, Referent, Type, Value, quote};
+use nigari_values::{ArcStr, Flags, Handle, Keys, Marks, Referent, Term, Type, Value, quote};
 
 use super::traversal::{NEEDS_NAME, NEEDS_POSITION};
 use super::{Arm, tracking};
@@ -250,9 +250,13 @@ impl Evaluator<'_> {
         };
         let (ty, need) =
             if keys.is_some() { (Type::String, NEEDS_NAME) } else { (Type::Number, NEEDS_POSITION) };
+        let written = self.is_tracing().then(|| key.clone());
         let key = match self.converted(key, &ty, span, need).map(|key| key.certain_top()) {
             Ok(key) if key.is_known() => key,
-            Ok(key) => return self.any_part(handle, marks, &key, span, rest),
+            Ok(key) => {
+                let key = written.into_iter().fold(key, |key, written| key.traced(|| Term::same(written)));
+                return self.any_part(handle, marks, &key, span, rest);
+            }
             Err(failure) => return failure.marked(&marks.tracking()),
         };
         let mut found_marks = marks.clone();
@@ -313,13 +317,13 @@ impl Evaluator<'_> {
                 *rest = later;
                 // With an output that does not exist, no key can succeed, so there is nothing to derive from.
                 if outputs.position(name).is_none() {
-                    return unknown;
+                    return self.traced(unknown, Term::failure);
                 }
                 Some(name.clone())
             }
             _ => handle.attribute.clone(),
         };
         let candidates = self.resolve(&Handle { attribute: output, ..handle.clone() }, &Marks::NONE, span);
-        unknown.marked(&tracking(&candidates))
+        self.traced(unknown.marked(&tracking(&candidates)), || Term::index(&candidates, key.clone()))
     }
 }

@@ -13,7 +13,7 @@ const WORTH_HOISTING: u64 = 8;
 /// A loop that is running, with the values that depend on none of its variables.
 pub(super) struct Loop {
     /// How many variables are in scope around it.
-    outer: usize,
+    pub(super) outer: usize,
     /// By the address of the expression, which outlives the loop, and by what it is evaluated for.
     hoisted: FxHashMap<(usize, Arm, bool), Hoisted>,
 }
@@ -40,7 +40,7 @@ impl Evaluator<'_> {
         let is_impure =
             facts.is_impure || (facts.renders_template && self.scope.environment().phase == Phase::Apply);
         let Some(at) = self.loops.iter().position(|it| it.outer >= needed).filter(|_| !is_impure) else {
-            return self.dispatch(expr);
+            return self.dispatch_with_term(expr);
         };
         let key = (std::ptr::from_ref(expr).addr(), self.arm, self.is_unused);
         if let Some(Hoisted { value, witnesses, stand_ins }) = self.loops[at].hoisted.get(&key).cloned() {
@@ -50,8 +50,8 @@ impl Evaluator<'_> {
         }
         let (errors, stand_ins, work) = (self.error_count(), self.stand_ins, self.meter.cost.work);
         let (value, witnesses) = match self.witnesses {
-            Some(_) => self.witnessing(|it| it.dispatch(expr)),
-            None => (self.dispatch(expr), Marks::NONE),
+            Some(_) => self.witnessing(|it| it.dispatch_with_term(expr)),
+            None => (self.dispatch_with_term(expr), Marks::NONE),
         };
         self.witness(&witnesses);
         if self.error_count() == errors && (facts.has_loop || self.meter.cost.work - work >= WORTH_HOISTING) {

@@ -49,7 +49,8 @@ impl Evaluator<'_> {
     /// The start of a fingerprint, with all of the evaluator's state that can change a result or a message.
     fn fingerprint(&self, operation: &'static str) -> Fingerprint {
         let state = [self.is_unused, self.failures.is_muted(), self.secret_loops > 0];
-        Fingerprint::new(operation).code(state.iter().fold(0, |code, bit| code << 1 | u64::from(*bit)))
+        let level = u64::from(self.free_level(usize::MAX));
+        Fingerprint::new(operation).code(state.iter().fold(level, |code, bit| code << 1 | u64::from(*bit)))
     }
 
     fn recalled<T: Clone + 'static>(&mut self, key: &Fingerprint, span: Span) -> Option<T> {

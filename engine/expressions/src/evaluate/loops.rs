@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::collections::INVALID_KEY;
 use super::hoisting::Loop;
+use super::traced_loops::bound;
 use super::{Arm, is_untyped, tracking};
 use crate::expr::For;
 use crate::{Evaluator, Expr};
@@ -70,13 +71,26 @@ impl Evaluator<'_> {
 
     pub(super) fn for_expression(&mut self, it: &For, span: Span) -> Value {
         self.looping(&it.collection, |this, collection| match collection.elements() {
+            // Only an object of single values owes nothing to the order.
+            Some(_)
+                if this.is_tracing() && (it.key.is_none() || it.groups) && collection.is_unordered_set() =>
+            {
+                this.traced_unknown_loop(it, &this.in_certain_order(collection.clone()), span)
+            }
             Some(_) if !collection.has(Flags::PENDING) => {
                 this.loop_once(it, collection, span, |this, collection| {
+                    let start = this.operand_count();
                     let result = this.for_each(it, collection, span);
-                    if collection.may_grow() { result.reworked() } else { result }
+                    let result = if collection.may_grow() { result.reworked() } else { result };
+                    if this.is_tracing() {
+                        this.traced_turns(it, collection, result, start, span)
+                    } else {
+                        result
+                    }
                 })
             }
-            _ => this.for_unknown(it, collection),
+            _ if this.is_tracing() => this.traced_unknown_loop(it, collection, span),
+            _ => this.for_unknown(it, collection, None),
         })
     }
 
@@ -85,13 +99,15 @@ impl Evaluator<'_> {
     }
 
     /// The body is evaluated once, only to learn what the result could derive from.
-    fn for_unknown(&mut self, it: &For, collection: &Value) -> Value {
+    /// In a diff, its variables are bound at `level`.
+    pub(super) fn for_unknown(&mut self, it: &For, collection: &Value, level: Option<u32>) -> Value {
         let (arm, element) = match collection.marks().flags {
             flags if flags.has(Flags::PENDING) => (Arm::Pending, Value::STAND_IN),
             flags if flags.has(Flags::ERROR) => (Arm::Untaken, Value::UNKNOWN),
             flags => (Arm::Taken, Value::UNKNOWN.flagged(flags & Flags::UNSEEN)),
         };
-        self.bind_unknowns(it, &element);
+        self.variables.extend(it.binds_key.then(|| bound(element.clone(), level, true)));
+        self.variables.push(bound(element, level, false));
         let is_checked = arm == Arm::Taken && !is_untyped(collection);
         let mut marks = if is_checked { collection.marks().clone() } else { collection.marks().tracking() };
         if let Some(condition) = &it.condition {

@@ -19,17 +19,23 @@ mod rendering;
 mod searching;
 mod splat;
 mod template;
+mod traced_calls;
+mod traced_files;
+mod traced_loops;
+mod tracing;
 mod traversal;
 
 use std::sync::Arc;
 
 use nigari_functions::check_digits;
 use nigari_model::{Limits, Problem, Scope, Span, Symbol};
-use nigari_values::{Flags, Marks, Provenance, Referent, Value};
+use nigari_values::{Flags, Marks, Provenance, Referent, Term, Value};
 
 pub(crate) use self::keeping::{WORTH_KEEPING, without_provenance};
-use self::{failures::Failures, hoisting::Loop, keeping::Inputs, meter::Meter, rendering::Rendering};
-pub(crate) use self::{failures::typed, loops::element_key, meter::size_of_copy};
+use self::{
+    failures::Failures, hoisting::Loop, keeping::Inputs, meter::Meter, rendering::Rendering, tracing::Trail,
+};
+pub(crate) use self::{failures::typed, loops::element_key, meter::size_of_copy, traced_loops::bound};
 use crate::Expr;
 use crate::expr::Kind;
 
@@ -68,6 +74,8 @@ pub struct Evaluator<'a> {
     inputs: Option<Box<Inputs>>,
     /// Counts warnings and calls to the outside, which a result that is kept would not bring about again.
     effects: u64,
+    /// Present only in one side of a diff.
+    trail: Option<Box<Trail>>,
 }
 
 /// Whether the value being computed is the one that will be used. Later variants prevail.
@@ -84,6 +92,7 @@ impl<'a> Evaluator<'a> {
     pub fn new(scope: &'a mut dyn Scope) -> Evaluator<'a> {
         Evaluator {
             limits: scope.environment().limits,
+            trail: scope.environment().is_traced.then(Box::default),
             scope,
             leads_back: None,
             names: None,
@@ -169,13 +178,21 @@ impl<'a> Evaluator<'a> {
             self.halt(problem, span);
         }
         let hides_failure = self.error_count() > errors && !value.deep_flags().has(Flags::ERROR);
-        if hides_failure || self.is_halted() { Value::ERROR.marked(&tracking(&value)) } else { value }
+        if hides_failure || self.is_halted() {
+            return self.traced(Value::ERROR.marked(&tracking(&value)), Term::failure);
+        }
+        value
     }
 
     /// The value of an expression, with its handles resolved.
     pub(crate) fn whole(&mut self, expr: &Expr) -> Value {
         let value = self.lazy(expr);
-        if value.has_handle() { self.resolved(value, expr.span) } else { value }
+        if !value.has_handle() {
+            return value;
+        }
+        let whole = self.resolved(value, expr.span);
+        self.replace_operand(&whole);
+        whole
     }
 
     /// The value of an expression, which may be or hold handles.
@@ -186,7 +203,11 @@ impl<'a> Evaluator<'a> {
         let (earlier, memory) = (self.failures.len(), self.meter.cost.memory);
         self.meter.cost.work += 1;
         let may_hoist = expr.facts.does_work && !self.loops.is_empty();
-        let value = if may_hoist { self.hoisting(expr) } else { self.dispatch(expr) };
+        let value = match (may_hoist, self.is_tracing()) {
+            (false, false) => self.dispatch(expr),
+            (true, false) => self.hoisting(expr),
+            (_, true) => self.as_operand(expr, may_hoist),
+        };
         if self.meter.cost.memory > memory {
             self.meter.release(memory, &value);
             self.admits_cost(expr.span);
@@ -239,6 +260,7 @@ impl<'a> Evaluator<'a> {
     /// Evaluates what is not, or may not be, used. Its errors are dropped, and leave no flag.
     pub(crate) fn unused(&mut self, expr: &Expr, arm: Arm) -> Value {
         if let Some(value) = expr.as_constant() {
+            self.note_operand(value);
             return value.clone();
         }
         let was_unused = std::mem::replace(&mut self.is_unused, true);

@@ -1,7 +1,7 @@
 //! What the evaluator asks of its scope: references and shared expressions.
 
 use nigari_model::{Code, Phase, Problem, Shared, Symbol};
-use nigari_values::{Flags, Marks, Type, Value, literal};
+use nigari_values::{Flags, Marks, Term, Type, Value, literal};
 
 use super::Arm;
 use crate::expr::Reference;
@@ -25,7 +25,7 @@ impl Evaluator<'_> {
             }
             Target::WorkingDirectory => match &self.scope.environment().working_directory {
                 Some(path) => Value::string(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")),
-                None => Value::unknown(Type::String).not_null(),
+                None => self.traced(Value::unknown(Type::String).not_null(), || Term::input("path.cwd")),
             },
             Target::Workspace => match self.scope.environment().workspace() {
                 Ok(name) => Value::string(name),

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use nigari_model::{Code, Cost, Environment, Problem, Span, Spellings, suggestion};
-use nigari_values::{ArcStr, Fingerprint, Flags, Keys, Marks, Number, Type, VALUE_SIZE, Value, View, quote};
+use nigari_values::{
+    ArcStr, Fingerprint, Flags, Keys, Marks, Number, Term, Type, VALUE_SIZE, Value, View, quote,
+};
 
 use super::{is_untyped, tracking, unknown_part_of};
 use crate::expr::{Step, StepKind, each_key};
@@ -42,6 +44,9 @@ impl Evaluator<'_> {
             self.witness(value.marks());
             steps = rest;
             value = match (&step.kind, value.as_handle()) {
+                (StepKind::Splat(each), _) if self.is_tracing() => {
+                    self.traced_splat(value, each, source.map_or(step.span, Expr::span))
+                }
                 (StepKind::Splat(each), _) => {
                     self.splat_once(value, each, source.map_or(step.span, Expr::span))
                 }
@@ -71,6 +76,11 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn attribute(&mut self, value: &Value, name: &ArcStr, span: Span) -> Value {
+        let part = self.attribute_of(value, name, span);
+        self.traced(part, || Term::index(value, Value::string(name.clone())))
+    }
+
+    fn attribute_of(&mut self, value: &Value, name: &ArcStr, span: Span) -> Value {
         let marks = value.marks();
         if let Some(entries) = value.as_entries() {
             return match entries.get(name) {
@@ -124,6 +134,18 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn index(&mut self, collection: &Value, key: Value, span: Span) -> Value {
+        if !self.is_tracing() {
+            return self.element(collection, key, span);
+        }
+        let part = self.element(collection, key.clone(), span);
+        if part.is_traced() {
+            return part;
+        }
+        let collection = self.without_handles(collection.clone(), span);
+        self.traced(part, || Term::index(&collection, key))
+    }
+
+    fn element(&mut self, collection: &Value, key: Value, span: Span) -> Value {
         if collection.is_null() || key.is_null() {
             let detail = match collection.is_null() {
                 true => "This value is null, so it has no elements.",
@@ -224,7 +246,9 @@ impl Evaluator<'_> {
             (Some(part), View::Map(_)) => part.clone().read_from(collection.marks()).marked(key.marks()),
             // As in OpenTofu, an object's attribute does not take on the sensitivity of its key.
             (Some(part), _) => part.clone().read_from(collection.marks()).marked(&key.marks().tracking()),
-            (None, _) if collection.may_grow() => self.attribute(collection, name, span).marked(key.marks()),
+            (None, _) if collection.may_grow() => {
+                self.attribute_of(collection, name, span).marked(key.marks())
+            }
             (None, _) => {
                 let cause = key.clone().marked(collection.marks());
                 self.missing_name(name, entries.keys, &collection.written_type(), cause.marks(), span)

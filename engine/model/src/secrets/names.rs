@@ -136,11 +136,12 @@ impl Word<'_> {
     }
 }
 
-/// The value of something whose name says that it is secret. A switch, an unknown or an empty value tells nothing.
+/// The value of something whose name says that it is secret. A switch, an empty value or an unknown with no
+/// term tells nothing.
 pub fn hidden(value: Value) -> Value {
     let is_empty =
         value.is_null() || value.as_str() == Some("") || value.elements().is_some_and(<[_]>::is_empty);
-    if is_empty || !value.is_known() || value.as_bool().is_some() {
+    if is_empty || !value.is_known() && value.term().is_none() || value.as_bool().is_some() {
         value
     } else {
         value.flagged(Flags::HIDDEN)

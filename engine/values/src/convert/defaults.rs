@@ -3,7 +3,7 @@
 use arcstr::ArcStr;
 
 use super::{convert, unify};
-use crate::{Keys, Type, Value, View};
+use crate::{Keys, Term, Type, Value, View};
 
 /// The defaults that a type constraint gives, at every depth.
 #[derive(Clone, Debug, Default)]
@@ -17,10 +17,26 @@ pub struct Defaults {
 impl Defaults {
     /// Fills in the attributes that are missing or null. The result has yet to be converted.
     pub fn apply(&self, value: &Value) -> Value {
-        let elements = value.elements().unwrap_or_default();
-        if value.elements().is_none() || (self.values.is_empty() && self.children.is_empty()) {
+        if self.values.is_empty() && self.children.is_empty() {
             return value.clone();
         }
+        let filled = self.apply_to_parts(value);
+        let term = || Term::other("with_defaults", [value.clone(), self.as_value()]);
+        match value.term() {
+            Some(_) => filled.retraced(term),
+            None if value.has_terms() => filled.traced(term),
+            None => filled,
+        }
+    }
+
+    /// All of it, as the operand of a term.
+    fn as_value(&self) -> Value {
+        let children = self.children.iter().map(|(name, child)| (name.clone(), child.as_value()));
+        Value::tuple(vec![Value::object(self.values.iter().cloned()), Value::object(children)])
+    }
+
+    fn apply_to_parts(&self, value: &Value) -> Value {
+        let Some(elements) = value.elements() else { return value.clone() };
         let in_part = |key: &str, part: &Value| match self.child(key) {
             Some(child) => child.apply(&value.opened(part)),
             None => part.clone(),
@@ -62,6 +78,15 @@ impl Defaults {
             match keys.position(name).map(|at| &mut parts[at]) {
                 None => added.push((name.clone(), filled())),
                 Some(part) if part.is_null() => *part = filled().marked(&part.marks().tracking()),
+                // It may turn out to be null.
+                Some(part) if !part.is_known() && part.has_terms() && !part.range().not_null => {
+                    let given = if default.range().not_null { part.clone().not_null() } else { part.clone() };
+                    *part = if default.is_null() {
+                        given
+                    } else {
+                        given.retraced(|| Term::or_else(part, filled()))
+                    };
+                }
                 Some(part) if default.range().not_null => *part = part.clone().not_null(),
                 Some(_) => {}
             }

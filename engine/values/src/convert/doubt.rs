@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashSet;
 
 use super::unify;
-use crate::{Flags, Type, Value, View};
+use crate::{Flags, Term, Type, Value, View};
 
 /// The type that some values will share, with `Dynamic` wherever that rests on a type which is in doubt.
 ///
@@ -154,7 +154,10 @@ fn loosened(value: &Value, loose: &Type) -> Value {
             value.clone()
         }
         View::Bool(_) | View::Number(_) => value.clone().flagged(Flags::OPEN | Flags::UNIFIED),
-        View::Unknown if value.ty() != Type::String => Value::UNSEEN.marked(value.marks()),
+        View::Unknown if value.ty() != Type::String => {
+            let unknown = Value::UNSEEN.marked(value.marks());
+            if value.has_terms() { unknown.traced(|| Term::same(value.clone())) } else { unknown }
+        }
         View::Null | View::Unknown | View::String(_) => value.clone(),
         _ if value.is_wholly_known() && !value.has_number_or_bool() => value.clone().flagged(kind_in_doubt),
         _ => {

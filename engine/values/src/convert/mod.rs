@@ -12,7 +12,7 @@ pub use defaults::Defaults;
 pub use doubt::LooseType;
 pub use unify::{can_convert, unify};
 
-use crate::{Flags, Number, ObjectType, PathStep, Type, Value, View, quote};
+use crate::{Flags, Number, ObjectType, Operation, PathStep, Term, Type, Value, View, quote};
 
 /// Why a value does not convert. It reveals no value, and no key of a sensitive one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,11 +69,18 @@ pub fn convert(value: &Value, wanted: &Type) -> Result<Value, ConversionError> {
     if is_ready(value, wanted) {
         return Ok(value.clone());
     }
-    match convert_data(value, wanted) {
-        Ok(converted) => Ok(converted.marked(value.marks())),
-        Err(error) if error.path.is_empty() && may_yet_fit(value, wanted) => Ok(undecided(value, wanted)),
-        Err(error) if value.has(Flags::LANGUAGE) => Err(error.without_keys()),
-        Err(error) => Err(error),
+    let converted = match convert_data(value, wanted) {
+        Ok(converted) => converted.marked(value.marks()),
+        Err(error) if error.path.is_empty() && may_yet_fit(value, wanted) => undecided(value, wanted),
+        Err(error) if value.has(Flags::LANGUAGE) => return Err(error.without_keys()),
+        Err(error) => return Err(error),
+    };
+    Ok(if value.has_terms() { converted.traced(|| Term::conversion(value, wanted)) } else { converted })
+}
+
+impl Term {
+    pub fn conversion(value: &Value, wanted: &Type) -> Term {
+        Term::new(Operation::Convert(wanted.clone()), [value.clone()])
     }
 }
 
