@@ -49,8 +49,8 @@ pub use nigari_host::{
     Explanation, FunctionCall, Glue, HostError, Import, Kind, Lifecycle, Location, Lossless, MemoryFiles,
     ModuleInstance, ModuleSources, Moved, Need, Outcome, Override, OverrideRequest, Overrides, Pending, Plan,
     PlanDocument, Position, Progress, Provider, ProviderInstance, Providers, Provisioner, Reason,
-    Refactoring, Removed, Request, ResourceInstance, Response, Schema, SchemaRequest, SourceRequest, Stream,
-    Target, Transient, Trigger, Type, ValidationRequest, Value, Waiting,
+    Refactoring, Removed, Request, ResourceInstance, Response, Sample, Samples, Schema, SchemaRequest,
+    SourceRequest, Stream, Target, Transient, Trigger, Type, ValidationRequest, Value, Waiting,
 };
 pub use nigari_model::{
     AddressError, CheckStatus, FileKind, Files, InstanceKey, Limit, ModuleAddress, Nesting, Phase,

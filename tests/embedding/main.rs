@@ -5,6 +5,7 @@ mod async_functions;
 mod cancellation;
 mod codes;
 mod document;
+mod excerpts;
 mod failures;
 mod inputs;
 mod language;

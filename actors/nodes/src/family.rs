@@ -141,7 +141,7 @@ pub(crate) fn instance_key(value: &Value) -> InstanceKey {
     value.as_str().map(InstanceKey::from).or_else(index).unwrap_or(InstanceKey::Unknown)
 }
 
-pub(crate) fn count(keys: &InstanceKeys) -> usize {
+pub fn count(keys: &InstanceKeys) -> usize {
     match keys {
         InstanceKeys::One | InstanceKeys::Unknown(_) => 1,
         InstanceKeys::Disabled => 0,

@@ -8,11 +8,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use nigari_host::internal::{Backend, locate, pending, progress, refactoring, stream, waiting};
 use nigari_host::{
     Diagnostic, Error, Evaluated, Event, Explanation, Location, Pending, Plan, Progress, ProviderInstance,
-    Provisioner, Refactoring, ResourceInstance, Stream, Value, Waiting,
+    Provisioner, Refactoring, ResourceInstance, Samples, Stream, Value, Waiting,
 };
 use nigari_model::{
-    HostExpression, InstanceKey, ModuleAddress, Owner, ResourceAddress, SourceFile, Sources, Span, Touched,
-    When,
+    Excerpt, HostExpression, InstanceKey, ModuleAddress, Owner, ResourceAddress, SourceFile, Sources, Span,
+    Touched, When,
 };
 use nigari_nodes::navigate::{self, Attempt, Halt, not_found, resource_name};
 use nigari_nodes::{Answer, Family, FamilyKind, Frame, Language, Pass, Question, implied_provider, key_at};
@@ -21,7 +21,7 @@ use nigari_values::Flags;
 
 use crate::asking::{Handle, with_problems};
 use crate::session::{self, Ending};
-use crate::{Run, conclusion, lifecycle, why};
+use crate::{Run, conclusion, lifecycle, sampling, why};
 
 /// The file name under which a host's own expression shows in diagnostics.
 const EXPRESSION_FILE: &str = "<expression>";
@@ -219,6 +219,31 @@ impl Backend for Handle {
 
     fn why(&self, address: &str) -> Pending<Explanation> {
         pending(why::explain(self.0.clone(), address.into()))
+    }
+
+    fn sample(&self, module: &ModuleAddress, excerpt: Arc<Excerpt>, limit: usize) -> Pending<Samples> {
+        let module = module.clone();
+        self.0.ask(move |pass| sampling::sample(&module, &excerpt, limit, pass))
+    }
+
+    fn explain_sample(
+        &self,
+        module: &ModuleAddress,
+        excerpt: Arc<Excerpt>,
+        position: usize,
+    ) -> Pending<Explanation> {
+        pending(sampling::explain(self.0.clone(), module.clone(), excerpt, position))
+    }
+
+    fn module_directories(&self) -> Pending<BTreeMap<ModuleAddress, String>> {
+        self.0.ask(|pass| {
+            Ok(pass
+                .loaded
+                .modules
+                .values()
+                .map(|it| (it.address.clone(), it.tree.directory.to_string()))
+                .collect())
+        })
     }
 
     fn waiting(&self) -> Pending<Vec<Waiting>> {

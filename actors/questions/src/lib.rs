@@ -12,6 +12,7 @@ mod lifecycle;
 mod log;
 mod needs;
 mod program;
+mod sampling;
 mod seat;
 mod session;
 mod targeting;

@@ -1,9 +1,11 @@
 //! Explains a value by running each node's expression again, with labels on what it reads.
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 use nigari_host::internal::{ReasonRecord, explanation, locate};
-use nigari_host::{Cause, Error, Explanation};
+use nigari_host::{Cause, Error, Explanation, Pending};
 use nigari_model::{
     BoundCall, Decoding, Given, InstanceKey, InstanceKeys, Owner, Places, Repeat, Scope, Secrets, Span,
     parse_steps, with_named_parts_hidden,
@@ -29,7 +31,7 @@ pub enum Interest {
 }
 
 impl Interest {
-    fn of(value: &Value) -> Interest {
+    pub fn of(value: &Value) -> Interest {
         let all = [Interest::Sensitive, Interest::Unknown];
         let is_plain = |interest: &Interest| *interest == Interest::Unknown && value.is_wholly_known();
         all.into_iter()
@@ -46,26 +48,51 @@ impl Interest {
     }
 }
 
-/// One question for each reason, since a single one would start from the top again at every step.
+/// A reason, what it reads, and what is to be explained about those.
+pub type Step = (ReasonRecord, Vec<Read>, Interest);
+
 pub async fn explain(asking: Asking, address: String) -> Result<Explanation, Error> {
-    let first = asking.ask(move |pass| find(&address, pass)).await?;
-    let (mut subjects, mut positions) = (vec![(first.clone(), None)], FxHashMap::from_iter([(first, 0)]));
-    let (mut reasons, memory) = (Vec::new(), Arc::new(Memory::default()));
-    while let Some((subject, interest)) = subjects.get(reasons.len()).cloned() {
-        let memory = memory.clone();
-        let (mut reason, reads, interest) =
-            asking.ask(move |pass| step(&subject, interest, &memory, pass)).await?;
+    let (subject, memory) = (asking.ask(move |pass| find(&address, pass)).await?, Arc::<Memory>::default());
+    let first = ask_step(&asking, &memory, subject.clone(), None).await?;
+    follow(asking, memory, Some(subject), first).await
+}
+
+fn ask_step(
+    asking: &Asking,
+    memory: &Arc<Memory>,
+    subject: Subject,
+    interest: Option<Interest>,
+) -> Pending<Step> {
+    let memory = memory.clone();
+    asking.ask(move |pass| step(&subject, interest, &memory, pass))
+}
+
+/// One question for each further reason, since a single one would start from the top again at every step.
+pub async fn follow(
+    asking: Asking,
+    memory: Arc<Memory>,
+    subject: Option<Subject>,
+    mut found: Step,
+) -> Result<Explanation, Error> {
+    let mut positions = FxHashMap::from_iter(subject.map(|first| (first, 0)));
+    // The subjects of the reasons after the first.
+    let (mut subjects, mut reasons) = (Vec::new(), Vec::new());
+    loop {
+        let (mut reason, reads, interest) = found;
         for Read { subject, span, .. } in reads {
-            if subjects.len() < MAX_REASONS && !positions.contains_key(&subject) {
+            if subjects.len() + 1 < MAX_REASONS && !positions.contains_key(&subject) {
+                subjects.push((subject.clone(), interest));
                 positions.insert(subject.clone(), subjects.len());
-                subjects.push((subject.clone(), Some(interest)));
             }
             let location = locate(&asking.run.loaded().sources, span);
             reason.reads.extend(positions.get(&subject).map(|position| (location, *position)));
         }
         reasons.push(reason.into());
+        let Some((subject, interest)) = subjects.get(reasons.len() - 1).cloned() else {
+            return Ok(explanation(reasons));
+        };
+        found = ask_step(&asking, &memory, subject, Some(interest)).await?;
     }
-    Ok(explanation(reasons))
 }
 
 fn find(address: &str, pass: &mut Pass<'_>) -> Attempt<Subject> {
@@ -150,12 +177,18 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// Has all that the pass reads from now on labelled.
+    pub fn label(&self, pass: &mut Pass<'_>) -> Rc<RefCell<Legend>> {
+        let (labeller, legend) = Labeller::new(self.copies.clone());
+        pass.lens = Some(Box::new(labeller));
+        legend
+    }
+
     fn rerun(&self, node: Node<'_>, id: NodeId, pass: &mut Pass<'_>) -> Attempt<Arc<(Rerun, Legend)>> {
         if let Some(known) = lock(&self.reruns).get(&id) {
             return Ok(known.clone());
         }
-        let (labeller, legend) = Labeller::new(self.copies.clone());
-        pass.lens = Some(Box::new(labeller));
+        let legend = self.label(pass);
         let mut rerun = rerun(node, id, pass)?;
         pass.ready()?;
         if rerun.value.is_open_collection() || matches!(node, Node::ProviderInstance(_)) {
@@ -170,7 +203,7 @@ pub fn step(
     interest: Option<Interest>,
     memory: &Memory,
     pass: &mut Pass<'_>,
-) -> Attempt<(ReasonRecord, Vec<Read>, Interest)> {
+) -> Attempt<Step> {
     let group = pass.group(subject.node).ok_or(Halt::Error(Error::Cancelled))?;
     let node = group.node(subject.node);
     let (rerun, legend) = &*memory.rerun(node, subject.node, pass)?;
@@ -201,12 +234,7 @@ pub fn step(
     if is_instances && value.has(Flags::ERROR) && !is_read(interest) {
         interest = if is_read(Interest::Sensitive) { Interest::Sensitive } else { Interest::Anything };
     }
-    reads.retain(|read| interest.holds(&read.value));
-    // What is only marked as written is the reason where nothing that was read is unknown.
-    let is_unknown = |read: &Read| !read.value.is_wholly_known() || read.value.is_opaque();
-    if interest == Interest::Unknown && reads.iter().any(is_unknown) {
-        reads.retain(is_unknown);
-    }
+    keep_relevant(&mut reads, interest);
     let cause = match node.declaration() {
         Some((frame, owner))
             if interest == Interest::Sensitive && is_declared_sensitive(frame, owner, &reads) =>
@@ -226,8 +254,17 @@ pub fn step(
     Ok((ReasonRecord { address, value: value.into(), location, cause, reads: Vec::new() }, reads, interest))
 }
 
+pub fn keep_relevant(reads: &mut Vec<Read>, interest: Interest) {
+    reads.retain(|read| interest.holds(&read.value));
+    // What is only marked as written is the reason where nothing that was read is unknown.
+    let is_unknown = |read: &Read| !read.value.is_wholly_known() || read.value.is_opaque();
+    if interest == Interest::Unknown && reads.iter().any(is_unknown) {
+        reads.retain(is_unknown);
+    }
+}
+
 /// A part that a secret picked has that secret in its address, so what it is in stands for it.
-fn cut_at_secret_keys(reads: &mut [Read]) {
+pub fn cut_at_secret_keys(reads: &mut [Read]) {
     let mut secrets = Secrets::default();
     reads
         .iter()

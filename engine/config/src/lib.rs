@@ -14,6 +14,7 @@ mod gather;
 mod host_expression;
 mod module;
 mod references;
+mod sampling;
 mod screen;
 mod syntax;
 mod table;

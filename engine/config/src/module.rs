@@ -6,8 +6,9 @@ use nigari_expressions::{Compiler, Evaluator, Expr};
 use nigari_hcl_parser::parse_expression;
 use nigari_model::description::Description;
 use nigari_model::{
-    Config, Decoding, Dependency, Given, HostExpression, Import, Instances, Module, Outline, Owner, Problem,
-    Provisioner, Reference, Repeat, ResourceConfig, Schema, Scope, Shared, SourceFile, Span, Symbol, When,
+    Config, Decoding, Dependency, Excerpt, Given, HostExpression, Import, Instances, Module, Outline, Owner,
+    Problem, Provisioner, Reference, Repeat, ResourceConfig, Schema, Scope, Shared, SourceFile, Span, Symbol,
+    Turn, When,
 };
 use nigari_values::{ArcStr, Value};
 
@@ -242,6 +243,16 @@ impl Module for HclModule {
 
     fn import(&self, index: u32, scope: &mut dyn Scope) -> Vec<Import> {
         import::evaluate(&self.imports, index, self.names.is_lenient, scope)
+    }
+
+    fn sample(
+        &self,
+        excerpt: &Excerpt,
+        block: (Repeat, Value),
+        limit: usize,
+        scope: &mut dyn Scope,
+    ) -> Vec<Turn> {
+        crate::sampling::sample(&self.names, excerpt, block, limit, scope)
     }
 
     fn evaluate(&self, expression: &SourceFile, scope: &mut dyn Scope) -> Value {

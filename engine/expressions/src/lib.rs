@@ -23,7 +23,7 @@ pub use body::{Body, ONCE_BLOCK_IS_MADE};
 pub use compile::Compiler;
 pub use constant::constant;
 pub use conversion::{Refusal, convert_once, convert_within};
-pub use evaluate::Evaluator;
+pub use evaluate::{Evaluator, Sampled};
 pub use expr::{Expr, Serial};
 pub use resolver::{Resolver, Target};
 pub use sharing::Slots;

@@ -21,6 +21,7 @@ mod settings;
 mod shift;
 mod skim;
 mod source;
+mod unfinished;
 
 pub use agreement::{Accepted, check_agreement};
 pub use ast::*;
@@ -34,3 +35,4 @@ pub use quick::{Statement, Words};
 pub use settings::read_settings;
 pub use shift::Shift;
 pub use skim::{Skimmed, parse_statement, skim};
+pub use unfinished::finished;

@@ -35,7 +35,8 @@ pub(crate) struct Scanner<'a> {
     pub position: usize,
     /// Block braces opened, less those closed, by the last statement.
     pub block_braces: isize,
-    open: Vec<(Opener<'a>, usize)>,
+    /// Each with its position, the outermost first.
+    pub open: Vec<(Opener<'a>, usize)>,
     /// How many of `open` are brackets or sequences.
     brackets: usize,
     questions: usize,

@@ -1,11 +1,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use nigari_model::{HostExpression, InstanceKey, ModuleAddress, ResourceAddress, Sources, Touched, When};
+use nigari_model::{
+    Excerpt, HostExpression, InstanceKey, ModuleAddress, ResourceAddress, Sources, Touched, When,
+};
 
 use crate::{
     Diagnostic, Evaluated, Event, Explanation, Location, Pending, Plan, Progress, ProviderInstance,
-    Provisioner, Refactoring, ResourceInstance, Stream, Value, Waiting,
+    Provisioner, Refactoring, ResourceInstance, Samples, Stream, Value, Waiting,
 };
 
 /// What answers the questions of [`Evaluation`](crate::Evaluation) and [`ModuleInstance`](crate::ModuleInstance).
@@ -47,6 +49,14 @@ pub trait Backend: Send + Sync {
     ) -> Pending<Evaluated<Vec<Provisioner>>>;
     fn refactoring(&self, module: &ModuleAddress) -> Pending<Evaluated<Refactoring>>;
     fn why(&self, address: &str) -> Pending<Explanation>;
+    fn sample(&self, module: &ModuleAddress, excerpt: Arc<Excerpt>, limit: usize) -> Pending<Samples>;
+    fn explain_sample(
+        &self,
+        module: &ModuleAddress,
+        excerpt: Arc<Excerpt>,
+        position: usize,
+    ) -> Pending<Explanation>;
+    fn module_directories(&self) -> Pending<BTreeMap<ModuleAddress, String>>;
     fn waiting(&self) -> Pending<Vec<Waiting>>;
     fn events(&self) -> Stream<Event>;
     fn progress(&self) -> Progress;

@@ -71,6 +71,12 @@ impl Evaluation {
         walk::modules(self.root())
     }
 
+    /// The `path.module` of each module that is loaded, under the calls that lead to it, which have no keys.
+    /// Nothing is evaluated.
+    pub fn module_directories(&self) -> Pending<BTreeMap<ModuleAddress, String>> {
+        self.0.module_directories()
+    }
+
     /// The address of every resource instance and placeholder, as each becomes known.
     /// The stream goes on after an [`Error::Incomplete`], and ends after any other error.
     pub fn resources(&self) -> Stream<Result<ResourceAddress, Error>> {

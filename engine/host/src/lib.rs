@@ -38,6 +38,7 @@ mod plan;
 mod progress;
 mod providers;
 mod refactoring;
+mod sample;
 mod schema;
 mod target;
 mod types;
@@ -65,6 +66,7 @@ pub use plan::{Check, Plan};
 pub use progress::{Event, Progress, Waiting};
 pub use providers::{FunctionCall, Provider, Providers, SchemaRequest, ValidationRequest};
 pub use refactoring::{Import, Moved, Refactoring, Removed};
+pub use sample::{Sample, Samples};
 pub use schema::Schema;
 pub use target::Target;
 pub use types::Type;
@@ -92,4 +94,5 @@ pub mod internal {
     pub use crate::progress::{progress, waiting};
     pub use crate::providers::{DynProviders, function_call, provider, schema_request, validation_request};
     pub use crate::refactoring::refactoring;
+    pub use crate::sample::{SampleRecord, explain_sample, sample, samples};
 }

@@ -50,6 +50,11 @@ impl Location {
         self.file.line(self.start)
     }
 
+    /// The bytes that it takes in its file.
+    pub fn bytes(&self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
     /// Its first point.
     pub fn start(&self) -> Position {
         self.position(self.start)

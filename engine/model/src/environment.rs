@@ -58,6 +58,8 @@ pub struct Environment {
     pub strict: bool,
     /// It is one side of a diff, so each unknown is given a [`Term`](nigari_values::Term).
     pub is_traced: bool,
+    /// Variables, locals and encoded text are hidden where a name says that they are secret.
+    pub hides_by_name: bool,
     /// Set by the host, or else when it is first asked for. The error is a sentence.
     pub(crate) workspace: OnceLock<Result<ArcStr, String>>,
     /// Where `tofu init` and `tofu workspace` keep what they know.
@@ -110,6 +112,7 @@ impl Environment {
             partial: false,
             strict: false,
             is_traced: false,
+            hides_by_name: false,
             workspace: OnceLock::new(),
             data_directory: ".terraform".into(),
             allows_empty_root: false,

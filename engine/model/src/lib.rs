@@ -7,6 +7,7 @@ mod components;
 mod decisions;
 pub mod description;
 mod environment;
+mod excerpt;
 mod files;
 mod limits;
 mod lines;
@@ -38,6 +39,7 @@ pub use code::Code;
 pub use components::components;
 pub use decisions::Decisions;
 pub use environment::{Environment, HostFunction, Phase, ReadError, RootModule, Touched, clean_path};
+pub use excerpt::{Enclosure, Excerpt, Turn};
 pub use files::{Confined, FileKind, Files};
 pub use limits::{Limit, Limits};
 pub use literal::Literal;
@@ -52,8 +54,8 @@ pub use requirements::without_loops;
 pub use schema::{AttributeSchema, BlockSchema, Nesting, Schema};
 pub use scope::{CheckStatus, Repetition, Scope, Shared};
 pub use secrets::{
-    Masks, Secrets, hidden, names_secret, with_named_parts_hidden, with_payload_hidden,
-    without_url_credentials,
+    Masks, Secrets, hidden, names_secret, with_named_parts_hidden, with_named_secrets_hidden,
+    with_payload_hidden, without_url_credentials,
 };
 pub use source::{Place, SourceFile, Sources};
 pub use span::{FileId, Layout, Series, Span};

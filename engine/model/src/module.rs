@@ -7,7 +7,8 @@ use nigari_values::{ArcStr, Keys, Marks, PathStep, Value};
 
 use crate::description::Description;
 use crate::{
-    Code, FileId, Layout, Outline, Owner, Problem, Reference, Schema, Scope, Shared, SourceFile, Span, Symbol,
+    Code, Excerpt, FileId, Layout, Outline, Owner, Problem, Reference, Repeat, Schema, Scope, Shared,
+    SourceFile, Span, Symbol, Turn,
 };
 
 /// A compiled module, shared by all its instances and by evaluations.
@@ -126,6 +127,17 @@ pub trait Module: Send + Sync {
     }
 
     fn import(&self, _index: u32, _scope: &mut dyn Scope) -> Vec<Import> {
+        Vec::new()
+    }
+
+    /// The first `limit` values of an excerpt, in a block that is repeated so and has this `self`.
+    fn sample(
+        &self,
+        _excerpt: &Excerpt,
+        _block: (Repeat, Value),
+        _limit: usize,
+        _scope: &mut dyn Scope,
+    ) -> Vec<Turn> {
         Vec::new()
     }
 

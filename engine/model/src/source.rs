@@ -93,6 +93,14 @@ impl Sources {
         Arc::make_mut(masks)
     }
 
+    /// Another copy of one of these files, alone, under that one's name and with its masks.
+    pub fn of_copy(&self, copy: &Arc<SourceFile>) -> Option<Sources> {
+        let same = self.files.values().filter(|(_, file, _)| file.text == copy.text);
+        let (name, _, masks) = same.min_by_key(|(name, ..)| name)?;
+        let files = FxHashMap::from_iter([(copy.id, (name.clone(), copy.clone(), masks.clone()))]);
+        Some(Sources { files, ..Sources::default() })
+    }
+
     pub fn add_layout(&mut self, layout: Arc<Layout>) {
         self.layouts.insert(layout.series(), layout);
     }

@@ -28,6 +28,7 @@ pub struct Options {
     partial: bool,
     strict: bool,
     is_traced: bool,
+    hides_by_name: bool,
     workspace: Option<String>,
     data_directory: Option<PathBuf>,
     allows_empty_root: bool,
@@ -64,6 +65,7 @@ impl Options {
             partial: false,
             strict: false,
             is_traced: false,
+            hides_by_name: false,
             workspace: None,
             data_directory: None,
             allows_empty_root: false,
@@ -110,6 +112,12 @@ impl Options {
     /// which each unknown keeps how it is made. [`Engine::diff`](crate::Engine::diff) does this to both its sides.
     pub fn traced(self) -> Options {
         Options { is_traced: true, ..self }
+    }
+
+    /// Also [hides](Value::is_hidden) each variable, local and output whose name says that it is secret, each part
+    /// of one whose key does, and all that is made from those. It is for a host that shows values unasked.
+    pub fn hide_by_name(self, hides_by_name: bool) -> Options {
+        Options { hides_by_name, ..self }
     }
 
     /// Sets a root variable.
@@ -319,6 +327,7 @@ impl Options {
         environment.phase = if self.is_traced { Phase::Plan } else { self.phase };
         environment.partial = self.partial;
         environment.strict = self.strict;
+        environment.hides_by_name = self.hides_by_name;
         environment.allows_empty_root = self.allows_empty_root;
         environment.allows_undeclared = self.allows_undeclared;
         environment.root_module.clone_from(&self.root_module);

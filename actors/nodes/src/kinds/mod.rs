@@ -23,8 +23,9 @@ mod variable;
 
 use std::sync::Arc;
 
-use nigari_model::Owner;
+use nigari_model::{Owner, hidden, names_secret, with_named_secrets_hidden};
 use nigari_runtime::Waiting;
+use nigari_values::Value;
 
 pub use self::done::{Done, whole_module};
 pub use self::hypothetical::{check_for_any_input, frame as hypothetical_frame};
@@ -44,6 +45,15 @@ pub fn answer(node: Node<'_>, question: &Question, pass: &mut Pass<'_>) -> Resul
     }
 }
 
+/// The answer of a declaration that has a name, which may say that it is secret.
+fn named(name: &str, value: Value, pass: &Pass<'_>) -> Answer {
+    Answer::Value(match pass.environment().hides_by_name {
+        true if names_secret(name) => hidden(value),
+        true => with_named_secrets_hidden(&value),
+        false => value,
+    })
+}
+
 fn declared(
     frame: &Arc<Frame>,
     owner: Owner,
@@ -52,9 +62,18 @@ fn declared(
 ) -> Result<Answer, Waiting> {
     let module = frame.module();
     match owner {
-        Owner::Variable(index) => Ok(Answer::Value(variable::value(frame, index, pass)?)),
-        Owner::Local(index) => Ok(Answer::Value(module.local(index, &mut pass.scope(frame, owner)))),
-        Owner::Output(index) => Ok(Answer::Value(output::value(frame, index, pass))),
+        Owner::Variable(index) => {
+            let value = variable::value(frame, index, pass)?;
+            Ok(named(&frame.outline().variables[index as usize].name, value, pass))
+        }
+        Owner::Local(index) => {
+            let value = module.local(index, &mut pass.scope(frame, owner));
+            Ok(named(&frame.outline().locals[index as usize].name, value, pass))
+        }
+        Owner::Output(index) => {
+            let value = output::value(frame, index, pass);
+            Ok(named(&frame.outline().output_names[index as usize], value, pass))
+        }
         Owner::Resource(_) | Owner::Call(_) | Owner::Provider(_) if frame.is_hypothetical() => {
             hypothetical::check_block(frame, owner, pass)
         }

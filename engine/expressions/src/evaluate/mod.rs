@@ -16,6 +16,7 @@ mod meter;
 mod operators;
 mod reads;
 mod rendering;
+mod sampling;
 mod searching;
 mod splat;
 mod template;
@@ -32,6 +33,7 @@ use nigari_model::{Limits, Problem, Scope, Span, Symbol};
 use nigari_values::{Flags, Marks, Provenance, Referent, Term, Value};
 
 pub(crate) use self::keeping::{WORTH_KEEPING, without_provenance};
+pub use self::sampling::Sampled;
 use self::{
     failures::Failures, hoisting::Loop, keeping::Inputs, meter::Meter, rendering::Rendering, tracing::Trail,
 };

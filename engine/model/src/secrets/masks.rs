@@ -118,11 +118,16 @@ impl Masks {
 
     /// A message about this place, without the literals that are masked there.
     pub fn hide_in(&self, message: String, span: Span) -> String {
+        self.literals_in(span).hide_in(&message)
+    }
+
+    /// The literals that are masked in a range.
+    pub fn literals_in(&self, span: Span) -> Secrets {
         let mut secrets = Secrets::default();
         let masked = self.found().masked.within(range_of(span)).filter_map(|range| self.file.text.get(range));
         let literals = masked.map(|text| text.trim_matches('"')).filter(|text| text.len() >= SHORTEST_QUOTED);
         literals.for_each(|text| secrets.add_text(text));
-        secrets.hide_in(&message)
+        secrets
     }
 }
 

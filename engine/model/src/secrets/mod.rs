@@ -11,6 +11,8 @@ mod texts;
 mod urls;
 
 pub use masks::Masks;
-pub use names::{hidden, names_secret, with_named_parts_hidden, with_payload_hidden};
+pub use names::{
+    hidden, names_secret, with_named_parts_hidden, with_named_secrets_hidden, with_payload_hidden,
+};
 pub use texts::Secrets;
 pub use urls::without_url_credentials;

@@ -160,6 +160,13 @@ pub fn with_named_parts_hidden(value: &Value) -> Value {
     with_hidden(value, |key| names_secret(key) || is_secret && is_payload(key), with_named_parts_hidden)
 }
 
+/// The same, but a value with nothing to hide stays the one that others share.
+pub fn with_named_secrets_hidden(value: &Value) -> Value {
+    Some(with_named_parts_hidden(value))
+        .filter(|it| it.deep_flags().has(Flags::HIDDEN))
+        .unwrap_or(value.clone())
+}
+
 fn with_hidden(value: &Value, is_secret: impl Fn(&str) -> bool, otherwise: fn(&Value) -> Value) -> Value {
     value.map_elements(|at, part| match value.as_entries() {
         Some(entries) if is_secret(&entries.keys[at]) => hidden(part.clone()),

@@ -20,13 +20,19 @@
 
 mod body;
 mod constraint;
+mod document;
+mod excerpt;
 mod expression;
+mod indexing;
+mod nesting;
 mod scope;
 mod source;
 mod written;
 
 pub use body::{Block, Body};
 pub use constraint::TypeConstraint;
+pub use document::{Declaration, Document, Mention};
+pub use excerpt::Excerpt;
 pub use expression::Expression;
 pub use scope::Scope;
 pub use source::Use;

@@ -38,6 +38,10 @@ impl Source {
         self.file.id
     }
 
+    pub fn files(&self) -> (Arc<SourceFile>, Arc<Sources>) {
+        (self.file.clone(), self.sources.clone())
+    }
+
     pub fn locate(&self, span: parser::Span) -> Location {
         location(self.name.clone(), self.file.clone(), self.id().span(span))
     }
