@@ -63,6 +63,13 @@ Examples:
   nigari serve --threads 4
   nigari serve --schema > protocol.schema.json";
 
+const LSP_EXAMPLES: &str = "\
+An editor starts it, and speaks to it on standard input and output. It is always --partial.
+
+Examples:
+  nigari lsp
+  nigari lsp --fetch --schemas schemas.json";
+
 const COMPLETIONS_EXAMPLES: &str = "\
 Examples:
   source <(nigari completions bash)
@@ -167,6 +174,15 @@ pub enum Command {
     Serve {
         #[command(flatten)]
         flags: super::serve::ServeFlags,
+    },
+    /// Serve an editor: diagnostics as you type, values on hover, and references across modules
+    #[command(after_help = LSP_EXAMPLES)]
+    Lsp {
+        // Some editors add it unasked.
+        #[arg(long, hide = true)]
+        stdio: bool,
+        #[command(flatten)]
+        settings: Settings,
     },
     /// Print a completion script for a shell
     #[command(after_help = COMPLETIONS_EXAMPLES)]

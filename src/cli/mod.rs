@@ -9,6 +9,7 @@ mod graph;
 mod interrupt;
 mod json;
 mod logging;
+mod lsp;
 mod mocks;
 mod output;
 mod plan;
@@ -70,7 +71,8 @@ fn execute(arguments: Arguments, output: &mut Output) -> Result<(), Failure> {
     let directories = Directories::enter(arguments.working_directory.as_deref(), arguments.chdir.as_deref())?;
     let timeline = logging::start(arguments.verbose, arguments.trace.as_deref(), output.errors_palette)?;
     let counterpart = arguments.command.counterpart();
-    let runner = |settings| Runner::new(Inputs::read(settings, directories, counterpart)?, timeline.clone());
+    let inputs = |settings| Inputs::read(settings, directories.clone(), counterpart);
+    let runner = |settings| Runner::new(inputs(settings)?, timeline.clone());
     let result = match arguments.command {
         Command::Plan { flags, settings } => plan::run(&flags, &runner(settings)?, output),
         Command::Validate { flags, settings } => validate::run(&flags, &runner(settings)?, output),
@@ -80,6 +82,7 @@ fn execute(arguments: Arguments, output: &mut Output) -> Result<(), Failure> {
         Command::Eval { flags, settings } => eval::run(&flags, &runner(settings)?, output),
         Command::Console { scope, settings } => console::run(&scope, &runner(settings)?, output),
         Command::Serve { flags } => serve::run(&flags, output),
+        Command::Lsp { settings, .. } => lsp::run(inputs(settings)?, output),
         Command::Completions { shell } => {
             // The generator panics if it cannot write.
             let mut script = Vec::new();

@@ -1,1 +1,61 @@
 //! A language server.
+//!
+//! `server` keeps the open buffers and answers for the protocol's rules; it never evaluates, so it never keeps the
+//! editor waiting. `project` turns the buffers into one workspace for each stack that they belong to, and publishes
+//! diagnostics and a `Snapshot`. Each request is a task that one of the `features` answers from a snapshot.
+
+mod client;
+mod features;
+mod file;
+mod positions;
+mod project;
+mod server;
+mod settings;
+mod transport;
+
+use std::io::{self, BufRead, Write};
+
+use nigari_api::{Diagnostic, Engine, Options};
+use nigari_stacks::Stack;
+
+/// Room to walk the most deeply nested value.
+const STACK_SIZE: usize = 32 << 20;
+
+type MakeOptions = dyn Fn(&Stack) -> Result<Options, Vec<Diagnostic>> + Send + Sync;
+
+/// What the user who started the server has allowed. Plugins and the network can come only from here: an editor
+/// takes its settings from files in the repository, too.
+pub struct Host {
+    engine: Engine,
+    options: Box<MakeOptions>,
+}
+
+impl Host {
+    /// `options` gives those of a stack, whose paths are all absolute.
+    pub fn new(
+        engine: Engine,
+        options: impl Fn(&Stack) -> Result<Options, Vec<Diagnostic>> + Send + Sync + 'static,
+    ) -> Host {
+        Host { engine, options: Box::new(options) }
+    }
+
+    /// Serves one editor until it says `exit` or its input ends. `true` if it asked for `shutdown` first.
+    pub fn serve(
+        self,
+        input: impl BufRead + Send + 'static,
+        output: impl Write + Send + 'static,
+    ) -> io::Result<bool> {
+        let mut builder = tokio::runtime::Builder::new_multi_thread();
+        let runtime = builder.worker_threads(2).thread_stack_size(STACK_SIZE).enable_all().build()?;
+        let (outbox, writer) = transport::write_to(output)?;
+        let outcome = runtime.block_on(server::run(self, transport::read_from(input)?, outbox.clone()));
+        runtime.shutdown_background();
+        outbox.close();
+        _ = writer.join();
+        outcome
+    }
+
+    fn options(&self, stack: &Stack) -> Result<Options, Vec<Diagnostic>> {
+        Ok((self.options)(stack)?.partial(true).hide_by_name(true))
+    }
+}

@@ -69,10 +69,13 @@ impl Module {
         }
     }
 
-    /// From its own folder.
-    pub fn local_calls(&self) -> impl Iterator<Item = String> {
-        let paths = self.sources.values().flatten().map(|source| source.replace('\\', "/"));
-        paths.filter(|path| path.starts_with("./") || path.starts_with("../"))
+    /// The name of each, with its path from the module's own folder.
+    pub fn local_calls(&self) -> impl Iterator<Item = (&str, String)> {
+        let paths = self
+            .sources
+            .iter()
+            .filter_map(|(name, it)| Some((name.as_str(), it.as_ref()?.replace('\\', "/"))));
+        paths.filter(|(_, path)| path.starts_with("./") || path.starts_with("../"))
     }
 }
 

@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 use nigari_api::{ConfinedFiles, Diagnostic, Options, Value};
 use serde::Serialize;
 
+pub use calls::{configuration_files, read_text};
 pub use mounted::Mounted;
 pub use pairs::{Pair, Pairs, pairs};
 pub use search::stacks as find;
@@ -78,10 +79,13 @@ fn as_texts<S: serde::Serializer>(paths: &[PathBuf], serializer: S) -> Result<S:
 }
 
 /// What a search gives. After a mistake, the other stacks are kept.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Found {
     pub stacks: Vec<Stack>,
     pub diagnostics: Vec<Diagnostic>,
+    /// Each call by a local path: the caller's real folder, the call's name, and the real folder that it calls.
+    #[serde(skip)]
+    pub calls: Vec<(PathBuf, String, PathBuf)>,
 }
 
 /// What a search of this folder may read: its repository, or outside git the working directory or the folder.
@@ -95,6 +99,6 @@ pub fn repository_of(directory: &Path) -> io::Result<ConfinedFiles> {
 pub fn find_on_disk(directory: &Path, confinement: Option<&ConfinedFiles>) -> Found {
     match confinement.cloned().map_or_else(|| repository_of(directory), Ok) {
         Ok(files) => search::stacks(&files, directory),
-        Err(error) => Found { stacks: Vec::new(), diagnostics: vec![search::unreadable(directory, error)] },
+        Err(error) => Found { diagnostics: vec![search::unreadable(directory, error)], ..Found::default() },
     }
 }

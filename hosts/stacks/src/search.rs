@@ -29,7 +29,7 @@ pub fn stacks(files: &(impl Files + Clone), top: &Path) -> Found {
     let mut search =
         Search { files, modules: BTreeMap::new(), manifests: Vec::new(), diagnostics: Vec::new() };
     let Some(real_top) = search.walk(top) else {
-        return Found { diagnostics: search.diagnostics, stacks: Vec::new() };
+        return Found { diagnostics: search.diagnostics, ..Found::default() };
     };
     let real = |path: &Path| files.real_path(path).unwrap_or_else(|_| path.into());
     let above = (1..real_top.ancestors().count()).map(|steps| tidy(files, &top.join("../".repeat(steps))));
@@ -63,7 +63,10 @@ pub fn stacks(files: &(impl Files + Clone), top: &Path) -> Found {
         let detail = format!("Two stacks are called {}. Rename one in {}.", stack.name, manifest::NAME);
         search.diagnostics.push(coded_error(Code::DuplicateStack, detail));
     }
-    Found { stacks, diagnostics: search.diagnostics }
+    let calls = search.modules.iter().flat_map(|(caller, module)| {
+        search.calls_of(module).map(|(name, callee)| (caller.clone(), name.to_owned(), callee))
+    });
+    Found { stacks, calls: calls.collect(), diagnostics: search.diagnostics }
 }
 
 /// A path without its `.` and `..`, unless a link makes that another.
@@ -115,11 +118,20 @@ impl<F: Files> Search<'_, F> {
         self.diagnostics.push(unreadable(folder, error));
     }
 
+    /// The name of each local call, with its real folder.
+    fn calls_of<'m>(
+        &self,
+        (folder, module): &'m (PathBuf, Module),
+    ) -> impl Iterator<Item = (&'m str, PathBuf)> {
+        module
+            .local_calls()
+            .filter_map(|(name, path)| Some((name, self.files.real_path(&folder.join(path)).ok()?)))
+    }
+
     /// Every module is one of these, or is reached from one.
     fn roots(&self) -> Vec<&PathBuf> {
-        let callees_of = |(folder, module): &(PathBuf, Module)| -> Vec<&PathBuf> {
-            let real = module.local_calls().filter_map(|path| self.files.real_path(&folder.join(path)).ok());
-            real.filter_map(|path| Some(self.modules.get_key_value(&path)?.0)).collect()
+        let callees_of = |module: &(PathBuf, Module)| -> Vec<&PathBuf> {
+            self.calls_of(module).filter_map(|(_, path)| Some(self.modules.get_key_value(&path)?.0)).collect()
         };
         let calls: BTreeMap<_, _> = self.modules.iter().map(|(path, it)| (path, callees_of(it))).collect();
         let called: BTreeSet<_> = calls.values().flatten().collect();
@@ -151,7 +163,7 @@ mod tests {
     fn found(top: &str, files: &[(&str, &str)]) -> Vec<String> {
         let files =
             files.iter().fold(MemoryFiles::new(), |all, (name, text)| all.with(format!("/r/{name}"), text));
-        let Found { stacks, diagnostics } = stacks(&files, &Path::new("/r").join(top));
+        let Found { stacks, diagnostics, .. } = stacks(&files, &Path::new("/r").join(top));
         let mistakes = diagnostics.iter().map(|it| it.summary().to_owned());
         stacks.iter().map(|it| it.name.replace("/r/", "")).chain(mistakes).collect()
     }

@@ -42,7 +42,7 @@ impl Selection {
         }
         let (mut stacks, mut total) = (Vec::new(), Total::default());
         for directory in &self.directories {
-            let Found { stacks: found, diagnostics } = find_on_disk(directory, runner.confinement());
+            let Found { stacks: found, diagnostics, .. } = find_on_disk(directory, runner.confinement());
             output.report(&diagnostics);
             total.count(&diagnostics);
             if found.is_empty() && total.errors == 0 {

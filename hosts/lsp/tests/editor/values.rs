@@ -1,0 +1,106 @@
+//! Hover and inlay hints.
+
+use serde_json::json;
+
+use crate::support::Editor;
+
+const MAIN: &str = r#"variable "name" {}
+locals {
+  ports = { http = 80, admin = 80, tls = 443 }
+  all   = toset(values(local.ports))
+}
+resource "a_rule" "r" {
+  for_each = local.ports
+  port     = each.value
+  peer     = "${a_net.n[0].id}-${var.name}"
+}
+resource "a_net" "n" {
+  count = 1000
+  index = count.index
+}
+resource "a_net" "some" {
+  count = length(var.name)
+}
+output "first" { value = a_rule.r["http"].port }
+"#;
+
+#[test]
+fn hover_shows_each_value_that_differs_once() {
+    let mut editor = Editor::editing(&[("main.tf", MAIN)]);
+    let expected = "# each.key = \"admin\", and 1 more\n80\n\n# each.key = \"tls\"\n443";
+    assert_eq!(editor.hover("main.tf", "each.|value"), expected);
+    assert_eq!(editor.hover("main.tf", "|port  "), expected);
+    assert_eq!(editor.hover("main.tf", "|toset"), "[80, 443]\n# set(number)");
+    assert_eq!(editor.hover("main.tf", "\"|first"), "80");
+    assert_eq!(editor.hover("main.tf", "|locals"), "no hover");
+    let many = editor.hover("main.tf", "count.|index");
+    assert!(many.ends_with("# count.index = 9\n9\n\n# There are more, which are not shown."), "{many}");
+}
+
+#[test]
+fn hover_says_why_a_value_is_unknown() {
+    let expected = "(unknown)\n# Unknown: a_net.n[0].id is up to the provider (main.tf:11)\n\
+                    # Unknown: var.name is not set (main.tf:1)";
+    assert_eq!(Editor::editing(&[("main.tf", MAIN)]).hover("main.tf", "|peer"), expected);
+}
+
+#[test]
+fn hints_give_computed_values_and_counts() {
+    let expected =
+        ["4 = [80, 443]", "6 3 instances", "11 1000 instances", "15 instances not known", "18 = 80"];
+    assert_eq!(Editor::editing(&[("main.tf", MAIN)]).hints("main.tf"), expected);
+}
+
+#[test]
+fn the_editor_is_told_to_ask_for_hints_again() {
+    let editor = Editor::uninitialized(&[], |options| options);
+    let mut editor = editor.initialized(json!({"workspace": {"inlayHint": {"refreshSupport": true}}}));
+    editor.set("main.tf", "");
+    editor.wait(|log| log.iter().any(|it| it["method"] == "workspace/inlayHint/refresh").then_some(()));
+}
+
+#[test]
+fn text_cannot_leave_its_fence() {
+    let editor = Editor::uninitialized(&[], |options| options);
+    let mut editor = editor.initialized(json!({"textDocument": {"hover": {"contentFormat": ["markdown"]}}}));
+    editor.set("main.tf", "locals { a = \"x\\n````\\n![i](u)\" }");
+    assert_eq!(editor.hover("main.tf", "|a ="), "`````terraform\n<<EOT\nx\n````\n![i](u)\nEOT\n`````");
+}
+
+#[test]
+fn no_message_holds_a_secret() {
+    let main = r#"variable "key" { sensitive = true }
+locals {
+  db_password = "hunter"
+  config      = { user = "me", token = "hunter" }
+  line        = upper("${local.db_password}${local.config.token}")
+  each        = [for k, v in var.key : tonumber(v)]
+  broken      = local.db_password + 1
+}
+module "m" {
+  source = "./m"
+  plain  = "hunter"
+}
+output "o" {
+  value     = lower("hunter")
+  sensitive = true
+}"#;
+    let child = "variable \"plain\" { sensitive = true }\nlocals { a = var.plain }";
+    let files =
+        [("main.tf", main), ("m/main.tf", child), ("terraform.tfvars", "key = { hunter = \"hunter\" }")];
+    let mut editor = Editor::new(&files);
+    for (name, text) in files {
+        editor.open(name);
+        editor.hints(name);
+        for at in (0..text.len()).step_by(3) {
+            editor.hover(name, &format!("{}|", &text[..at]));
+        }
+    }
+    editor.diagnostics("main.tf", &["invalid_function_argument", "invalid_operand"]);
+    for reference in ["var.key.", "var.key[\"", "local.", "local.config.", "var."] {
+        editor.set("new.tf", &format!("locals {{\n new = {reference}"));
+        editor.complete("new.tf", &format!("{reference}|"));
+    }
+    let all = json!(editor.log).to_string().to_lowercase();
+    assert!(!all.contains("hunter") && all.contains("(hidden)") && all.contains("(sensitive)"), "{all}");
+}
