@@ -45,6 +45,10 @@ pub use nigari_api::{Changes, Update, Workspace};
 pub use nigari_api::{Engine, Options, language};
 pub use nigari_host::diff::{self, Diff};
 pub use nigari_host::{
+    Action, ActionReason, Change, Deferral, ObjectRequest, OutputChange, Stage, State, StateError,
+    StateErrorKind, StateObject, Step, Task,
+};
+pub use nigari_host::{
     Cause, Check, ConfinedFiles, CycleEdge, Diagnostic, DiskFiles, Error, Evaluated, Evaluation, Event,
     Explanation, FunctionCall, Glue, HostError, Import, Kind, Lifecycle, Location, Lossless, MemoryFiles,
     ModuleInstance, ModuleSources, Moved, Need, Outcome, Override, OverrideRequest, Overrides, Pending, Plan,

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use nigari_host::ResourceInstance;
 use nigari_host::internal::{ProviderRecord, Schemas};
+use nigari_host::{Change, ResourceInstance};
 use nigari_model::{CheckStatus, ModuleAddress, Problem};
 use nigari_runtime::Nodes;
 use nigari_values::Value;
@@ -29,6 +29,8 @@ pub enum Finding {
         instance: ResourceInstance,
         is_start_unannounced: bool,
     },
+    /// What becomes of an object that no instance has.
+    Leftover(Change),
     Provider(Arc<ProviderRecord>),
     /// An output of the root module, by its position.
     Output(u32, Value),

@@ -1,6 +1,7 @@
 //! The kinds of node. Each is a function from its key and what it reads to an answer and effects, or to
 //! "waiting". None can reach the scheduler or the host: it describes what it wants, and returns.
 
+pub mod departed;
 mod doubt;
 mod effects;
 mod family;

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use nigari_changes::Reads;
+use nigari_changes::{Baseline, Basis, Reads};
 use nigari_host::internal::{ProviderRecord, provider};
 use nigari_host::{Overrides, Provider};
 use nigari_model::outline::ProviderName;
 use nigari_model::{
-    BoundCall, Code, Configuration, Environment, Given, InstanceKey, ModuleAddress, ModuleTree, Owner, Phase,
-    Places, Problem, ProviderSource, Sources, Span,
+    BoundCall, Code, Configuration, Endpoint, Environment, Given, InstanceKey, ModuleAddress, ModuleTree,
+    Owner, Phase, Places, Problem, ProviderSource, ResourceAddress, Sources, Span,
 };
 use nigari_runtime::Nodes;
 use nigari_values::{ArcStr, Provenance, Value};
@@ -35,6 +35,12 @@ pub struct Loaded {
     pub implied: Vec<Arc<ProviderRecord>>,
     /// False if loading found an error or missed a module: what is left may not be what the author meant.
     pub is_whole: bool,
+    /// Whether loading found an error, other than one that matters only to its readers.
+    pub has_errors: bool,
+    /// The state that is planned against.
+    pub baseline: Option<Baseline>,
+    /// Against a state, the `import` blocks for each `resource` block.
+    pub(crate) imports: FxHashMap<ResourceAddress, Vec<u32>>,
     /// Made when a host is first asked to read something.
     pub(crate) reads: OnceLock<Reads>,
     providers: FxHashMap<ProviderSource, KnownProvider>,
@@ -132,6 +138,9 @@ impl Loaded {
             inputs: configuration.inputs,
             undeclared: configuration.undeclared,
             sources: Arc::new(configuration.sources),
+            has_errors: problems.iter().any(|it| it.is_error() && !it.matters_if_read),
+            baseline: None,
+            imports: FxHashMap::default(),
             problems,
             modules,
             implied: Vec::new(),
@@ -151,6 +160,30 @@ impl Loaded {
         };
         loaded.implied = implied.iter().enumerate().map(record).collect();
         loaded
+    }
+
+    pub fn against(mut self, basis: Option<Basis>) -> Loaded {
+        let Some(basis) = basis else { return self };
+        let (baseline, warnings) = Baseline::new(basis, &self.root.tree);
+        self.problems.extend(warnings);
+        self.baseline = Some(baseline);
+        for (import, at) in self.root.outline().imports.iter().zip(0..) {
+            if let Some(Endpoint::Resource(resource)) = &import.resource {
+                self.imports.entry(resource.clone()).or_default().push(at);
+            }
+        }
+        self
+    }
+
+    /// The empty configuration of any provider, even one that only the state names.
+    pub(crate) fn implied_for(&self, source: &ProviderSource) -> Arc<ProviderRecord> {
+        let provider = self.provider(source);
+        self.implied.iter().find(|record| record.provider == provider).cloned().unwrap_or_else(|| {
+            Arc::new(ProviderRecord {
+                address: format!("provider[\"{source}\"]"),
+                ..self.implied_record(source, &[], &[])
+            })
+        })
     }
 
     pub fn root_group(&self) -> Group {
@@ -197,6 +230,7 @@ impl Loaded {
 
     pub fn has_resources(&self, source: &ProviderSource) -> bool {
         self.providers.get(source).is_some_and(|known| known.mentions.used_at.is_some())
+            || self.baseline.as_ref().is_some_and(|baseline| baseline.has_objects_of(source))
     }
 }
 

@@ -4,7 +4,9 @@ use std::any::TypeId;
 use std::sync::Arc;
 
 use nigari_host::internal::{ProviderRecord, RequestRecord, ResponseRecord};
-use nigari_host::{Diagnostic, FunctionCall, ResourceInstance, SchemaRequest, ValidationRequest};
+use nigari_host::{
+    Diagnostic, FunctionCall, ObjectRequest, ResourceInstance, SchemaRequest, ValidationRequest,
+};
 use nigari_model::{Schema, Shared, Span};
 use nigari_runtime::Protocol;
 use nigari_values::{ArcStr, Provenance, Value};
@@ -78,12 +80,15 @@ pub enum HostCall {
     /// A function of the host's own, by name.
     OwnFunction(String, Vec<nigari_host::Value>),
     Resolve(Box<Resolution>),
+    Object(ObjectRequest),
 }
 
 /// Validation and `Glue` for one resource instance, in one trip to the host.
 pub struct Resolution {
     pub validation: Option<ValidationRequest>,
     pub request: RequestRecord,
+    /// The instance has not called the host before.
+    pub is_first: bool,
 }
 
 pub enum HostReply {

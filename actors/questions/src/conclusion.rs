@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use nigari_host::internal::{CheckRecord, ConfigurationRecord, DiagnosticRecord, PlanRecord, TracedRecord};
-use nigari_host::{Check, Diagnostic, Error, Location, Plan};
-use nigari_model::{Code, Problem, Sources};
+use nigari_host::internal::{
+    AgainstRecord, CheckRecord, ConfigurationRecord, DiagnosticRecord, PlanRecord, TracedRecord,
+};
+use nigari_host::{Check, Diagnostic, Error, Location, Plan, ResourceInstance};
+use nigari_model::{Code, Phase, Problem, ResourceAddress, ResourceMode, Sources};
 use nigari_nodes::Loaded;
 use nigari_runtime::lock;
 use tokio::sync::oneshot;
@@ -29,7 +31,7 @@ pub fn plan(run: &Arc<Run>) -> impl Future<Output = Result<Plan, Error>> + use<>
     let (plan, run) = (run.plan.get_or_init(start).clone(), run.clone());
     async move {
         plan.await.ok().filter(|_| !is_over).map(Ok).unwrap_or_else(|| match run.ending() {
-            Some(Ending::Abandoned(problems, sources)) => Ok(abandoned(problems, sources)),
+            Some(Ending::Abandoned(problems, sources)) => Ok(abandoned(&run, problems, sources)),
             _ => Err(Error::Cancelled),
         })
     }
@@ -49,7 +51,7 @@ async fn conclude(run: Arc<Run>) -> Option<Plan> {
         let mut diagnostics =
             sorted(log.oversized.into_iter().map(|it| DiagnosticRecord::new(it, &loaded.sources)));
         diagnostics.truncate(1);
-        return Some(PlanRecord { diagnostics, ..PlanRecord::default() }.into());
+        return Some(only(&run, diagnostics));
     }
     let has_no_node = loaded.implied.iter().filter(|record| !loaded.hosts.knows(&record.provider));
     log.providers.extend(has_no_node.cloned().map(Into::into));
@@ -70,7 +72,11 @@ async fn conclude(run: Arc<Run>) -> Option<Plan> {
         schemas: log.schemas.into_iter().collect(),
         instances: frames.map(|frame| (frame.address.clone(), frame.tree.id)).collect(),
     };
+    log.problems.add(unreplaced(loaded, &log.instances), None);
+    let (has_all_outputs, leftovers) = (!loaded.has_errors, log.leftovers);
     let record = PlanRecord {
+        is_applied: run.environment.phase == Phase::Apply,
+        against: run.basis.clone().map(|basis| AgainstRecord { basis, has_all_outputs, leftovers }),
         configuration: Some(configuration),
         traced,
         resources: log.instances,
@@ -105,9 +111,30 @@ fn merged(mut checks: Vec<CheckRecord>) -> Vec<Check> {
 }
 
 /// The plan of an evaluation that could not go on.
-fn abandoned(problems: &[Problem], sources: &Sources) -> Plan {
+fn abandoned(run: &Run, problems: &[Problem], sources: &Sources) -> Plan {
     let diagnostics = sorted(problems.iter().map(|problem| DiagnosticRecord::new(problem.clone(), sources)));
-    PlanRecord { diagnostics, ..PlanRecord::default() }.into()
+    only(run, diagnostics)
+}
+
+/// It keeps its state, so that a host which takes the next one from it loses nothing.
+fn only(run: &Run, diagnostics: Vec<Diagnostic>) -> Plan {
+    let against =
+        run.basis.clone().map(|basis| AgainstRecord { basis, has_all_outputs: false, leftovers: Vec::new() });
+    PlanRecord { diagnostics, against, ..PlanRecord::default() }.into()
+}
+
+/// A warning for each address that is to be replaced and is no managed instance.
+fn unreplaced(loaded: &Loaded, instances: &[ResourceInstance]) -> Vec<Problem> {
+    let asked = loaded.baseline.iter().filter(|it| !it.basis.destroys).flat_map(|it| &it.basis.replacements);
+    let managed =
+        || instances.iter().map(ResourceInstance::address).filter(|it| it.mode() == ResourceMode::Managed);
+    let warning = |address: &ResourceAddress| {
+        let sibling = managed().filter(|it| it.with_key(address.key().clone()) == *address).min();
+        let hint = sibling.map(|it| format!(" Name one instance, such as {it}.")).unwrap_or_default();
+        let detail = format!("{address} is no instance of a resource block, so it is not replaced.{hint}");
+        Problem::warning(Code::ReplacementMatchesNothing, detail)
+    };
+    asked.filter(|address| !managed().any(|it| it.covers(address))).map(warning).collect()
 }
 
 pub fn loading_errors(loaded: &Loaded) -> Vec<Diagnostic> {

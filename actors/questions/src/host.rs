@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use nigari_host::internal::{DynGlue, DynProviders, coded_error, request};
-use nigari_host::{Diagnostic, Evaluation, Event, HostError, Overrides, Value};
+use nigari_host::{Diagnostic, Evaluation, Event, HostError, ObjectRequest, Overrides, Value};
 use nigari_model::Code;
 use nigari_nodes::{Answer, HostCall, HostReply, Hosts, Resolution};
 use nigari_runtime::{NodeId, Reply, lock};
@@ -111,7 +111,9 @@ pub fn call(run: &Arc<Run>, call: HostCall, caller: NodeId, reply: Reply<Session
         Ok(runtime) => runtime,
         Err(error) => return postman.take(Some(HostReply::Failed(error.to_string()))),
     };
-    if let HostCall::Resolve(resolution) = &call {
+    if let HostCall::Resolve(resolution) = &call
+        && resolution.is_first
+    {
         run.host.announce(|| Event::Started(resolution.request.address.clone()));
     }
     let (mut cancellation, call) = (run.host.cancellation.subscribe(), perform(run.clone(), call, caller));
@@ -128,6 +130,7 @@ async fn perform(run: Arc<Run>, call: HostCall, caller: NodeId) -> HostReply {
     match (call, &run.host.providers) {
         (HostCall::Resolve(resolution), _) => resolve(&run, *resolution, caller).await,
         (HostCall::OwnFunction(name, arguments), _) => own_function(&run, &name, arguments, caller).await,
+        (HostCall::Object(request), _) => object(&run, request, caller).await,
         (HostCall::Schema(request), Some(providers)) => match providers.schema(request).await {
             Ok(schema) => HostReply::Schema(schema.map(Into::into)),
             Err(error) => HostReply::Failed(error.to_string()),
@@ -166,6 +169,14 @@ async fn own_function(run: &Arc<Run>, name: &str, arguments: Vec<Value>, caller:
     match asking.run_call(async { body(arguments, evaluation).await }).await {
         Ok(value) => HostReply::Value(value.into()),
         Err(error) => HostReply::Failed(error.to_string()),
+    }
+}
+
+async fn object(run: &Arc<Run>, request: ObjectRequest, node: NodeId) -> HostReply {
+    let Some(glue) = &run.host.glue else { return HostReply::Checked(Vec::new(), None) };
+    match Asking::on_behalf_of(run.clone(), node).run_call(async { glue.object(request).await }).await {
+        Ok(response) => HostReply::Checked(Vec::new(), Some(response.into())),
+        Err(error) => refusal(Vec::new(), error),
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use nigari_host::internal::{CheckRecord, DiagnosticRecord, Item, Schemas};
-use nigari_host::{ProviderInstance, ResourceInstance};
+use nigari_host::{Change, ProviderInstance, ResourceInstance};
 use nigari_model::{CheckStatus, ModuleAddress, Problem, Severity, Sources, Span, Topic};
 use nigari_nodes::{Family, Name, Node};
 use nigari_values::Value;
@@ -17,6 +17,7 @@ pub struct Log {
     pub oversized: Vec<Problem>,
     pub checks: Vec<CheckRecord>,
     pub instances: Vec<ResourceInstance>,
+    pub leftovers: Vec<Change>,
     pub finished: usize,
     pub placeholders: usize,
     pub providers: Vec<ProviderInstance>,
@@ -66,6 +67,7 @@ impl Log {
         self.oversized.append(&mut other.oversized);
         self.checks.append(&mut other.checks);
         self.instances.append(&mut other.instances);
+        self.leftovers.append(&mut other.leftovers);
         self.placeholders += other.placeholders;
         self.providers.append(&mut other.providers);
         self.modules.append(&mut other.modules);

@@ -57,6 +57,7 @@ impl Program for Session {
                 run.host.announce(|| Event::Finished(instance.clone()));
                 log.add_instance(instance);
             }
+            Some(Finding::Leftover(change)) => log.leftovers.push(change),
             Some(Finding::Provider(record)) => log.providers.push(record.into()),
             Some(Finding::Output(position, value)) => log.outputs.push((position, value)),
             Some(Finding::NullOutput(module, position)) => log.null_outputs.push((module, position)),

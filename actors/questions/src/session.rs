@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use futures_util::future::Shared;
+use nigari_changes::Basis;
 use nigari_host::internal::{DynGlue, DynProviders};
 use nigari_host::{Error, Overrides, Plan};
-use nigari_model::{Code, Configuration, Environment, Limit, Problem, Sources};
+use nigari_model::{Code, Configuration, Environment, Limit, Phase, Problem, Sources};
 use nigari_nodes::{Frame, Loaded};
 use nigari_runtime::lock;
 use tokio::sync::oneshot;
@@ -23,6 +24,7 @@ pub struct Setup {
     pub providers: Option<Arc<dyn DynProviders>>,
     pub functions: AsyncFunctions,
     pub overrides: Vec<Arc<dyn Overrides>>,
+    pub basis: Option<Basis>,
     pub concurrency: usize,
     pub runtime: HostRuntime,
 }
@@ -30,6 +32,8 @@ pub struct Setup {
 /// What an evaluation knows apart from its nodes. It is the runtime's program, and no node can see it.
 pub struct Session {
     pub environment: Arc<Environment>,
+    /// The state, as the host gave it. Validation and a diff take none into account.
+    pub basis: Option<Basis>,
     pub host: Arc<Host>,
     pub cycles: Mutex<Vec<Arc<Cycle>>>,
     /// Set when the plan is first asked for.
@@ -55,6 +59,10 @@ impl Session {
     pub fn new(setup: Setup) -> Session {
         Session {
             environment: setup.environment.clone(),
+            basis: setup
+                .basis
+                .clone()
+                .filter(|_| setup.environment.phase != Phase::Validate && !setup.environment.is_traced),
             host: Arc::new(Host::new(setup)),
             cycles: Mutex::default(),
             plan: OnceLock::new(),
@@ -104,6 +112,7 @@ pub fn load(run: &Arc<Run>, load: impl FnOnce() -> Configuration) {
                 run.host.overrides.clone(),
                 nodes,
             )
+            .against(run.basis.clone())
         };
         run.loaded.get_or_init(loaded).root_group()
     });

@@ -4,7 +4,10 @@ use std::hash::BuildHasher;
 use std::sync::{Arc, LazyLock};
 
 use nigari_model::{AttributeSchema, Phase, ResourceAddress, ResourceMode, Schema};
-use nigari_values::{Decimal, Number, Rounding, Type, Value};
+use nigari_values::{Decimal, Flags, Number, Rounding, Type, Value};
+
+use crate::protection::with_flag_copied;
+use crate::{Likeness, Object, Provided, likeness, overlaid};
 
 /// The schema of a resource type of the built-in provider.
 pub fn built_in_schema(mode: ResourceMode, type_name: &str) -> Option<&'static Arc<Schema>> {
@@ -32,18 +35,80 @@ pub fn built_in_schema(mode: ResourceMode, type_name: &str) -> Option<&'static A
     }
 }
 
-pub(crate) fn terraform_data(address: &ResourceAddress, phase: Phase, config: &Value) -> Value {
+pub(crate) fn terraform_data(
+    address: &ResourceAddress,
+    phase: Phase,
+    config: &Value,
+    replaced: Option<&Value>,
+) -> Value {
     thread_local!(static UNKNOWN_ID: Value = Value::unknown(Type::String).not_null());
     let Some(entries) = config.as_entries() else { return config.clone() };
     let input = entries.get("input").unwrap_or(const { &Value::NULL });
     config.map_elements(|at, written| match (entries.keys[at].as_str(), phase) {
-        ("id", Phase::Apply) => Value::string(identifier(address)),
+        ("id", Phase::Apply) => Value::string(identifier(address, replaced)),
         ("id", _) => UNKNOWN_ID.with(Value::clone),
         ("output", Phase::Apply) => input.clone(),
         ("output", _) if input.is_null() => Value::null(input.ty()),
         ("output", _) => Value::unknown(input.ty()).marked(&input.deep_marks().tracking()),
         _ => as_sent(written),
     })
+}
+
+/// The same for an object that exists.
+pub(crate) fn terraform_data_again(phase: Phase, config: &Value, prior: &Value) -> Provided {
+    let (Some(entries), Some(stored)) = (config.as_entries(), prior.as_entries()) else {
+        return Provided::of(config.clone());
+    };
+    let sent = |name| entries.get(name).map_or(Value::NULL, as_sent);
+    let old = |name| stored.get(name).unwrap_or(const { &Value::NULL });
+    let input = sent("input");
+    let value = config.map_elements(|at, written| match entries.keys[at].as_str() {
+        "id" => old("id").clone(),
+        "output" if phase == Phase::Apply => output_of(&input, &input),
+        "output" if likeness(old("input"), &input) == Likeness::Same => output_of(old("output"), &input),
+        "output" => Value::unknown(input.ty()).marked(&input.deep_marks().tracking()),
+        _ => as_sent(written),
+    });
+    let is_kept = likeness(old("triggers_replace"), &sent("triggers_replace")) == Likeness::Same;
+    let requires_replace = if is_kept { Vec::new() } else { vec![vec!["triggers_replace".into()]] };
+    Provided { requires_replace, ..Provided::of(value) }
+}
+
+/// OpenTofu does not mark the copy of a secret input, but people must not see it.
+fn output_of(output: &Value, input: &Value) -> Value {
+    with_flag_copied(output, input, Flags::LANGUAGE, Flags::HIDDEN)
+}
+
+/// A stored object in the form of `terraform_data`, which it may have been moved to.
+pub fn built_in_object(stored: &Object, schema: &Schema) -> Result<Value, String> {
+    let value = match stored.address.type_name() {
+        "terraform_data" => stored.value_by(schema)?,
+        "null_resource" => {
+            let old = stored.value();
+            let part = |name: &str| old.part(&name.into()).filter(|it| !it.is_null()).cloned();
+            let as_object = |map: Value| match map.as_entries() {
+                Some(entries) => {
+                    Value::object_of(entries.keys.clone(), entries.values.to_vec()).marked(map.marks())
+                }
+                None => map,
+            };
+            let kept = [("id", part("id")), ("triggers_replace", part("triggers").map(as_object))];
+            let kept = kept.into_iter().filter_map(|(name, part)| Some((name.into(), part?)));
+            overlaid(&schema.empty_value(), &Value::object(kept))
+        }
+        _ => return Err("only a null_resource can become a terraform_data".into()),
+    };
+    let Some(input) = value.as_entries().and_then(|it| it.get("input")) else { return Ok(value) };
+    if !input.deep_flags().has(Flags::LANGUAGE) {
+        return Ok(value);
+    }
+    let output = value.part(&"output".into()).map(|output| ("output".into(), output_of(output, input)));
+    Ok(overlaid(&value, &Value::object(output)))
+}
+
+/// A `terraform_data` has nothing to read, so its import is its id.
+pub fn built_in_import(id: &Value, schema: &Schema) -> Value {
+    overlaid(&schema.empty_value(), &Value::object([("id".into(), id.untracked())]))
 }
 
 /// A number goes to a provider as an integer, a double or text, and comes back with the precision of that.
@@ -63,9 +128,13 @@ fn as_sent(value: &Value) -> Value {
     sent.map_or_else(|| value.clone(), |number| Value::number(number).with_marks(value.marks().clone()))
 }
 
-/// In the form of a UUID, and the same on every run, since there is no state to keep one in.
-fn identifier(address: &ResourceAddress) -> String {
-    let [a, b] = [0, 1].map(|half| rustc_hash::FxBuildHasher.hash_one((half, address)));
+/// In the form of a UUID, and the same on every run. That of a replacement follows from the one that it replaces.
+fn identifier(address: &ResourceAddress, replaced: Option<&Value>) -> String {
+    let old = replaced.and_then(|object| object.as_entries()?.get("id")?.as_str());
+    let [a, b] = [0, 1].map(|half| match old {
+        Some(old) => rustc_hash::FxBuildHasher.hash_one((half, address, old)),
+        None => rustc_hash::FxBuildHasher.hash_one((half, address)),
+    });
     format!("{:08x}-{:04x}-{:04x}-{:04x}-{:012x}", a >> 32, a as u32 >> 16, a as u16, b >> 48, b << 16 >> 16)
 }
 

@@ -4,6 +4,7 @@ use nigari_model::outline::Removal;
 use nigari_model::{BoundCall, Endpoint, InstanceKey, ModuleAddress, ModuleTree, ResourceAddress};
 
 /// Where the block of an address is.
+#[derive(Clone, Copy)]
 pub enum Declaration<'a> {
     /// Its module, and its position there.
     At(&'a ModuleTree, u32),
@@ -28,7 +29,7 @@ pub fn call_named(tree: &ModuleTree, name: &str) -> Option<u32> {
     found.ok().map(|at| at as u32)
 }
 
-pub(crate) fn child_named<'a>(tree: &'a ModuleTree, name: &str) -> Option<&'a ModuleTree> {
+pub fn child_named<'a>(tree: &'a ModuleTree, name: &str) -> Option<&'a ModuleTree> {
     match &tree.calls[call_named(tree, name)? as usize] {
         BoundCall::Loaded { child, .. } => Some(child),
         BoundCall::Missing { .. } => None,

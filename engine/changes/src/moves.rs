@@ -7,7 +7,8 @@ use std::collections::btree_map::Entry;
 
 use nigari_model::outline::Move;
 use nigari_model::{
-    BoundCall, Endpoint, InstanceKey, ModuleAddress, ModuleTree, Repeat, ResourceAddress, ResourceMode, Span,
+    BoundCall, Code, Endpoint, InstanceKey, ModuleAddress, ModuleTree, Problem, Repeat, ResourceAddress,
+    ResourceMode, Span,
 };
 use rustc_hash::FxHashSet;
 
@@ -19,6 +20,19 @@ pub struct Moves {
     pub moved: Vec<(ResourceAddress, ResourceAddress)>,
     /// The two ends of each move whose destination was taken, and its block.
     pub blocked: Vec<(String, String, Span)>,
+}
+
+impl Moves {
+    pub(crate) fn warnings(&self) -> Vec<Problem> {
+        let warning = |(from, to, span): &(String, String, Span)| {
+            let detail = format!(
+                "{from} cannot move to {to}, since the state has something there already. \
+                 What stays behind is planned under its old address."
+            );
+            Problem::warning(Code::MoveBlocked, detail).at(*span)
+        };
+        self.blocked.iter().map(warning).collect()
+    }
 }
 
 /// `root` is the configuration that the addresses are moved into. An address may come more than once.

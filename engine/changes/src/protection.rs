@@ -1,7 +1,7 @@
 //! What is sensitive, write-only or ephemeral in a body.
 
 use nigari_model::{Schema, Secrets, hidden};
-use nigari_values::{ArcStr, Flags, Value, View};
+use nigari_values::{ArcStr, Flags, PathStep, Value, View};
 
 use crate::walk::{Holds, Place};
 
@@ -38,11 +38,59 @@ fn with_marks_lifted(set: Value) -> Value {
 
 /// Marks in a result what is sensitive or hidden in the configuration.
 pub(crate) fn with_sensitive_paths(result: &Value, config: &Value) -> Value {
-    with_flag_copied(&with_flag_copied(result, config, Flags::SENSITIVE), config, Flags::HIDDEN)
+    let copied = |result: &Value, flag| with_flag_copied(result, config, flag, flag);
+    copied(&copied(result, Flags::SENSITIVE), Flags::HIDDEN)
 }
 
-fn with_flag_copied(result: &Value, config: &Value, flag: Flags) -> Value {
-    if !config.deep_flags().has(flag) {
+/// Marks in a plan what a state marks in the attributes that no configuration can set, and so none can unmark.
+pub fn with_stored_secrets(planned: &Value, prior: &Value, config: &Value, schema: Option<&Schema>) -> Value {
+    let Some(entries) = planned.as_entries().filter(|_| prior.deep_flags().has(Flags::LANGUAGE)) else {
+        return planned.clone();
+    };
+    planned.map_elements(|at, part| {
+        let (name, step) = (&entries.keys[at], planned.step_to(at));
+        let is_providers = match schema {
+            Some(schema) => schema.attributes.get(name).is_some_and(|it| it.computed && !it.optional),
+            None => config.part(&step).is_none(),
+        };
+        match prior.part(&step) {
+            Some(stored) if is_providers && part.is_known() => with_sensitive_paths(part, stored),
+            // It is no change, but what was a secret stays out of sight while it has the same value.
+            Some(stored) if config.part(&step).is_none_or(Value::is_null) && stored.same(part) => {
+                with_flag_copied(part, stored, Flags::LANGUAGE, Flags::HIDDEN)
+            }
+            _ => part.clone(),
+        }
+    })
+}
+
+/// Marks the parts that a state lists. A path that cannot be followed marks the nearest whole.
+pub(crate) fn with_paths_sensitive(object: &Value, paths: &[Vec<PathStep>]) -> Value {
+    // An attribute that a provider has dropped holds no secret.
+    let is_there = |path: &&[PathStep]| path.first().is_none_or(|name| object.part(name).is_some());
+    let mut paths: Vec<_> = paths.iter().map(Vec::as_slice).filter(is_there).collect();
+    paths.sort();
+    marked_at(object, &paths)
+}
+
+fn marked_at(value: &Value, sorted: &[&[PathStep]]) -> Value {
+    let is_set = matches!(value.view(), View::Set(_));
+    let ends_here = |path: &&[PathStep]| is_set || path.first().is_none_or(|step| value.part(step).is_none());
+    match sorted {
+        [] => value.clone(),
+        [first, ..] if value.is_null() && !first.is_empty() => value.clone(),
+        _ if sorted.iter().any(ends_here) => value.clone().flagged(Flags::SENSITIVE),
+        _ => value.map_elements(|at, part| {
+            let step = value.step_to(at);
+            let from = sorted[sorted.partition_point(|path| path[0] < step)..].iter();
+            marked_at(part, &Vec::from_iter(from.take_while(|path| path[0] == step).map(|path| &path[1..])))
+        }),
+    }
+}
+
+/// Puts `flag` on each part of a result whose counterpart in `config` has one of `wanted`.
+pub(crate) fn with_flag_copied(result: &Value, config: &Value, wanted: Flags, flag: Flags) -> Value {
+    if !config.deep_flags().has(wanted) {
         return result.clone();
     }
     // A secret that cannot be followed to its own place makes the nearest whole secret.
@@ -52,11 +100,11 @@ fn with_flag_copied(result: &Value, config: &Value, flag: Flags) -> Value {
             | (View::List(_) | View::Tuple(_), View::List(_) | View::Tuple(_))
             | (View::Map(_) | View::Object(_), View::Map(_) | View::Object(_))
     );
-    if config.has(flag) || !is_traceable {
+    if config.has(wanted) || !is_traceable {
         return result.clone().flagged(flag);
     }
     result.map_elements(|position, part| match config.part(&result.step_to(position)) {
-        Some(written) => with_flag_copied(part, written, flag),
+        Some(written) => with_flag_copied(part, written, wanted, flag),
         None => part.clone(),
     })
 }

@@ -1,11 +1,56 @@
 //! The value of a resource instance: made without a provider, or taken from one.
 
 use nigari_model::{Phase, ResourceAddress, ResourceMode, Schema};
-use nigari_values::{ArcStr, Flags, Value, View, convert};
+use nigari_values::{ArcStr, Flags, PathStep, Value, View, convert};
 
-use crate::built_in::terraform_data;
+use crate::Object;
+use crate::built_in::{terraform_data, terraform_data_again};
 use crate::protection::with_sensitive_paths;
 use crate::walk::Place;
+
+/// What a provider gives for an instance.
+#[derive(Clone, Debug)]
+pub struct Provided {
+    pub value: Value,
+    pub requires_replace: Vec<Vec<PathStep>>,
+    /// No provider has looked at it, so it says nothing of what becomes of a prior object.
+    pub is_stand_in: bool,
+}
+
+impl Provided {
+    pub fn of(value: Value) -> Provided {
+        Provided { value, requires_replace: Vec::new(), is_stand_in: false }
+    }
+}
+
+/// An instance for which no host answers.
+pub struct Unprovided<'a> {
+    pub address: &'a ResourceAddress,
+    pub phase: Phase,
+    pub config: &'a Value,
+    pub block_names: &'a [ArcStr],
+    pub schema: Option<&'a Schema>,
+    pub is_built_in: bool,
+    pub prior: Option<&'a Object>,
+    /// The object whose place a new one takes.
+    pub replaces: Option<&'a Object>,
+}
+
+impl Unprovided<'_> {
+    pub fn result(&self) -> Provided {
+        let Unprovided { address, phase, config, block_names, schema, is_built_in, .. } = *self;
+        if !(is_built_in && schema.is_some() && address.mode() == ResourceMode::Managed) {
+            let value = default_result(address, phase, config, block_names, schema, is_built_in);
+            return Provided { is_stand_in: true, ..Provided::of(value) };
+        }
+        match self.prior.and_then(Object::decoded) {
+            Some(prior) => terraform_data_again(phase, config, prior),
+            None => {
+                Provided::of(terraform_data(address, phase, config, self.replaces.and_then(Object::decoded)))
+            }
+        }
+    }
+}
 
 /// What is certain about a resource instance from its configuration alone.
 pub fn default_result(
@@ -18,7 +63,7 @@ pub fn default_result(
 ) -> Value {
     match schema {
         Some(_) if is_built_in && address.mode() == ResourceMode::Managed => {
-            terraform_data(address, phase, config)
+            terraform_data(address, phase, config, None)
         }
         Some(schema) if is_built_in => unread_value(config, schema),
         Some(_) => config.read_back_with_schema(),

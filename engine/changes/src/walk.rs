@@ -71,6 +71,17 @@ impl<'a> Place<'a> {
         }
         value.map_elements(|at, part| change(self.below(name_at(value, at)), part))
     }
+
+    /// The same, for a change that may reorder or merge the members of a set.
+    pub fn rebuilt(self, value: &Value, change: impl FnMut(Place<'a>, &Value) -> Value) -> Value {
+        let changed = self.map(value, change);
+        match (changed.written_type().element(), changed.elements()) {
+            (Some(element), Some(members)) if self.is_set() => {
+                Value::set(element.clone(), members.to_vec()).marked(value.marks())
+            }
+            _ => changed,
+        }
+    }
 }
 
 fn name_at(value: &Value, position: usize) -> Option<&str> {

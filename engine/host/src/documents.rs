@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use nigari_model::ResourceMode;
 use nigari_report as report;
 
-use crate::{Outcome, Plan, ResourceInstance, Value};
+use crate::change::Subject;
+use crate::plan_changes::sort;
+use crate::{Change, Outcome, Plan, ResourceInstance, Value};
 
 /// A plan's JSON, to be written with [`write`](PlanDocument::write).
 #[derive(Clone, Debug)]
@@ -24,7 +26,7 @@ impl Plan {
         PlanDocument { plan: self, directory: None, stack: None, is_summary: false, threads: 1 }
     }
 
-    /// Writes it as one line of JSON, in the format of `tofu show -json` for a plan from an empty state.
+    /// Writes it as one line of JSON, in the format of `tofu show -json` for a plan.
     ///
     /// As in that format, **sensitive values stand beside their flags**. Ephemeral ones are null.
     /// The text is handed to `out` in large pieces as it is made, so `out` needs no buffer.
@@ -62,12 +64,30 @@ impl<'a> PlanDocument<'a> {
     /// Writes it as [`Plan::write_json`] does.
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
         let plan = self.plan;
+        if !plan.has_state() || self.is_summary {
+            return self.write_listing(|| plan.resources(), None, &mut out);
+        }
+        let read = plan.resources().iter().filter(|instance| instance.change().is_none());
+        let mut all: Vec<_> = read.map(|instance| Change(Subject::Instance(instance.clone()))).collect();
+        all.extend(plan.changes().iter().chain(plan.deferred()).cloned());
+        sort(&mut all);
+        self.write_listing(|| &all, Some(plan.drift()), &mut out)
+    }
+
+    fn write_listing<'r, R: report::Listed>(
+        &self,
+        resources: impl FnOnce() -> &'r [R],
+        drift: Option<&'r [R]>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let plan = self.plan;
         let view = report::Plan {
             directory: self.directory,
             stack: self.stack,
-            resources: (!self.is_summary).then(|| plan.resources()),
+            resources: (!self.is_summary).then(resources),
+            drift,
             configuration: plan.configuration(),
-            outputs: plan.outputs().iter().map(|(name, value)| (name.as_str(), &value.0)).collect(),
+            outputs: plan.output_decisions(),
             checks: plan.checks().iter().map(|check| &check.0).collect(),
             diagnostics: plan.diagnostics(),
             instance_count: plan.instance_count(),
@@ -75,7 +95,34 @@ impl<'a> PlanDocument<'a> {
             has_errors: plan.has_errors(),
             is_complete: plan.is_complete(),
         };
-        view.write(self.threads, &mut out)
+        view.write(self.threads, out)
+    }
+}
+
+#[doc(hidden)]
+impl report::Listed for Change {
+    fn view(&self) -> report::Instance<'_> {
+        let record = match &self.0 {
+            Subject::Instance(instance) => return instance.view(),
+            Subject::Stored(record) => record,
+        };
+        report::Instance {
+            address: &record.address,
+            provider: self.provider_source(),
+            planned: record.after.as_ref().unwrap_or(const { &nigari_values::Value::NULL }),
+            sources: &record.sources,
+            span: record.span,
+            is_open: self.is_open(),
+            was_read: false,
+            schema_version: record.schema_version,
+            reason: record.decision.reason,
+            action: record.decision.action,
+            decision: Some(&record.decision),
+            prior: None,
+            has_failed: record.has_failed,
+            document: None,
+            needs: Vec::new(),
+        }
     }
 }
 
@@ -88,11 +135,14 @@ impl report::Listed for ResourceInstance {
             provider: self.provider().provider().source(),
             planned: &self.planned().0,
             sources: &self.provider().0.sources,
-            span: self.0.span,
+            span: Some(self.0.span),
             is_open: self.is_open() || self.planned().0.deep_flags().has(nigari_values::Flags::UNSETTLED),
             was_read: self.address().mode() == ResourceMode::Data && self.outcome() == Outcome::Resolved,
             schema_version: self.0.schema_version,
             reason: self.0.reason,
+            action: self.action(),
+            decision: self.0.decision.as_deref(),
+            prior: None,
             has_failed: self.outcome() == Outcome::Failed,
             document: self.document().map(|document| &document.0),
             needs: self.needs().iter().map(crate::Need::address).collect(),

@@ -1,6 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use nigari_changes::{ActionReason, Decision};
 use nigari_model::{Places, ResourceAddress, ResourceMode, Sources, Span, with_named_parts_hidden};
 use nigari_values::{PathStep, Provenance};
 
@@ -20,7 +21,9 @@ pub struct InstanceRecord {
     pub is_open: bool,
     pub schema_version: Option<u32>,
     pub outcome: Outcome,
-    pub reason: Option<nigari_report::Reason>,
+    pub reason: Option<ActionReason>,
+    /// Only against a state, and for a managed instance.
+    pub decision: Option<Box<Decision>>,
     pub provider: ProviderInstance,
     pub requires: Provenance,
     pub waits_for: Provenance,

@@ -16,6 +16,7 @@ macro_rules! wraps {
 }
 
 mod backend;
+mod change;
 mod diagnostic;
 mod diagnostic_serde;
 pub mod diff;
@@ -32,20 +33,24 @@ mod lossless;
 mod module_instance;
 mod module_sources;
 mod need;
+mod object_request;
 mod overrides;
 mod pending;
 mod plan;
+mod plan_changes;
 mod progress;
 mod providers;
 mod refactoring;
 mod sample;
 mod schema;
+mod state;
 mod target;
 mod types;
 mod value;
 mod value_serde;
 mod walk;
 
+pub use change::{Change, OutputChange};
 pub use diagnostic::{CycleEdge, Diagnostic};
 pub use documents::PlanDocument;
 pub use error::{Error, HostError};
@@ -60,14 +65,18 @@ pub use lossless::{Lossless, Transient};
 pub use module_instance::{Evaluated, ModuleInstance};
 pub use module_sources::{ModuleSources, SourceRequest};
 pub use need::Need;
+pub use nigari_changes::{Action, ActionReason, Deferral, StateError, StateErrorKind};
+pub use object_request::{ObjectRequest, Task};
 pub use overrides::{Override, OverrideRequest, Overrides};
 pub use pending::{Pending, Stream};
 pub use plan::{Check, Plan};
+pub use plan_changes::{Stage, Step};
 pub use progress::{Event, Progress, Waiting};
 pub use providers::{FunctionCall, Provider, Providers, SchemaRequest, ValidationRequest};
 pub use refactoring::{Import, Moved, Refactoring, Removed};
 pub use sample::{Sample, Samples};
 pub use schema::Schema;
+pub use state::{State, StateObject};
 pub use target::Target;
 pub use types::Type;
 pub use value::{Kind, Value};
@@ -75,6 +84,7 @@ pub use value::{Kind, Value};
 /// For nigari's other packages, which fill in the records behind the public types.
 pub mod internal {
     pub use crate::backend::Backend;
+    pub use crate::change::{StoredRecord, decision};
     pub use crate::diagnostic::{DiagnosticRecord, EdgeRecord, coded_error, coded_warning};
     pub use crate::explanation::{ReasonRecord, explanation};
     pub use crate::glue::{DynGlue, RequestRecord, ResponseRecord, request};
@@ -85,14 +95,17 @@ pub mod internal {
     pub use crate::module_instance::{evaluate_parsed, evaluated};
     pub use crate::module_sources::{DynModuleSources, source_request};
     pub use crate::need::NeedRecord;
+    pub use crate::object_request::{ObjectRequestRecord, default_object};
     pub use crate::overrides::{OverrideRecord, OverrideRequestRecord};
     pub use crate::pending::{pending, stream};
     pub use crate::plan::{
-        CheckRecord, ConfigurationRecord, PlanRecord, Reason, Schemas, waiting_instances, with_needs,
+        CheckRecord, ConfigurationRecord, PlanRecord, Schemas, waiting_instances, with_needs,
     };
     pub use crate::plan::{Item, TracedRecord};
+    pub use crate::plan_changes::{AgainstRecord, basis_for_applying};
     pub use crate::progress::{progress, waiting};
     pub use crate::providers::{DynProviders, function_call, provider, schema_request, validation_request};
     pub use crate::refactoring::refactoring;
     pub use crate::sample::{SampleRecord, explain_sample, sample, samples};
+    pub use crate::state::contents;
 }

@@ -5,7 +5,7 @@ use nigari_values::PathStep;
 
 use crate::{Location, Value};
 
-/// A resource instance's `lifecycle` block, as data. nigari has no state, so it acts on none of it.
+/// A resource instance's `lifecycle` block, as data. The engine acts on it only against a [`State`](crate::State).
 #[derive(Clone, Debug, Default)]
 pub struct Lifecycle(Option<Arc<LifecycleRecord>>);
 

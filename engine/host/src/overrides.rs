@@ -91,6 +91,7 @@ pub struct OverrideRequestRecord<'a> {
     pub address: &'a ResourceAddress,
     pub phase: Phase,
     pub config: Value,
+    pub prior: Option<Value>,
     pub schema: Option<Arc<model::Schema>>,
     pub provider: ProviderInstance,
     pub provider_name: Option<String>,
@@ -110,6 +111,12 @@ impl OverrideRequest<'_> {
     /// Its arguments and nested blocks, as an object: decoded by the schema, or else as written.
     pub fn config(&self) -> &Value {
         &self.0.config
+    }
+
+    /// The value of the object that it is to update. `None` for a new one. An answer that is wholly known
+    /// decides the change: it is none if the result is this value. Any other leaves it undecided.
+    pub fn prior(&self) -> Option<Value> {
+        self.0.prior.clone()
     }
 
     /// The schema of its type, if there is one.

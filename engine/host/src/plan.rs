@@ -4,15 +4,23 @@ use std::sync::{Arc, OnceLock};
 
 pub use nigari_changes::diff::Item;
 use nigari_model::{CheckStatus, ResourceMode};
-pub use nigari_report::{Check as CheckRecord, Configuration as ConfigurationRecord, Reason, Schemas};
+pub use nigari_report::{Check as CheckRecord, Configuration as ConfigurationRecord, Schemas};
 
+use crate::plan_changes::{AgainstRecord, Lists, settle};
 use crate::{Diagnostic, Need, ProviderInstance, ResourceInstance, Value};
 
 /// All that an evaluation found. It outlives the evaluation, and a clone is O(1).
 ///
 /// It is the same for the same input, on any number of threads.
 #[derive(Clone)]
-pub struct Plan(Arc<(PlanRecord, OnceLock<Vec<ResourceInstance>>)>);
+pub struct Plan(pub(crate) Arc<Contents>);
+
+/// A record, and what is worked out from it on request.
+pub(crate) struct Contents {
+    record: PlanRecord,
+    sorted: OnceLock<Vec<ResourceInstance>>,
+    pub lists: OnceLock<Lists>,
+}
 
 #[derive(Clone, Default)]
 pub struct PlanRecord {
@@ -27,6 +35,8 @@ pub struct PlanRecord {
     pub checks: Vec<Check>,
     pub diagnostics: Vec<Diagnostic>,
     pub traced: Option<TracedRecord>,
+    pub is_applied: bool,
+    pub against: Option<AgainstRecord>,
 }
 
 /// What one side of a diff has to compare, besides its resource instances.
@@ -37,10 +47,14 @@ pub struct TracedRecord {
 }
 
 impl Plan {
+    pub(crate) fn record(&self) -> &PlanRecord {
+        &self.0.record
+    }
+
     /// Every resource instance and placeholder, sorted by address.
     pub fn resources(&self) -> &[ResourceInstance] {
-        self.0.1.get_or_init(|| {
-            let mut sorted = self.0.0.resources.clone();
+        self.0.sorted.get_or_init(|| {
+            let mut sorted = self.0.record.resources.clone();
             sorted.sort_by(|a, b| a.address().cmp(b.address()));
             sorted
         })
@@ -48,55 +62,55 @@ impl Plan {
 
     /// How many resource instances there are, placeholders aside.
     pub fn instance_count(&self) -> usize {
-        self.0.0.resources.len() - self.placeholder_count()
+        self.0.record.resources.len() - self.placeholder_count()
     }
 
     /// How many of those are of one mode.
     pub fn instance_count_of(&self, mode: ResourceMode) -> usize {
-        let addresses = self.0.0.resources.iter().map(ResourceInstance::address);
+        let addresses = self.0.record.resources.iter().map(ResourceInstance::address);
         addresses.filter(|address| address.mode() == mode && !address.is_placeholder()).count()
     }
 
     /// Whether every instance is sure to be listed: there is no placeholder, no missing module and no error.
     pub fn is_complete(&self) -> bool {
-        self.0.0.is_loaded_whole && self.placeholder_count() == 0 && !self.has_errors()
+        self.0.record.is_loaded_whole && self.placeholder_count() == 0 && !self.has_errors()
     }
 
     pub(crate) fn configuration(&self) -> Option<&ConfigurationRecord> {
-        self.0.0.configuration.as_ref()
+        self.0.record.configuration.as_ref()
     }
 
     pub(crate) fn traced(&self) -> Option<&TracedRecord> {
-        self.0.0.traced.as_ref()
+        self.0.record.traced.as_ref()
     }
 
     pub(crate) fn unsorted_resources(&self) -> &[ResourceInstance] {
-        &self.0.0.resources
+        &self.0.record.resources
     }
 
     /// How many placeholders there are.
     pub fn placeholder_count(&self) -> usize {
-        self.0.0.placeholders
+        self.0.record.placeholders
     }
 
     /// Every provider instance, sorted by address.
     pub fn providers(&self) -> &[ProviderInstance] {
-        &self.0.0.providers
+        &self.0.record.providers
     }
 
     /// The root module's outputs. One that failed is unknown.
     pub fn outputs(&self) -> &BTreeMap<String, Value> {
-        &self.0.0.outputs
+        &self.0.record.outputs
     }
 
     /// Every instance that has check rules, sorted by address.
     pub fn checks(&self) -> &[Check] {
-        &self.0.0.checks
+        &self.0.record.checks
     }
 
     /// The errors and warnings, sorted by place.
     pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.0.0.diagnostics
+        &self.0.record.diagnostics
     }
 
     /// Whether any diagnostic is an error.
@@ -120,7 +134,8 @@ impl From<PlanRecord> for Plan {
         for (at, requires) in nigari_model::without_loops(requirements) {
             Arc::make_mut(&mut record.resources[at].0).requires = requires;
         }
-        Plan(Arc::new((record, OnceLock::new())))
+        settle(&mut record);
+        Plan(Arc::new(Contents { record, sorted: OnceLock::new(), lists: OnceLock::new() }))
     }
 }
 
@@ -139,7 +154,7 @@ pub fn with_needs(plan: Plan, found: Vec<(usize, Vec<Need>)>) -> Plan {
     for (position, needs) in found {
         Arc::make_mut(&mut sorted[position].0).notes.get_or_insert_default().needs = needs;
     }
-    Plan(Arc::new((plan.0.0.clone(), sorted.into())))
+    Plan(Arc::new(Contents { record: plan.0.record.clone(), sorted: sorted.into(), lists: OnceLock::new() }))
 }
 
 /// How the check rules of one variable, output, resource instance or `check` block ended.

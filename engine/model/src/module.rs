@@ -271,6 +271,8 @@ pub struct Lifecycle {
     pub destroy: bool,
     /// `all` is one empty path.
     pub ignore_changes: Vec<Vec<PathStep>>,
+    /// For each step of those, whether it is written as `["key"]` rather than `.name`.
+    pub bracketed: Vec<Vec<bool>>,
     pub replace_triggered_by: Vec<Trigger>,
 }
 

@@ -167,6 +167,17 @@ pub struct Resource {
     pub has_provisioners: bool,
     /// The `check` block that it sits in.
     pub check: Option<u32>,
+    pub policy: Policy,
+}
+
+/// What the text of a `lifecycle` block says of objects that go, so that it holds with no instance too.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Policy {
+    /// `create_before_destroy` is the literal `true`.
+    pub creates_first: bool,
+    /// `destroy` is false.
+    pub forgets: bool,
+    pub has_prevent_destroy: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -261,6 +272,8 @@ pub struct Import {
     /// The resource that it imports into, with no keys. `None` if `to` is broken.
     pub resource: Option<Endpoint>,
     pub for_each: Option<Span>,
+    /// Its `id` or `identity`.
+    pub identifier: Option<Span>,
 }
 
 /// A `moved` block. Both ends are modules, or both are resources.

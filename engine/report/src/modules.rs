@@ -34,8 +34,11 @@ impl Json {
                 json.between(last.replace(module), module);
                 block.write_head(json, &instance, false);
                 json.schema_version(instance.schema_version);
+                if let Some(prior) = instance.prior {
+                    json.flag("tainted", prior.is_tainted).text("deposed_key", prior.deposed.as_deref());
+                }
                 let value = instance.stored_value();
-                if unknowns == Unknowns::Null && !instance.is_open {
+                if unknowns == Unknowns::Null && !instance.is_open && !value.is_wholly_known() {
                     let filled = value
                         .map_elements(|_, part| if part.is_known() { part.clone() } else { Value::NULL });
                     json.raw(",\"values\":").known(&filled, Flags::EPHEMERAL);

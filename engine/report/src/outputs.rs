@@ -1,5 +1,6 @@
 //! The root module's outputs, in both of a plan's forms.
 
+use nigari_changes::OutputDecision;
 use nigari_values::{Flags, Type, Value};
 
 use crate::value::is_open;
@@ -27,18 +28,19 @@ impl Json {
         self.raw("}")
     }
 
-    pub fn output_change(&mut self, value: &Value) -> &mut Json {
-        self.raw("{\"actions\":[").string(if value.is_null() { "no-op" } else { "create" });
-        self.raw("],\"before\":null");
+    pub fn output_change(&mut self, change: &OutputDecision) -> &mut Json {
+        let [before, value] =
+            [&change.before, &change.after].map(|it| it.as_ref().unwrap_or(const { &Value::NULL }));
+        self.raw("{\"actions\":").actions(change.action).key("before").known(before, Flags::EPHEMERAL);
         if value.is_known() {
             self.key("after").known(value, Flags::EPHEMERAL);
         }
         self.key("after_unknown").top_unknown(value, Flags::EPHEMERAL);
         self.key("before_sensitive")
-            .bool(is_sensitive(value))
+            .bool(change.is_sensitive())
             .key("after_sensitive")
-            .bool(is_sensitive(value));
-        self.raw(if is_open(value) { ",\"open\":true}" } else { "}" })
+            .bool(change.is_sensitive());
+        self.flag("open", is_open(value)).flag("undecided", change.is_undecided).raw("}")
     }
 }
 

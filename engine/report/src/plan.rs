@@ -2,13 +2,15 @@
 
 use std::io::{self, Write};
 
+use nigari_changes::{Action, ActionReason, OutputDecision};
 use nigari_model::version::OPENTOFU;
 use nigari_values::Value;
 use serde::Serialize;
 
+use crate::against::Earlier;
 use crate::modules::Unknowns;
 use crate::writer::Json;
-use crate::{Check, Configuration, Listed, Reason};
+use crate::{Check, Configuration, Listed};
 
 /// All that the plan document is made from. Each list is in the order in which it is written.
 pub struct Plan<'a, R, D> {
@@ -18,7 +20,9 @@ pub struct Plan<'a, R, D> {
     pub resources: Option<&'a [R]>,
     /// `None` if the evaluation could not begin.
     pub configuration: Option<&'a Configuration>,
-    pub outputs: Vec<(&'a str, &'a Value)>,
+    /// `None` with no state.
+    pub drift: Option<&'a [R]>,
+    pub outputs: Vec<OutputDecision>,
     pub checks: Vec<&'a Check>,
     pub diagnostics: &'a [D],
     pub instance_count: usize,
@@ -30,23 +34,7 @@ pub struct Plan<'a, R, D> {
 impl<R: Listed, D: Serialize> Plan<'_, R, D> {
     /// Writes one line, which is the same on any number of threads.
     pub fn write(&self, threads: usize, out: &mut dyn Write) -> io::Result<()> {
-        let (mut changes, mut placeholders, mut read) = (Vec::new(), Vec::new(), Vec::new());
-        for listed in self.resources.unwrap_or_default() {
-            match listed.view() {
-                // A rule over the changes must not pass for want of a key.
-                instance if instance.address.is_placeholder() => {
-                    placeholders.push(listed);
-                    changes.push(listed);
-                }
-                instance if instance.was_read => read.push(listed),
-                // It is read now, and again in apply.
-                instance if instance.reason == Some(Reason::InCheck) => {
-                    read.push(listed);
-                    changes.push(listed);
-                }
-                _ => changes.push(listed),
-            }
-        }
+        let Lists { changes, planned, deferred, earlier } = Lists::of(self.resources.unwrap_or_default());
         let mut json = Json::default();
         json.raw("{");
         if let Some(directory) = self.directory {
@@ -56,33 +44,39 @@ impl<R: Listed, D: Serialize> Plan<'_, R, D> {
             json.key("stack").string(stack);
         }
         json.key("format_version").string("1.2").release().key("planned_values").raw("{\"outputs\":{");
-        for (name, value) in &self.outputs {
+        for (name, value) in self.new_outputs() {
             json.key(name).planned_output(value).drain_if_full(out)?;
         }
         json.raw("}");
         if self.resources.is_some() {
-            json.root_module(&changes, Unknowns::LeftOut, threads, out)?;
+            json.root_module(&planned, Unknowns::LeftOut, threads, out)?;
         }
         json.raw("}");
         if self.resources.is_some() {
-            json.key("resource_changes").changes(&changes, ["", ""], threads, out)?;
-            let deferral = ["{\"reason\":\"instance_count_unknown\",\"resource_change\":", "}"];
-            json.key("deferred_changes").changes(&placeholders, deferral, threads, out)?;
+            json.key("resource_changes").changes(&changes, false, threads, out)?;
+            json.key("deferred_changes").changes(&deferred, true, threads, out)?;
+            if let Some(drift) = self.drift {
+                json.key("resource_drift").changes(&Vec::from_iter(drift), false, threads, out)?;
+            }
         }
         json.key("output_changes").raw("{");
-        for (name, value) in &self.outputs {
-            json.key(name).output_change(value).drain_if_full(out)?;
+        for output in &self.outputs {
+            json.key(&output.name).output_change(output).drain_if_full(out)?;
         }
         json.raw("}");
         let modules = self.configuration.map(Configuration::modules).unwrap_or_default();
         if let (Some(configuration), Some(_)) = (self.configuration, self.resources) {
             json.variables(configuration, out)?;
-            self.prior_state(&read, &mut json, threads, out)?;
+            self.prior_state(&earlier, &mut json, threads, out)?;
             json.configuration(&modules, threads, out)?;
             json.relevant_attributes(
                 configuration,
                 &modules,
-                changes.iter().map(|it| it.view().address),
+                changes
+                    .iter()
+                    .map(|it| it.view())
+                    .filter(|it| it.action != Action::NoOp)
+                    .map(|it| it.address),
                 out,
             )?;
         }
@@ -96,10 +90,15 @@ impl<R: Listed, D: Serialize> Plan<'_, R, D> {
         json.key("complete").bool(self.is_complete).key("errored").bool(self.has_errors).raw("}\n").drain(out)
     }
 
-    /// What is settled before any change is made: the data sources that were read, and the known outputs.
+    fn new_outputs(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.outputs.iter().filter_map(|output| Some((&output.name, output.after.as_ref()?)))
+    }
+
+    /// What is settled before any change is made: the stored objects, the data sources that were read, and the
+    /// known outputs, or else the stored ones.
     fn prior_state(
         &self,
-        read: &[&R],
+        earlier: &[Earlier<'_, R>],
         json: &mut Json,
         threads: usize,
         out: &mut dyn Write,
@@ -108,14 +107,52 @@ impl<R: Listed, D: Serialize> Plan<'_, R, D> {
             .raw("{\"format_version\":\"1.0\"")
             .release()
             .raw(",\"values\":{\"outputs\":{");
-        for (name, value) in
-            self.outputs.iter().filter(|(_, value)| value.is_wholly_known() && !value.is_null())
-        {
-            json.key(name).planned_output(value).drain_if_full(out)?;
+        for output in &self.outputs {
+            let value = output.after.as_ref().filter(|it| it.is_wholly_known()).or(output.before.as_ref());
+            if let Some(value) = value.filter(|value| !value.is_null()) {
+                json.key(&output.name).planned_output(value).drain_if_full(out)?;
+            }
         }
-        json.raw("}").root_module(read, Unknowns::Null, threads, out)?;
+        json.raw("}").root_module(&Vec::from_iter(earlier), Unknowns::Null, threads, out)?;
         json.raw("}}");
         Ok(())
+    }
+}
+
+/// The entries of each part of the document.
+struct Lists<'a, R> {
+    changes: Vec<&'a R>,
+    planned: Vec<&'a R>,
+    deferred: Vec<&'a R>,
+    earlier: Vec<Earlier<'a, R>>,
+}
+
+impl<'a, R: Listed> Lists<'a, R> {
+    fn of(all: &'a [R]) -> Lists<'a, R> {
+        let mut lists =
+            Lists { changes: Vec::new(), planned: Vec::new(), deferred: Vec::new(), earlier: Vec::new() };
+        for listed in all {
+            let instance = listed.view();
+            let (is_placeholder, is_deferred) =
+                (instance.address.is_placeholder(), instance.deferral().is_some());
+            // A data source in a check is read now, and again in apply.
+            let is_read =
+                !is_placeholder && (instance.was_read || instance.reason == Some(ActionReason::InCheck));
+            if is_read || instance.decision.is_some_and(|it| it.prior.is_some()) {
+                lists.earlier.push(Earlier(listed));
+            }
+            if is_placeholder || is_deferred {
+                lists.deferred.push(listed);
+            }
+            // A rule over the changes must not pass for want of a key, so a placeholder is among them.
+            if is_placeholder || !(is_deferred || instance.was_read) {
+                lists.changes.push(listed);
+                if !matches!(instance.action, Action::Delete | Action::Forget) {
+                    lists.planned.push(listed);
+                }
+            }
+        }
+        lists
     }
 }
 
@@ -131,7 +168,7 @@ mod tests {
     use std::collections::BTreeSet;
     use std::sync::LazyLock;
 
-    use nigari_model::{InstanceKey, ModuleAddress, ResourceAddress, ResourceMode, Sources, Span};
+    use nigari_model::{InstanceKey, ModuleAddress, ResourceAddress, ResourceMode, Sources};
     use serde_json::Value as Tree;
 
     use super::*;
@@ -145,7 +182,7 @@ mod tests {
                 provider: self.type_name(),
                 planned: const { &Value::NULL },
                 sources: &SOURCES,
-                span: Span::default(),
+                span: None,
                 is_open: false,
                 was_read: self.mode() == ResourceMode::Data,
                 has_failed: false,
@@ -153,6 +190,9 @@ mod tests {
                 needs: Vec::new(),
                 schema_version: None,
                 reason: None,
+                action: Action::Create,
+                decision: None,
+                prior: None,
             }
         }
     }
@@ -173,6 +213,7 @@ mod tests {
             stack: None,
             resources: Some(resources),
             configuration: None,
+            drift: None,
             outputs: Vec::new(),
             checks: Vec::new(),
             diagnostics: &[],

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use nigari_changes::{Action, ActionReason, Decision, Deferral, Object};
 use nigari_model::{InstanceKey, ModuleAddress, ResourceAddress, ResourceMode, SourceFile, Sources, Span};
 use nigari_values::{Flags, Value};
 
@@ -15,7 +16,7 @@ pub struct Instance<'a> {
     pub planned: &'a Value,
     pub sources: &'a Sources,
     /// The header of its block.
-    pub span: Span,
+    pub span: Option<Span>,
     pub is_open: bool,
     /// Whether it is a data source that was read, and so no change.
     pub was_read: bool,
@@ -24,25 +25,12 @@ pub struct Instance<'a> {
     pub needs: Vec<&'a str>,
     /// `None` with no schema.
     pub schema_version: Option<u32>,
-    pub reason: Option<Reason>,
-}
-
-/// Why an instance has its action, where the action alone does not tell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
-    ConfigurationUnknown,
-    DependencyPending,
-    InCheck,
-}
-
-impl Reason {
-    fn name(self) -> &'static str {
-        match self {
-            Reason::ConfigurationUnknown => "read_because_config_unknown",
-            Reason::DependencyPending => "read_because_dependency_pending",
-            Reason::InCheck => "read_because_check_nested",
-        }
-    }
+    pub reason: Option<ActionReason>,
+    pub action: Action,
+    /// `None` with no state.
+    pub decision: Option<&'a Decision>,
+    /// Only in `prior_state`.
+    pub prior: Option<&'a Object>,
 }
 
 /// What a plan can list.
@@ -51,6 +39,10 @@ pub trait Listed: Sync {
 }
 
 impl Instance<'_> {
+    pub(crate) fn deferral(&self) -> Option<Deferral> {
+        self.decision?.particulars()?.deferral
+    }
+
     pub(crate) fn stored_value(&self) -> &Value {
         match self.address.mode() {
             ResourceMode::Ephemeral => const { &Value::NULL },
@@ -71,7 +63,7 @@ pub(crate) struct Block<'a> {
     name: Json,
     source: &'a str,
     provider: Json,
-    span: Option<Span>,
+    span: Option<Option<Span>>,
     range: Json,
 }
 
@@ -118,23 +110,31 @@ impl<'a> Block<'a> {
     fn write_change(&mut self, json: &mut Json, instance: &Instance<'a>) {
         self.write_head(json, instance, true);
         let value = instance.stored_value();
-        let action = match instance.address.mode() {
-            ResourceMode::Data => "read",
-            ResourceMode::Ephemeral => "open",
-            _ => "create",
-        };
-        json.raw(",\"change\":{\"actions\":[\"").raw(action).raw("\"],\"before\":null,\"after\":");
+        let decision = instance.decision;
+        let before = decision.and_then(Decision::before).unwrap_or(const { &Value::NULL });
+        if let Some(decision) = decision {
+            json.whereabouts(decision);
+        }
+        json.raw(",\"change\":{\"actions\":").actions(instance.action).raw(",\"before\":");
+        json.known(before, Flags::EPHEMERAL).raw(",\"after\":");
         json.known(value, Flags::EPHEMERAL).raw(",\"after_unknown\":");
         if value.is_null() {
             json.raw("{}");
         } else {
             json.unknown(value, Flags::EPHEMERAL);
         }
-        json.raw(",\"before_sensitive\":false,\"after_sensitive\":").sensitive(value).raw("}");
-        json.text("action_reason", instance.reason.map(Reason::name));
+        json.raw(",\"before_sensitive\":").sensitive(before).raw(",\"after_sensitive\":").sensitive(value);
+        if let Some(decision) = decision {
+            json.particulars(decision);
+        }
+        json.raw("}").text("action_reason", instance.reason.map(ActionReason::name));
+        if let Some(decision) = decision.filter(|it| it.is_undecided) {
+            json.flag("undecided", true)
+                .paths("differences", decision.particulars().map_or(&[], |it| &it.differences));
+        }
         if self.span.replace(instance.span) != Some(instance.span) {
             self.range.clear();
-            if let Some(place) = instance.sources.place(instance.span) {
+            if let Some(place) = instance.span.and_then(|span| instance.sources.place(span)) {
                 self.range.raw(",\"range\":").range(place.name, place.file, place.span);
             }
         }
@@ -156,23 +156,37 @@ fn kind_of(address: &ResourceAddress) -> (&str, ResourceMode, &ModuleAddress) {
 }
 
 impl Json {
-    /// An array with the change of each instance, between `before` and `after`.
+    /// An array with the change of each instance, or if `is_deferred` with the reason for that around it.
     pub fn changes(
         &mut self,
         sorted: &[&impl Listed],
-        [before, after]: [&str; 2],
+        is_deferred: bool,
         threads: usize,
         out: &mut dyn Write,
     ) -> io::Result<()> {
         self.raw("[").in_parts(sorted.len(), threads, out, |part, json, out| {
             let mut block = Block::default();
             part.into_iter().try_for_each(|at| {
-                block.write_change(json.raw(if at == 0 { "" } else { "," }).raw(before), &sorted[at].view());
-                json.raw(after).drain_if_full(out)
+                let instance = sorted[at].view();
+                json.raw(if at == 0 { "" } else { "," });
+                if is_deferred {
+                    let reason = instance.deferral().unwrap_or(Deferral::UnknownInstances).name();
+                    json.raw("{\"reason\":").string(reason).raw(",\"resource_change\":");
+                }
+                block.write_change(json, &instance);
+                json.raw(if is_deferred { "}" } else { "" }).drain_if_full(out)
             })
         })?;
         self.raw("]");
         Ok(())
+    }
+
+    pub fn actions(&mut self, action: Action) -> &mut Json {
+        action
+            .names()
+            .iter()
+            .fold(self.raw("["), |json, name| json.comma().raw("\"").raw(name).raw("\""))
+            .raw("]")
     }
 
     pub fn resource_kind(&mut self, mode: ResourceMode, type_name: &str) -> &mut Json {

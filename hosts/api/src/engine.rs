@@ -41,7 +41,14 @@ impl Engine {
         let environment = Arc::new(options.environment());
         let overrides = options.all_overrides();
         let Options {
-            inputs, glue, providers, module_sources, concurrency, async_functions: functions, ..
+            inputs,
+            glue,
+            providers,
+            module_sources,
+            basis,
+            concurrency,
+            async_functions: functions,
+            ..
         } = options;
         let load = {
             let (environment, cache, runtime) = (environment.clone(), self.cache.clone(), runtime.clone());
@@ -62,8 +69,10 @@ impl Engine {
                 .load()
             }
         };
-        self.threads
-            .start(Setup { environment, glue, providers, functions, overrides, concurrency, runtime }, load)
+        self.threads.start(
+            Setup { environment, glue, providers, functions, overrides, basis, concurrency, runtime },
+            load,
+        )
     }
 
     /// Tells what the edit from `before` to `after` will do. `None` is a side on which the stack does not exist.

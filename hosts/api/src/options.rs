@@ -4,15 +4,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use nigari_host::internal::{DynGlue, DynModuleSources, DynProviders};
+use nigari_changes::Basis;
+use nigari_host::internal::{DynGlue, DynModuleSources, DynProviders, basis_for_applying, contents};
 use nigari_loader::Input;
 use nigari_model::{Decisions, Environment, HostFunction, Limits, RootModule, clean_path};
 use nigari_questions::AsyncFunctions;
 
 use crate::workspace::{Overlay, Written};
 use crate::{
-    DiskFiles, Evaluation, Files, Glue, HostError, Limit, ModuleSources, Overrides, Phase, Providers, Target,
-    Type, Value,
+    DiskFiles, Evaluation, Files, Glue, HostError, Limit, ModuleSources, Overrides, Phase, Plan, Providers,
+    ResourceAddress, State, Target, Type, Value,
 };
 
 /// The inputs of one evaluation. Nothing else is: the library reads no environment variable, clock or
@@ -50,6 +51,7 @@ pub struct Options {
     pub(crate) glue: Option<Arc<dyn DynGlue>>,
     pub(crate) providers: Option<Arc<dyn DynProviders>>,
     pub(crate) module_sources: Option<Arc<dyn DynModuleSources>>,
+    pub(crate) basis: Option<Basis>,
     pub(crate) concurrency: usize,
     /// What a workspace lays over the files.
     pub(crate) written: Written,
@@ -87,6 +89,7 @@ impl Options {
             glue: None,
             providers: None,
             module_sources: None,
+            basis: None,
             concurrency: 10,
             written: Written::new(),
         }
@@ -95,6 +98,38 @@ impl Options {
     /// Validates, plans (the default) or applies.
     pub fn phase(self, phase: Phase) -> Options {
         Options { phase, ..self }
+    }
+
+    /// Plans, or applies, against what an earlier run left. Validation takes no notice of it.
+    pub fn state(self, state: State) -> Options {
+        self.against(|basis| basis.state = contents(state))
+    }
+
+    /// Has [`Glue::object`] read each stored object first. What has changed is in [`Plan::drift`].
+    pub fn refresh(self, refreshes: bool) -> Options {
+        self.against(|basis| basis.refreshes = refreshes)
+    }
+
+    /// Replaces the object of one instance, even if nothing in it changes.
+    pub fn replace(self, address: ResourceAddress) -> Options {
+        self.against(|basis| _ = basis.replacements.insert(address))
+    }
+
+    /// Plans to delete every object in the state, and to create none.
+    pub fn destroy(self, destroys: bool) -> Options {
+        self.against(|basis| basis.destroys = destroys)
+    }
+
+    /// Applies a plan of the same configuration and inputs: from its state, and by its decisions.
+    ///
+    /// [`Glue`] is called only for what the plan changes. The host makes the deletions among [`Plan::steps`].
+    pub fn apply(self, plan: &Plan) -> Options {
+        Options { phase: Phase::Apply, basis: Some(basis_for_applying(plan)), ..self }
+    }
+
+    fn against(mut self, change: impl FnOnce(&mut Basis)) -> Options {
+        change(self.basis.get_or_insert_default());
+        self
     }
 
     /// Makes what is absent a warning and an unknown: an unset variable, a remote module that is not installed,

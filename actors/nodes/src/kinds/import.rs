@@ -1,9 +1,10 @@
-//! An `import` block. With no state there is nothing to import into, so it is only checked.
+//! An `import` block. It is checked, and against a state the instances that it names ask it for their ids.
 
 use nigari_host::Error;
 use nigari_model::{Code, Owner, Problem, ResourceAddress};
 use nigari_runtime::Waiting;
 
+use super::state;
 use crate::navigate::{self, Attempt, Halt, resource_name};
 use crate::{Answer, Frame, Pass};
 
@@ -19,7 +20,11 @@ pub fn answer(frame: &Frame, index: u32, pass: &mut Pass<'_>) -> Result<Answer, 
             pass.report(Problem::error(Code::ImportTargetNotDeclared, detail).at(import.span));
         }
     }
-    Ok(Answer::Nothing)
+    Ok(if pass.loaded.baseline.is_some() {
+        Answer::Value(state::listed_imports(&imports, index))
+    } else {
+        Answer::Nothing
+    })
 }
 
 /// Nothing is held against an address that leads into a module that could not be loaded.

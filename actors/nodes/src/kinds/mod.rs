@@ -15,9 +15,11 @@ mod overriding;
 mod provider;
 mod provider_instance;
 mod reading;
+mod resolution;
 mod resource;
 mod resource_instance;
 pub mod schema;
+mod state;
 pub mod traced;
 mod variable;
 

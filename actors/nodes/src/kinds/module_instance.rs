@@ -6,7 +6,7 @@ use nigari_model::Owner;
 use nigari_runtime::Waiting;
 use nigari_values::Value;
 
-use super::{checker, done, moves};
+use super::{checker, done, moves, state};
 use crate::{Answer, Frame, Origin, Pass, Question};
 
 pub fn answer(frame: &Frame, question: &Question, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
@@ -24,6 +24,7 @@ pub fn answer(frame: &Frame, question: &Question, pass: &mut Pass<'_>) -> Result
         (_, origin) => {
             if let Origin::Root = origin {
                 checker::check_every_module(pass);
+                state::check_leftovers(pass);
             }
             moves::check(frame, pass);
             Answer::Nothing

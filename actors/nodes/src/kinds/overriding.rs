@@ -10,6 +10,7 @@ use nigari_runtime::Waiting;
 use nigari_values::{Flags, Term, Value};
 
 use super::block::Expansion;
+use super::resolution::Asked;
 use super::resource_instance::Ready;
 use crate::{FamilyKind, Frame, HostCall, HostReply, Loaded, Member, Pass, family, key_at};
 
@@ -26,12 +27,17 @@ pub fn is_served(member: Member<'_>, loaded: &Loaded) -> bool {
 }
 
 /// The first answer for an instance. One that is refused is reported, and gives nothing.
-pub fn of_instance(ready: &Ready<'_>, pass: &mut Pass<'_>) -> Result<Option<Overridden>, Waiting> {
+pub fn of_instance(
+    ready: &Ready<'_>,
+    asked: Asked<'_>,
+    pass: &mut Pass<'_>,
+) -> Result<Option<Overridden>, Waiting> {
     let (address, loaded) = (&ready.address, pass.loaded);
     let request = OverrideRequest::from(OverrideRequestRecord {
         address,
-        phase: loaded.environment.phase,
-        config: shown(&ready.body.value, ready.lookup.schema()).untracked().into(),
+        phase: asked.phase,
+        config: shown(asked.config, ready.lookup.schema()).untracked().into(),
+        prior: asked.prior.map(|object| object.value().into()),
         schema: ready.lookup.shared().cloned(),
         provider: ready.provider.clone().into(),
         provider_name: provider_name(ready.member, loaded),

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use nigari_changes::ProviderAddress;
+use nigari_host::Error;
 use nigari_host::internal::ProviderRecord;
 use nigari_model::{Code, InstanceKey, KeyChoice, Owner, Places, Problem, RouteTarget, Span};
 use nigari_runtime::{NodeId, Waiting};
@@ -9,6 +11,7 @@ use nigari_values::{Flags, Marks, Value};
 
 use super::provider_instance;
 use crate::name::local_name;
+use crate::navigate::{self, Halt};
 use crate::{Answer, Family, Frame, Member, Name, Origin, Pass, Question};
 
 /// The module instance that is so many calls nearer to the root.
@@ -79,6 +82,48 @@ pub fn key(member: Member<'_>, pass: &mut Pass<'_>) -> Option<Value> {
         return None;
     };
     Some(key_of(member, above(member.frame, distance.saturating_sub(1)), key, pass)?.0)
+}
+
+/// What has become of the provider instance that a state names.
+pub enum Stored {
+    /// With no record if it cannot be told which instance that is.
+    Found(Option<Arc<ProviderRecord>>),
+    Gone,
+}
+
+/// The root module has a default configuration of every provider, if only an empty one.
+pub fn at(address: &ProviderAddress, pass: &mut Pass<'_>) -> Result<Stored, Waiting> {
+    let frame = match navigate::frame(&address.module, pass) {
+        Ok(frame) => frame,
+        Err(Halt::Waiting(waiting)) => return Err(waiting),
+        Err(Halt::Error(Error::NotFound(_))) => return Ok(Stored::Gone),
+        Err(Halt::Error(_)) => return Ok(Stored::Found(None)),
+    };
+    let outline = frame.outline();
+    let block = outline.providers.iter().position(|it| {
+        it.name.alias.as_deref() == address.alias.as_deref()
+            && outline.provider_source(&it.name.local_name) == address.source
+    });
+    let node = match block {
+        Some(index) => {
+            let family = pass.instances(&frame, Owner::Provider(index as u32), Span::default())?;
+            match family.position(&address.key) {
+                _ if family.is_unknown() => return Ok(Stored::Found(None)),
+                Some(position) => family.nodes.at(position),
+                None => return Ok(Stored::Gone),
+            }
+        }
+        None if address.alias.is_some() || !address.module.is_root() => return Ok(Stored::Gone),
+        None => {
+            let implied = pass.loaded.implied_for(&address.source);
+            match provider_instance::implied(&address.source, &implied, pass) {
+                Some(node) => node,
+                None => return Ok(Stored::Found(Some(implied))),
+            }
+        }
+    };
+    let (record, marks) = instance(node, Marks::NONE, Span::default(), pass)?;
+    Ok(Stored::Found(record.filter(|_| !marks.flags.has(Flags::ERROR))))
 }
 
 /// The key that chooses among a block's instances, with its place. `called` is the module just below the block's.

@@ -1,16 +1,14 @@
 //! One instance of a resource, or one placeholder for many.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
-use nigari_changes::{accepted, after_failure, default_result, overlaid, shown, stored, with_derived_hidden};
-use nigari_host::internal::{
-    InstanceRecord, LifecycleRecord, Notes, ProviderRecord, Reason, RequestRecord, TriggerRecord,
-    schema_request, validation_request,
-};
+use nigari_changes::{ActionReason, after_failure, overlaid, shown, unseen};
+use nigari_host::internal::{InstanceRecord, LifecycleRecord, Notes, ProviderRecord, TriggerRecord};
 use nigari_host::{Lifecycle, Outcome, ResourceInstance};
 use nigari_model::{
-    self as model, CheckStatus, Code, Config, Decoding, Owner, Phase, Problem, ResourceAddress,
-    ResourceConfig, ResourceMode, Severity, Symbol,
+    self as model, CheckStatus, Config, Decoding, Owner, Phase, Problem, ResourceAddress, ResourceConfig,
+    ResourceMode, Severity, Symbol, outline,
 };
 use nigari_runtime::Waiting;
 use nigari_values::{Flags, Marks, Provenance, Referent, Value};
@@ -18,10 +16,12 @@ use smallvec::SmallVec;
 
 use super::host_reply::Whereabouts;
 use super::overriding::{self, Overridden};
+use super::resolution::{self, Asked, Resolved, needs_host};
 use super::schema::{self, Lookup};
+use super::state::{self, Decided};
 use super::{dependencies, provider, reading, traced};
 use crate::family::instance_key;
-use crate::{Answer, Finding, HostCall, HostReply, Loaded, Member, Pass, Question, Resolution};
+use crate::{Answer, Finding, HostReply, Member, Pass, Question};
 
 /// An instance that has all that it needs.
 pub struct Ready<'a> {
@@ -30,16 +30,22 @@ pub struct Ready<'a> {
     pub lookup: Lookup,
     pub body: Config,
     pub lifecycle: Lifecycle,
+    /// The same as it was evaluated. Only against a state.
+    pub policy: Option<Box<model::Lifecycle>>,
     pub provider: Arc<ProviderRecord>,
-    depends_on: Provenance,
-    requires: Marks,
+    pub depends_on: Provenance,
+    pub requires: Marks,
+    pub has_called_host: Cell<bool>,
 }
 
-impl Ready<'_> {
+impl<'a> Ready<'a> {
+    pub fn declared(&self) -> &'a outline::Resource {
+        &self.member.frame.outline().resources[self.member.index as usize]
+    }
+
     /// Reports what the host said of the instance.
     pub fn report(&self, reply: &HostReply, pass: &mut Pass<'_>) {
-        let Ready { member, body, provider, .. } = self;
-        let declared = &member.frame.outline().resources[member.index as usize];
+        let (Ready { body, provider, .. }, declared) = (self, self.declared());
         let config = shown(&body.value, self.lookup.schema());
         let at = Whereabouts {
             span: Some(declared.span),
@@ -83,7 +89,7 @@ pub fn body(
 pub fn answer(member: Member<'_>, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
     let (frame, family, owner) = (member.frame, member.family, Owner::Resource(member.index));
     let ready = prepare(member, pass)?;
-    let declared = &frame.outline().resources[member.index as usize];
+    let (declared, baseline) = (ready.declared(), pass.loaded.baseline.as_ref());
 
     let upstream_failed = ready.requires.flags.has(Flags::ERROR);
     let is_apply = pass.environment().phase == Phase::Apply;
@@ -91,29 +97,43 @@ pub fn answer(member: Member<'_>, pass: &mut Pass<'_>) -> Result<Answer, Waiting
     let requires_failure = upstream_failed || ready.requires.provenance.has_failure();
     let is_held_back = is_apply && (requires_failure || !pass.loaded.is_whole);
     let can_resolve = !(pass.has_failed() || ready.lookup.has_failed() || is_held_back);
-    let is_served = can_resolve && overriding::is_served(member, pass.loaded);
-    let overridden = if is_served { overriding::of_instance(&ready, pass)? } else { None };
-    let resolved = if can_resolve { resolve(&ready, overridden.as_ref(), pass)? } else { None };
-    if let (Some((value, _)), true) = (&resolved, declared.has_conditions) {
+    let (resolved, mut decision, config) = match baseline.filter(|_| declared.mode == ResourceMode::Managed) {
+        Some(baseline) => {
+            let Decided { resolved, decision, config } = state::decide(&ready, baseline, can_resolve, pass)?;
+            (resolved, Some(Box::new(decision)), config)
+        }
+        None if can_resolve => {
+            (resolution::resolve(&ready, Asked::anew(&ready, pass.environment().phase), pass)?, None, None)
+        }
+        None => (Resolved::default(), None, None),
+    };
+    let Resolved { response, overridden: Overridden { attributes, document } } = resolved;
+    let resolved = response.map(|it| (resolution::outcome(&it, declared.mode), it.provided.value));
+    let is_destroyed = baseline.is_some_and(|it| it.basis.destroys) && decision.is_some();
+    if let (Some((_, value)), true) = (&resolved, declared.has_conditions && !is_destroyed) {
         frame.module().postconditions(member.index, value, &mut member.scope(owner, pass));
+        if let Some(decision) = decision.as_mut().filter(|_| is_apply && pass.has_failed()) {
+            decision.note().applied = Some(value.clone());
+        }
     }
 
     let is_open = ready.lookup.schema().is_none();
-    let (value, outcome) = resolved.filter(|_| !pass.has_failed()).unwrap_or((Value::ERROR, Outcome::Failed));
+    let (outcome, value) = resolved.filter(|_| !pass.has_failed()).unwrap_or((Outcome::Failed, Value::ERROR));
     let mut origin = family.origin(member.position);
     if is_apply && outcome == Outcome::Failed {
         origin.add(&Provenance::failure());
     }
-    let is_start_unannounced = can_resolve && (overridden.is_some() || !needs_host(&ready, pass));
-    let Overridden { attributes, document } = overridden.unwrap_or_default();
+    let is_start_unannounced = can_resolve && !ready.has_called_host.get();
     let written = || {
-        attributes
-            .iter()
-            .fold(shown(&ready.body.value, ready.lookup.schema()), |it, more| overlaid(&it, more))
+        let config = shown(config.as_ref().unwrap_or(&ready.body.value), ready.lookup.schema());
+        attributes.iter().fold(config, |it, more| overlaid(&it, more))
     };
     let is_value_shown = outcome != Outcome::Failed && (!is_open || !value.is_open_collection());
     let value = if upstream_failed { after_failure(&value) } else { value };
-    let reason = reason_for_reading(&ready, outcome, pass);
+    let reason = decision.as_ref().map_or_else(|| reason_for_reading(&ready, outcome, pass), |it| it.reason);
+    // OpenTofu would have read it, so what is unknown in it proves no change.
+    let is_unread = outcome == Outcome::PutOff && reason.is_none();
+    let value = if is_unread && baseline.is_some() { unseen(&value) } else { value };
     let is_traced = pass.environment().is_traced;
     let value = if is_traced { traced::result(value, &ready) } else { value };
     let item = is_traced.then(|| Box::new(traced::instance(&ready, &value, outcome, pass)));
@@ -131,6 +151,7 @@ pub fn answer(member: Member<'_>, pass: &mut Pass<'_>) -> Result<Answer, Waiting
         schema_version: ready.lookup.schema().map(|schema| schema.version),
         outcome,
         reason,
+        decision,
         provider: ready.provider.into(),
         requires: ready.requires.provenance,
         waits_for,
@@ -165,10 +186,12 @@ fn prepare<'a>(member: Member<'a>, pass: &mut Pass<'_>) -> Result<Ready<'a>, Wai
         address: member.resource_address(),
         lookup,
         body: config.body,
+        policy: pass.loaded.baseline.as_ref().and_then(|_| config.lifecycle.clone()),
         lifecycle: config.lifecycle.map(|lifecycle| for_host(member, *lifecycle)).unwrap_or_default(),
         provider,
         depends_on,
         requires,
+        has_called_host: Cell::new(false),
     })
 }
 
@@ -196,16 +219,19 @@ fn ask_ahead(member: Member<'_>, pass: &mut Pass<'_>) -> Result<(), Waiting> {
 }
 
 /// Why a data source is read only in apply. With no host to read it, only its own arguments can tell.
-fn reason_for_reading(ready: &Ready<'_>, outcome: Outcome, pass: &mut Pass<'_>) -> Option<Reason> {
-    let declared = &ready.member.frame.outline().resources[ready.member.index as usize];
+fn reason_for_reading(ready: &Ready<'_>, outcome: Outcome, pass: &mut Pass<'_>) -> Option<ActionReason> {
+    let declared = ready.declared();
     match (declared.mode, outcome) {
         (ResourceMode::Data, Outcome::PutOff) if !ready.body.value.is_wholly_known() => {
-            Some(Reason::ConfigurationUnknown)
+            Some(ActionReason::ConfigurationUnknown)
         }
         (ResourceMode::Data, Outcome::PutOff) if needs_host(ready, pass) => {
             let waits =
                 reading::waits_for_apply(ready.member, &ready.body.value, &ready.requires.provenance, pass);
-            waits.ok()?.then_some(Reason::DependencyPending).or(declared.check.map(|_| Reason::InCheck))
+            waits
+                .ok()?
+                .then_some(ActionReason::DependencyPending)
+                .or(declared.check.map(|_| ActionReason::InCheck))
         }
         _ => None,
     }
@@ -227,120 +253,4 @@ fn for_host(member: Member<'_>, lifecycle: model::Lifecycle) -> Lifecycle {
         ignore_changes: lifecycle.ignore_changes,
         replace_triggered_by: lifecycle.replace_triggered_by.into_iter().map(trigger).collect(),
     }))
-}
-
-fn needs_host(ready: &Ready<'_>, pass: &Pass<'_>) -> bool {
-    let hosts = pass.loaded.hosts;
-    hosts.has_glue || hosts.has_providers && !matches!(ready.lookup, Lookup::BuiltIn(_))
-}
-
-/// The instance's result, from the host if there is one. `None` is a failure.
-fn resolve(
-    ready: &Ready<'_>,
-    overridden: Option<&Overridden>,
-    pass: &mut Pass<'_>,
-) -> Result<Option<(Value, Outcome)>, Waiting> {
-    let Ready { address, body, .. } = ready;
-    let declared = &ready.member.frame.outline().resources[ready.member.index as usize];
-    let (schema, is_built_in) = (ready.lookup.schema(), matches!(ready.lookup, Lookup::BuiltIn(_)));
-    let mut response = None;
-    if overridden.is_none() && needs_host(ready, pass) {
-        let (reads, loaded) = (direct_reads(ready, pass)?, pass.loaded);
-        let waits = reading::waits_for_apply(ready.member, &body.value, &ready.requires.provenance, pass)?;
-        let Some(reply) = pass.host("resolve", || call(ready, reads, waits, loaded))? else {
-            return Ok(None);
-        };
-        ready.report(&reply, pass);
-        if let HostReply::Checked(_, Some(given)) = &*reply {
-            response = Some((given.value.untracked(), given.is_put_off));
-        }
-    }
-    if pass.has_failed() {
-        return Ok(None);
-    }
-    let (value, is_put_off) = match response {
-        Some((value, is_put_off)) => match accepted(&value, &body.value, schema) {
-            Ok(value) if address.mode() == ResourceMode::Data => {
-                (with_derived_hidden(&value, &body.value), is_put_off)
-            }
-            Ok(value) => (value, is_put_off),
-            Err(reason) => {
-                pass.report(Problem::error(Code::InvalidHostResult, reason).at(declared.span));
-                return Ok(None);
-            }
-        },
-        None => {
-            let (phase, config) = (pass.environment().phase, body.value.untracked());
-            let default = default_result(address, phase, &config, &body.block_names, schema, is_built_in);
-            match overridden.and_then(|it| it.attributes.as_ref()) {
-                Some(attributes) => (overlaid(&default, attributes), false),
-                None => (default, true),
-            }
-        }
-    };
-    let value = match schema {
-        Some(schema) if !is_built_in => stored(&value, schema),
-        _ => value,
-    };
-    Ok(Some(match address.mode() {
-        ResourceMode::Managed => (value, Outcome::Resolved),
-        mode => {
-            let flags = if mode == ResourceMode::Ephemeral { Flags::EPHEMERAL } else { Flags::NONE };
-            (value.flagged(flags), if is_put_off { Outcome::PutOff } else { Outcome::Resolved })
-        }
-    }))
-}
-
-/// The resources that the block names, and a set that holds the instances of them that count as read.
-fn direct_reads(
-    ready: &Ready<'_>,
-    pass: &mut Pass<'_>,
-) -> Result<(Vec<ResourceAddress>, Provenance), Waiting> {
-    let frame = ready.member.frame;
-    let (mut named, mut reads) = (Vec::new(), ready.requires.provenance.clone());
-    let owner = Owner::Resource(ready.member.index);
-    for reference in frame.module().references(owner).iter().filter(|reference| !reference.is_depends_on) {
-        let Symbol::Resource(index) = reference.symbol else { continue };
-        named.push(frame.resource_address(index));
-        if ready.address.mode() != ResourceMode::Managed
-            && !frame.module().leads_back(owner, reference.symbol)
-        {
-            let family = pass.instances(frame, Owner::Resource(index), reference.span);
-            reads.add(&family.map(|family| family.origins()).unwrap_or_default());
-        }
-    }
-    pass.ready().map(|()| (named, reads))
-}
-
-fn call(
-    ready: &Ready<'_>,
-    (named, reads): (Vec<ResourceAddress>, Provenance),
-    waits_for_apply: bool,
-    loaded: &Loaded,
-) -> HostCall {
-    let address = &ready.address;
-    let declared = &ready.member.frame.outline().resources[ready.member.index as usize];
-    let config = nigari_host::Value::from(shown(&ready.body.value, ready.lookup.schema()));
-    let block = schema_request(ready.provider.provider.clone(), Some((address.mode(), address.type_name())));
-    let validation = loaded.hosts.knows(block.provider()).then(|| validation_request(block, config.clone()));
-    let request = RequestRecord {
-        address: address.clone(),
-        phase: loaded.environment.phase,
-        config,
-        block_names: ready.body.block_names.clone(),
-        schema: ready.lookup.shared().cloned(),
-        provider: ready.provider.clone().into(),
-        requires: ready.requires.provenance.clone(),
-        depends_on: ready.depends_on.clone(),
-        reads,
-        named,
-        lifecycle: ready.lifecycle.clone(),
-        has_conditions: declared.has_conditions,
-        waits_for_apply,
-        is_in_check: declared.check.is_some(),
-        span: declared.span,
-        places: ready.body.places.clone(),
-        sources: loaded.sources.clone(),
-    };
-    HostCall::Resolve(Box::new(Resolution { validation, request }))
 }

@@ -40,13 +40,21 @@ impl Lookup {
 }
 
 pub fn of_resource(tree: &ModuleTree, index: u32, pass: &mut Pass<'_>) -> Result<Lookup, Waiting> {
-    let (declared, source) =
-        (&tree.module.outline().resources[index as usize], &tree.routes[index as usize].source);
+    let declared = &tree.module.outline().resources[index as usize];
+    of_type(&tree.routes[index as usize].source, declared.mode, &declared.type_name, pass)
+}
+
+pub fn of_type(
+    source: &ProviderSource,
+    mode: ResourceMode,
+    type_name: &str,
+    pass: &mut Pass<'_>,
+) -> Result<Lookup, Waiting> {
     if source.is_built_in() {
         let refused = || Lookup::Refused("the built-in provider has no such type".into());
-        return Ok(built_in_schema(declared.mode, &declared.type_name).map_or_else(refused, Lookup::BuiltIn));
+        return Ok(built_in_schema(mode, type_name).map_or_else(refused, Lookup::BuiltIn));
     }
-    look_up(source, Some((declared.mode, &declared.type_name)), pass)
+    look_up(source, Some((mode, type_name)), pass)
 }
 
 /// A provider that no resource uses is left open, so that the host has no reason to start it.

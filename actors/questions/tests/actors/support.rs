@@ -37,6 +37,7 @@ impl Case {
             glue,
             providers: None,
             functions: Default::default(),
+            basis: None,
             concurrency: 4,
             runtime: threads.host_runtime(),
         };

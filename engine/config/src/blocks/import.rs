@@ -149,6 +149,7 @@ impl ImportBlock {
             span,
             resource: to.as_ref().and_then(Address::without_keys),
             for_each: for_each.as_ref().map(Expr::span),
+            identifier: identifier.span(),
         };
         (entry, ImportBlock { span, for_each, to, to_span, identifier, rivals: Vec::new() })
     }

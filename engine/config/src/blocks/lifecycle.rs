@@ -4,7 +4,7 @@ use nigari_expressions::{Evaluator, Expr, Slots};
 use nigari_hcl_parser::{self as ast, ExprKind, Step, StepKind};
 use nigari_model::{
     Code, InstanceKey, Lifecycle, ModuleAddress, Owner, ResourceAddress, ResourceMode, Trigger,
-    beyond_opentofu,
+    beyond_opentofu, outline,
 };
 use nigari_values::{Marks, PathStep, Type, Value};
 
@@ -94,6 +94,16 @@ impl Policy {
         })
     }
 
+    pub fn outline(&self) -> outline::Policy {
+        let literal = self.create_before_destroy.as_ref().and_then(Expr::as_constant);
+        outline::Policy {
+            creates_first: literal
+                .is_some_and(|it| it.as_bool() == Some(true) || it.as_str() == Some("true")),
+            forgets: !self.destroy,
+            has_prevent_destroy: self.prevent_destroy.is_some(),
+        }
+    }
+
     pub fn evaluate(&self, reads: &mut Marks, evaluator: &mut Evaluator<'_>) -> Lifecycle {
         let create_before_destroy =
             flag("`create_before_destroy` argument", &self.create_before_destroy, evaluator);
@@ -102,6 +112,7 @@ impl Policy {
             create_before_destroy: consume(create_before_destroy, reads),
             prevent_destroy: consume(self.prevent_destroy(evaluator), reads),
             ignore_changes: self.ignore_changes.iter().map(|path| path.evaluate(reads, evaluator)).collect(),
+            bracketed: self.ignore_changes.iter().map(Path::bracketed).collect(),
             replace_triggered_by: self
                 .triggers
                 .iter()
@@ -126,6 +137,10 @@ fn consume(value: Value, reads: &mut Marks) -> Value {
 }
 
 impl Path {
+    fn bracketed(&self) -> Vec<bool> {
+        self.0.iter().map(|part| matches!(part, PathPart::Key(_))).collect()
+    }
+
     fn evaluate(&self, reads: &mut Marks, evaluator: &mut Evaluator<'_>) -> Vec<PathStep> {
         let step = |part: &PathPart| match part {
             PathPart::Name(name) => PathStep::Name(name.clone()),

@@ -94,6 +94,7 @@ impl Resource {
             has_conditions: !extras.preconditions.is_empty() || !extras.postconditions.is_empty(),
             has_provisioners: !extras.provisioners.is_empty(),
             check: shape.check,
+            policy: extras.lifecycle.as_ref().map(Policy::outline).unwrap_or_default(),
         };
         let has_extras = entry.has_conditions
             || entry.has_provisioners

@@ -1,0 +1,119 @@
+//! The changes of other instances: what `replace_triggered_by` follows, and what a read waits for.
+
+use std::sync::Arc;
+
+use nigari_changes::{Action, Decision, Likeness, likeness_at};
+use nigari_host::internal::decision;
+use nigari_model::{Owner, ResourceAddress, ResourceMode, Span};
+use nigari_runtime::Waiting;
+use nigari_values::{PathStep, Value};
+
+use crate::kinds::resource_instance::Ready;
+use crate::{Answer, Frame, Name, Node, Pass, Question, Standalone};
+
+pub enum Triggered {
+    No,
+    Undecided,
+    By(ResourceAddress),
+}
+
+pub fn triggered(ready: &Ready<'_>, pass: &mut Pass<'_>) -> Result<Triggered, Waiting> {
+    let (frame, span, mut found) = (ready.member.frame, ready.declared().span, Triggered::No);
+    let triggers = ready.policy.iter().flat_map(|policy| &policy.replace_triggered_by);
+    for trigger in
+        triggers.filter(|it| frame.outline().resources[it.resource as usize].mode == ResourceMode::Managed)
+    {
+        let family = pass.instances(frame, Owner::Resource(trigger.resource), span)?;
+        let key = trigger.key.as_ref().map(|key| family.key_of(key)).unwrap_or_default();
+        let fires = match family.position(&key) {
+            _ if family.is_unknown() => None,
+            Some(position) => {
+                fires(pass.ask(family.nodes.at(position), Question::Value, span)?, &trigger.path)
+            }
+            None if trigger.key.is_none() => summary(frame, trigger.resource, span, pass)?.0,
+            None => None,
+        };
+        match fires {
+            Some(true) => return Ok(Triggered::By(frame.resource_address(trigger.resource).with_key(key))),
+            Some(false) => {}
+            None => found = Triggered::Undecided,
+        }
+    }
+    Ok(found)
+}
+
+fn decision_in(answer: &Answer) -> Option<&Decision> {
+    if let Answer::Instance(instance) = answer { decision(instance) } else { None }
+}
+
+/// Whether an instance is updated or replaced, in the part at `path` if there is one. A creation is neither.
+fn fires(answer: &Answer, path: &[PathStep]) -> Option<bool> {
+    let decision = decision_in(answer)?;
+    if matches!(decision.action, Action::NoOp | Action::Create) {
+        return Some(false);
+    }
+    if path.is_empty() {
+        return (!decision.is_undecided).then_some(true);
+    }
+    let after = answer.value();
+    let is_unwritten = after.may_grow() && after.part(&path[0]).is_none();
+    match likeness_at(decision.before()?, &after, path) {
+        _ if is_unwritten => None,
+        Likeness::Same => Some(false),
+        Likeness::Differs if !decision.is_undecided => Some(true),
+        _ => None,
+    }
+}
+
+/// Whether any instance of a managed resource may change, or any of its objects go.
+pub fn has_pending_change(frame: &Arc<Frame>, resource: u32, span: Span, pass: &mut Pass<'_>) -> bool {
+    summary(frame, resource, span, pass).is_ok_and(|(_, is_pending)| is_pending)
+}
+
+fn summary(
+    frame: &Arc<Frame>,
+    resource: u32,
+    span: Span,
+    pass: &mut Pass<'_>,
+) -> Result<(Option<bool>, bool), Waiting> {
+    let name = frame.resource_address(resource).to_string();
+    let node = pass.standalone(name, || Changes { frame: frame.clone(), resource }).at(0);
+    Ok(match pass.ask(node, Question::Value, span)?.value().elements() {
+        Some([fires, is_pending]) => (fires.as_bool(), is_pending.as_bool() != Some(false)),
+        _ => (None, true),
+    })
+}
+
+/// The changes of one resource in one module instance, summed up once for all who ask: whether they fire a
+/// trigger, and whether there is any.
+struct Changes {
+    frame: Arc<Frame>,
+    resource: u32,
+}
+
+impl Standalone for Changes {
+    fn answer(&self, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
+        let family = pass.instances(&self.frame, Owner::Resource(self.resource), Span::default())?;
+        let Some(baseline) = pass.loaded.baseline.as_ref().filter(|_| !family.is_unknown()) else {
+            return Ok(Answer::Nothing);
+        };
+        let stored = baseline.of_resource(&self.frame.resource_address(self.resource));
+        let mut is_pending = stored.iter().any(|(address, _)| family.position(address.key()).is_none());
+        let mut any_fires = Some(false);
+        for answer in pass.reads.gather(family.nodes, Question::Value)? {
+            is_pending |= decision_in(answer).is_none_or(|it| it.action != Action::NoOp);
+            any_fires = match (any_fires, fires(answer, &[])) {
+                (Some(true), _) | (_, Some(true)) => Some(true),
+                (so_far, this) => so_far.and(this),
+            };
+        }
+        Ok(Answer::Value(Value::tuple(vec![
+            any_fires.map_or(Value::UNKNOWN, Value::bool),
+            Value::bool(is_pending),
+        ])))
+    }
+
+    fn name(&self) -> Name {
+        Node::Declared(&self.frame, Owner::Resource(self.resource)).name()
+    }
+}

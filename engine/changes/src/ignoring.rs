@@ -1,0 +1,77 @@
+//! `ignore_changes`: a configuration with the stored values in place of what it names.
+
+use nigari_model::{Lifecycle, Schema};
+use nigari_values::{PathStep, Type, Value, View, normalize};
+
+use crate::walk::Place;
+
+/// With no schema the configuration gains no argument, so nothing stored shows that it does not write.
+pub fn ignoring(config: &Value, prior: &Value, lifecycle: &Lifecycle, schema: Option<&Schema>) -> Value {
+    if !lifecycle.ignore_changes.iter().any(Vec::is_empty) {
+        return ignoring_paths(config, prior, lifecycle, schema.is_some());
+    }
+    match schema {
+        Some(schema) => configurable(Place::root(schema), prior),
+        None => config.map_elements(|at, part| prior.part(&config.step_to(at)).unwrap_or(part).clone()),
+    }
+}
+
+/// The same for the paths alone, without `all`.
+pub fn ignoring_paths(value: &Value, prior: &Value, lifecycle: &Lifecycle, has_schema: bool) -> Value {
+    let paths =
+        lifecycle.ignore_changes.iter().zip(&lifecycle.bracketed).filter(|(path, _)| !path.is_empty());
+    paths.fold(value.clone(), |value, (path, bracketed)| {
+        restored(&value, prior, path, has_schema.then_some(bracketed)).unwrap_or(value)
+    })
+}
+
+fn configurable(place: Place<'_>, stored: &Value) -> Value {
+    match place.attribute {
+        Some(attribute) if attribute.computed && !attribute.optional => Value::null(attribute.ty.clone()),
+        _ => place.rebuilt(stored, configurable),
+    }
+}
+
+/// `None` where the path names nothing. As in OpenTofu, a map takes only a key in brackets, an object only a
+/// name after a dot, and a last key in brackets of what is no map stands for all of that. With no schema there
+/// is no telling a map from an object, and `bracketed` is `None`.
+fn restored(value: &Value, prior: &Value, path: &[PathStep], bracketed: Option<&[bool]>) -> Option<Value> {
+    let Some((step, rest)) = path.split_first() else { return Some(prior.clone()) };
+    let is_map = |value: &Value| matches!(value.written_type(), Type::Map(_));
+    let is_key = bracketed.map(|it| it[0]);
+    match (step, is_key) {
+        (PathStep::Name(key), Some(true)) if rest.is_empty() => {
+            let has_keys = is_map(value) && value.is_known() && (is_map(prior) || prior.is_null());
+            return Some(if has_keys { with_key_restored(value, prior, key) } else { prior.clone() });
+        }
+        (PathStep::Name(_), Some(is_key)) if is_map(value) != is_key || is_map(prior) != is_key => {
+            return None;
+        }
+        (PathStep::Index(_), _) if matches!(value.view(), View::Set(_)) => return None,
+        _ => {}
+    }
+    let position = (0..value.elements()?.len()).find(|at| value.step_to(*at) == *step)?;
+    let stored = prior.part(step)?.clone().marked(prior.marks());
+    let part = restored(&value.elements()?[position], &stored, rest, bracketed.map(|it| &it[1..]))?;
+    let fits = value.written_type().element().is_none_or(|element| part.ty().conforms_to(element));
+    fits.then(|| value.map_elements(|at, old| if at == position { part.clone() } else { old.clone() }))
+}
+
+/// A map in which one key is as it was, or absent as it was.
+fn with_key_restored(map: &Value, prior: &Value, key: &str) -> Value {
+    let element = map.written_type().element().cloned().unwrap_or(Type::Dynamic);
+    let stored = prior.as_entries().and_then(|entries| entries.get(key));
+    if stored.is_some_and(|stored| !stored.ty().conforms_to(&element)) {
+        return map.clone();
+    }
+    let others =
+        map.as_entries().into_iter().flat_map(|it| it.iter()).filter(|(name, _)| name.as_str() != key);
+    let mut entries: Vec<_> = others.map(|(name, part)| (name.clone(), part.clone())).collect();
+    entries.extend(stored.map(|stored| (normalize(key), stored.clone().marked(prior.marks()))));
+    match entries.is_empty()
+        && (map.is_null() || prior.is_null() && !map.elements().is_some_and(<[_]>::is_empty))
+    {
+        true => Value::null(map.written_type()),
+        false => Value::map(element, entries).with_marks(map.marks().clone()),
+    }
+}

@@ -1,0 +1,332 @@
+//! A plan as changes: their lists, their order, and the state that they lead to.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use nigari_changes::{
+    Action, Basis, CreatingFirst, Decision, Deferral, Dependencies, Object, OutputDecision, ProviderAddress,
+    block_of, kept,
+};
+use nigari_model::{ProviderSource, ResourceMode};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::change::Subject;
+use crate::plan::PlanRecord;
+use crate::{Change, Outcome, OutputChange, Plan, ResourceInstance, State};
+
+/// What a plan has only if it was made against a state.
+#[derive(Clone)]
+pub struct AgainstRecord {
+    pub basis: Basis,
+    /// Whether every output block is sure to have been read.
+    pub has_all_outputs: bool,
+    /// The objects that no instance has, in any order.
+    pub leftovers: Vec<Change>,
+}
+
+/// Each is sorted.
+#[derive(Default)]
+pub(crate) struct Lists {
+    changes: Vec<Change>,
+    deferred: Vec<Change>,
+    drift: Vec<Change>,
+}
+
+pub(crate) fn sort(changes: &mut [Change]) {
+    changes.sort_by(|a, b| (a.address(), a.deposed()).cmp(&(b.address(), b.deposed())));
+}
+
+/// What only all the instances together decide.
+pub(crate) fn settle(record: &mut PlanRecord) {
+    let (Some(against), Some(configuration)) = (&record.against, &record.configuration) else { return };
+    type Amendment = fn(&mut Decision);
+    let mut amendments: Vec<(usize, Amendment)> = Vec::new();
+    if record.resources.iter().any(|it| it.action() == Action::DeleteThenCreate) {
+        let own = record.resources.iter().filter(|it| it.lifecycle().create_before_destroy() == Some(true));
+        let spread = CreatingFirst::new(&configuration.root, own.map(ResourceInstance::address));
+        for (at, instance) in record.resources.iter().enumerate() {
+            if instance.action() == Action::DeleteThenCreate && spread.holds(instance.address()) {
+                amendments.push((at, |it| it.action = Action::CreateThenDelete));
+            }
+        }
+    }
+    let covered =
+        against.leftovers.iter().filter(|it| it.deferral().is_some_and(|it| it != Deferral::UnreadModule));
+    let covered: FxHashSet<_> = covered.map(|it| block_of(it.address())).collect();
+    for (at, instance) in record.resources.iter().enumerate().filter(|_| !covered.is_empty()) {
+        if instance.address().is_placeholder() && covered.contains(&block_of(instance.address())) {
+            amendments.push((at, |it| it.is_undecided = true));
+        }
+    }
+    for (at, amend) in amendments {
+        Arc::make_mut(&mut record.resources[at].0).decision.iter_mut().for_each(|decision| amend(decision));
+    }
+}
+
+impl Plan {
+    /// Whether it was made against a [`State`].
+    pub fn has_state(&self) -> bool {
+        self.record().against.is_some()
+    }
+
+    pub(crate) fn destroys(&self) -> bool {
+        self.record().against.as_ref().is_some_and(|against| against.basis.destroys)
+    }
+
+    fn lists(&self) -> &Lists {
+        self.0.lists.get_or_init(|| {
+            let instances = self.resources().iter().filter(|_| !self.destroys());
+            let mut lists = Lists {
+                changes: instances.filter_map(ResourceInstance::change).collect(),
+                ..Lists::default()
+            };
+            let Some(against) = &self.record().against else { return lists };
+            lists.drift = lists.changes.iter().chain(&against.leftovers).filter_map(Change::drift).collect();
+            // One that a refresh found gone has no prior object, and needs no change.
+            for leftover in
+                against.leftovers.iter().filter(|it| it.decision().is_some_and(|it| it.prior.is_some()))
+            {
+                let list =
+                    if leftover.deferral().is_some() { &mut lists.deferred } else { &mut lists.changes };
+                list.push(leftover.clone());
+            }
+            [&mut lists.changes, &mut lists.deferred, &mut lists.drift]
+                .into_iter()
+                .for_each(|list| sort(list));
+            lists
+        })
+    }
+
+    /// What is done with each instance, each placeholder and each object that goes, even if that is nothing.
+    /// They are sorted by address, the current object first. With no state, every managed instance is created.
+    pub fn changes(&self) -> &[Change] {
+        &self.lists().changes
+    }
+
+    /// The stored objects whose fate is not known. None is ever deleted on a guess.
+    pub fn deferred(&self) -> &[Change] {
+        &self.lists().deferred
+    }
+
+    /// The objects that a refresh found changed or gone: before as stored, and after as read.
+    pub fn drift(&self) -> &[Change] {
+        &self.lists().drift
+    }
+
+    pub(crate) fn output_decisions(&self) -> Vec<OutputDecision> {
+        let against = self.record().against.as_ref();
+        let stored = against.map(|against| &against.basis.state.outputs);
+        let declared = Some(self.outputs()).filter(|_| !self.destroys());
+        let names =
+            stored.into_iter().flat_map(|it| it.keys()).chain(declared.into_iter().flat_map(|it| it.keys()));
+        let is_sure = self.destroys() || against.is_some_and(|against| against.has_all_outputs);
+        let decide = |name: &String| {
+            let (before, after) = (stored.and_then(|it| it.get(name)), declared.and_then(|it| it.get(name)));
+            OutputDecision::new(name, before, after.map(|it| &it.0), is_sure)
+        };
+        BTreeSet::from_iter(names).into_iter().map(decide).collect()
+    }
+
+    /// What is done with each output that the root module or the state has, sorted by name.
+    pub fn output_changes(&self) -> Vec<OutputChange> {
+        self.output_decisions().into_iter().map(OutputChange).collect()
+    }
+
+    /// Whether applying it would, or might, change an object or the state.
+    pub fn has_changes(&self) -> bool {
+        let counts = |it: &Change| {
+            !matches!(it.action(), Action::NoOp | Action::Open)
+                || it.previous_address().is_some()
+                || it.importing().is_some()
+        };
+        self.changes().iter().any(counts)
+            || !self.deferred().is_empty()
+            || self.output_decisions().iter().any(|it| it.action != Action::NoOp)
+    }
+
+    /// An order in which the changes can be made, one [`Stage`] after another. Within them an object is deleted
+    /// before all that it depended on, and applied after all that it requires. A replacement has two steps.
+    pub fn steps(&self) -> Vec<Step> {
+        let resources = self.resources();
+        let ranks = Dependencies::new(resources.iter().map(|it| (it.address(), &it.0.requires))).ranks();
+        let is_applied =
+            |it: &Change| !self.destroys() && !matches!(it.action(), Action::NoOp | Action::Open);
+        let applied = resources
+            .iter()
+            .zip(ranks)
+            .filter_map(|(it, rank)| Some((it.change().filter(is_applied)?, rank)));
+        let mut steps: Vec<_> =
+            applied.map(|(change, rank)| (Stage::Apply, i64::from(rank), change)).collect();
+        steps.extend(self.deletions());
+        steps.sort_by_key(|(stage, rank, _)| (*stage, *rank));
+        steps.into_iter().map(|(stage, _, change)| Step { stage, change }).collect()
+    }
+
+    fn deletions(&self) -> Vec<(Stage, i64, Change)> {
+        let Some(against) = &self.record().against else { return Vec::new() };
+        let objects = &against.basis.state.objects;
+        let positions: FxHashMap<_, _> =
+            objects.keys().map(|(address, key)| (address, key.as_deref())).zip(0..).collect();
+        let graph = Dependencies::new(objects.values().map(|it| (&it.address, &it.dependencies)));
+        let goes = |it: &&Change| {
+            matches!(
+                it.action(),
+                Action::Delete | Action::Forget | Action::DeleteThenCreate | Action::CreateThenDelete
+            )
+        };
+        // An object that is imported and replaced at once is in no state, and nothing is known to depend on it.
+        let position = |it: &Change| {
+            positions.get(&(it.previous_address().unwrap_or(it.address()), it.deposed())).copied()
+        };
+        let is_late = |it: &Change| match it.action() {
+            _ if self.destroys() => false,
+            Action::Delete => {
+                it.deposed().is_some() || it.prior().is_some_and(|it| it.create_before_destroy())
+            }
+            action => action == Action::CreateThenDelete,
+        };
+        let going = || self.changes().iter().filter(goes);
+        let ranks = graph.ranks();
+        let outlasts = graph.upstream_of(going().filter(|it| is_late(it)).filter_map(position).collect());
+        let step = |change: &Change| {
+            let at = position(change).map(|at: u32| at as usize);
+            let is_held = change.action() == Action::Delete && at.is_some_and(|at| outlasts[at]);
+            let stage = if is_late(change) || is_held { Stage::DeleteLast } else { Stage::DeleteFirst };
+            (stage, at.map_or(i64::MIN, |at| -i64::from(ranks[at])), change.clone())
+        };
+        going().map(step).collect()
+    }
+
+    /// The state after an apply, once the host has made the deletions among the [`steps`](Plan::steps).
+    ///
+    /// What failed or was deferred stays, as tainted if it was to be deleted first. After any error, so does what
+    /// was to be deleted last. Of a plan that is not applied, it is the state that the plan starts from, moved
+    /// and refreshed.
+    pub fn next_state(&self) -> State {
+        let (record, mut next) = (self.record(), nigari_changes::State::default());
+        // An evaluation that was abandoned has seen none of the objects.
+        if let Some(against) = record.against.as_ref().filter(|_| record.configuration.is_none()) {
+            return State(against.basis.state.clone());
+        }
+        let is_applied = record.is_applied;
+        let mut providers = FxHashMap::default();
+        for instance in
+            self.resources().iter().filter(|it| !self.destroys() && !it.address().is_placeholder())
+        {
+            let provider =
+                providers.entry(instance.provider().address()).or_insert_with(|| provider_of(instance));
+            let made = Some(instance).filter(|_| is_applied).and_then(|it| made(it, provider));
+            made.map(Arc::new)
+                .or_else(|| untouched(instance, is_applied))
+                .into_iter()
+                .for_each(|it| next.insert(it));
+        }
+        let is_spared = |stage| !is_applied || stage == Stage::DeleteLast && self.has_errors();
+        let spared =
+            self.deletions().into_iter().filter(|(stage, _, it)| is_spared(*stage) || it.has_failed());
+        for change in spared.map(|(_, _, change)| change).chain(self.deferred().iter().cloned()) {
+            match (&change.0, change.decision().and_then(|it| it.prior.as_ref())) {
+                (Subject::Stored(it), _) if change.deferral().is_some() => next.insert(it.stored.clone()),
+                (Subject::Stored(_), Some(prior)) => next.insert(prior.clone()),
+                (Subject::Instance(it), Some(prior)) if is_applied && result_of(it).is_some() => {
+                    let keys = (0..).map(|number: u32| Some(Arc::from(format!("{number:08x}"))));
+                    let taken = |key: &_| {
+                        let slot = (prior.address.clone(), Option::clone(key));
+                        record.against.as_ref().is_some_and(|it| it.basis.state.objects.contains_key(&slot))
+                    };
+                    let deposed = keys.into_iter().find(|key| !taken(key)).flatten();
+                    next.insert(Arc::new(Object { deposed, ..Object::clone(prior) }));
+                }
+                _ => {}
+            }
+        }
+        for output in self.output_decisions() {
+            let is_settled =
+                is_applied && output.after.as_ref().map_or(!output.is_undecided, |it| it.is_wholly_known());
+            let value = if is_settled { output.after } else { output.before };
+            next.outputs.extend(value.filter(|it| !it.is_null()).map(|value| (output.name, kept(&value))));
+        }
+        next.into()
+    }
+}
+
+fn provider_of(instance: &ResourceInstance) -> Arc<ProviderAddress> {
+    let provider = instance.provider();
+    let source = ProviderSource::parse(provider.provider().source());
+    let source = source.unwrap_or_else(|| ProviderSource::implied(instance.address().type_name()));
+    let parsed =
+        ProviderAddress::parse(provider.address()).unwrap_or_else(|| ProviderAddress::of(source.clone()));
+    Arc::new(ProviderAddress { source, ..parsed })
+}
+
+fn result_of(instance: &ResourceInstance) -> Option<&nigari_values::Value> {
+    match (instance.address().mode(), instance.outcome()) {
+        (ResourceMode::Ephemeral, _) => None,
+        (_, Outcome::Resolved) => Some(&instance.value().0),
+        _ => instance.0.decision.as_ref()?.particulars()?.applied.as_ref(),
+    }
+}
+
+fn made(instance: &ResourceInstance, provider: &Arc<ProviderAddress>) -> Option<Object> {
+    let decision = instance.0.decision.as_deref();
+    let given = decision.and_then(Decision::particulars);
+    let earlier = decision.filter(|it| !it.action.is_replacement()).and_then(|it| it.prior.as_deref());
+    Some(Object {
+        schema_version: instance.0.schema_version.or(earlier.map(|it| it.schema_version)).unwrap_or_default(),
+        dependencies: instance.0.requires.clone(),
+        private: given.and_then(|it| it.private.clone()).or_else(|| earlier?.private.clone()),
+        identity: given.and_then(|it| it.identity.clone()).or_else(|| earlier?.identity.clone()),
+        create_before_destroy: instance.lifecycle().create_before_destroy() == Some(true),
+        is_never_destroyed: !instance.lifecycle().destroy(),
+        ..Object::of_provider(instance.address().clone(), provider.clone(), kept(result_of(instance)?))
+    })
+}
+
+fn untouched(instance: &ResourceInstance, is_applied: bool) -> Option<Arc<Object>> {
+    let decision = instance.0.decision.as_ref()?;
+    let mut prior = decision.prior.clone()?;
+    if is_applied && decision.action == Action::DeleteThenCreate {
+        Arc::make_mut(&mut prior).is_tainted = true;
+    }
+    Some(prior)
+}
+
+/// The basis of an evaluation that carries out a plan.
+pub fn basis_for_applying(plan: &Plan) -> Basis {
+    let basis = plan.record().against.as_ref().map(|against| against.basis.clone()).unwrap_or_default();
+    let sure = plan.resources().iter().filter(|it| it.outcome() != Outcome::Failed && !plan.destroys());
+    let decided =
+        sure.filter_map(|it| Some((it.address().clone(), Decision::clone(it.0.decision.as_ref()?))));
+    Basis { decided: Arc::new(decided.filter(|(_, it)| !it.is_undecided).collect()), ..basis }
+}
+
+/// One thing to do when a plan is applied.
+#[derive(Clone, Debug)]
+pub struct Step {
+    stage: Stage,
+    change: Change,
+}
+
+/// When a [`Step`] is taken. They sort in that order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Stage {
+    /// The host deletes, or forgets, the change's prior object before anything is applied.
+    DeleteFirst,
+    /// The instance is created, updated or read. An evaluation in the apply phase takes all these steps.
+    Apply,
+    /// The host deletes the prior object once all that is done without an error, for `create_before_destroy`.
+    DeleteLast,
+}
+
+impl Step {
+    /// When it is taken, which also tells whether it deletes or applies.
+    pub fn stage(&self) -> Stage {
+        self.stage
+    }
+
+    /// The change that it makes, or makes a half of.
+    pub fn change(&self) -> &Change {
+        &self.change
+    }
+}
