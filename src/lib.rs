@@ -70,6 +70,10 @@ struct EmbeddingGuide;
 #[doc = include_str!("../docs/modules.md")]
 struct RemoteModulesGuide;
 
+#[cfg(all(doctest, feature = "git"))]
+#[doc = include_str!("../docs/diff.md")]
+struct DiffGuide;
+
 #[cfg(all(doctest, feature = "mocks"))]
 #[doc = include_str!("../docs/mocks.md")]
 struct MocksGuide;

@@ -6,10 +6,11 @@ use clap::builder::BoolishValueParser;
 use clap::{ArgAction, ColorChoice, Parser, Subcommand, ValueHint};
 
 use super::settings::Settings;
-use super::{eval, graph, plan, stacks, validate, why};
+use super::{diff, eval, graph, plan, stacks, validate, why};
 
 const EXAMPLES: &str = "\
 Examples:
+  nigari diff --base main --recursive
   nigari plan infra --var-file prod.tfvars
   nigari -C infra why output.url
   nigari -C infra eval --in 'module.network[\"eu\"]' local.subnets
@@ -23,6 +24,18 @@ Examples:
   nigari plan --json infra | jq '.resource_changes[].address'
   nigari plan --json --summary --partial --recursive
   nigari plan --providers infra";
+
+const DIFF_EXAMPLES: &str = "\
+Examples:
+  nigari diff old new
+  nigari diff --base HEAD infra
+  nigari diff --base origin/main --merge-base --recursive --format markdown
+  nigari diff --base v1 --head v2 --recursive --name-only
+
+--partial is always on: what is not set or installed is compared by how it is used.";
+
+const DIFF_USAGE: &str =
+    "nigari diff [OPTIONS] <BEFORE> <AFTER>\n       nigari diff [OPTIONS] --base <REV> [DIR]";
 
 const VALIDATE_EXAMPLES: &str = "\
 Examples:
@@ -120,6 +133,14 @@ pub enum Command {
     Plan {
         #[command(flatten)]
         flags: plan::PlanFlags,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Say what a change will do, with no state or credentials
+    #[command(after_help = DIFF_EXAMPLES, override_usage = DIFF_USAGE)]
+    Diff {
+        #[command(flatten)]
+        flags: diff::DiffFlags,
         #[command(flatten)]
         settings: Settings,
     },

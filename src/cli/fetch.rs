@@ -49,6 +49,14 @@ impl RemoteModules {
     pub fn apply(&self, options: Options) -> Options {
         self.files.iter().cloned().fold(options.module_sources(self.fetcher.clone()), Options::files)
     }
+
+    /// Has the folder of `--confine` read through other files, beside the same packages.
+    pub fn confine(&self, options: Options, own: ConfinedFiles) -> Options {
+        match self.files.clone() {
+            Some(files) => options.files(WithPackages { own, ..files }),
+            None => options.files(own),
+        }
+    }
 }
 
 /// The folder of `--confine`, and the packages that `--fetch` asks for.

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod console;
+mod diff;
 mod eval;
 mod failure;
 mod fetch;
@@ -47,10 +48,14 @@ pub fn run() -> i32 {
         Err(error) => return explain_usage(&error),
     };
     let mut output = Output::new(if arguments.no_color { ColorChoice::Never } else { arguments.color });
+    let exits_as_git = matches!(&arguments.command, Command::Diff { flags, .. } if flags.exit_code);
     match execute(arguments, &mut output) {
         Ok(()) => {}
         Err(Failure::Write(error)) if error.kind() == ErrorKind::BrokenPipe => {}
         Err(failure) => output.report(&Vec::from(failure)),
+    }
+    if exits_as_git {
+        return if output.has_errors { 2 } else { output.has_changes.into() };
     }
     output.has_errors.into()
 }
@@ -75,6 +80,7 @@ fn execute(arguments: Arguments, output: &mut Output) -> Result<(), Failure> {
     let runner = |settings| Runner::new(inputs(settings)?, timeline.clone());
     let result = match arguments.command {
         Command::Plan { flags, settings } => plan::run(&flags, &runner(settings)?, output),
+        Command::Diff { flags, settings } => diff::run(&flags, &runner(settings)?, output),
         Command::Validate { flags, settings } => validate::run(&flags, &runner(settings)?, output),
         Command::Stacks { flags } => stacks::run(&flags, output),
         Command::Graph { flags, settings } => graph::run(&flags, &runner(settings)?, output),

@@ -15,6 +15,8 @@ pub struct Output {
     pub errors_palette: Palette,
     /// Decides the exit status. It is set before results are written, as their reader may leave early.
     pub has_errors: bool,
+    /// Set only where the exit status is to tell.
+    pub has_changes: bool,
 }
 
 impl Output {
@@ -24,6 +26,7 @@ impl Output {
             palette: palette_for(&io::stdout(), color),
             errors_palette: palette_for(&io::stderr(), color),
             has_errors: false,
+            has_changes: false,
         }
     }
 
@@ -43,6 +46,13 @@ impl Output {
         let mut errors = BufWriter::new(io::stderr());
         _ = diagnostics.iter().try_for_each(|it| write_diagnostic(&mut errors, it, self.errors_palette));
     }
+}
+
+/// What is written, without the white space at its end.
+pub fn text_of(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {
+    let mut text = Vec::new();
+    _ = write(&mut text);
+    String::from_utf8_lossy(text.trim_ascii_end()).into_owned()
 }
 
 fn palette_for(stream: &impl RawStream, color: ColorChoice) -> Palette {

@@ -6,8 +6,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use nigari::plugins::Plugins;
-use nigari::{ConfinedFiles, Diagnostic, Engine, Error, Evaluation, Options, Pending, Phase, Plan};
+use nigari::{ConfinedFiles, Diagnostic, Engine, Error, Evaluation, Files, Options, Pending, Phase, Plan};
+use nigari_host::internal::pending;
 use nigari_model::Code;
+use nigari_stacks::Mounted;
 use tokio::runtime::{self, Handle};
 
 use super::failure::{Failure, because};
@@ -101,13 +103,34 @@ impl Runner {
 
     fn start_with(&self, stack: &Stack, adjust: impl FnOnce(Options) -> Options) -> Result<Run, Failure> {
         let (options, plugins) = self.inputs.options(stack)?;
+        Ok(self.launch(stack, adjust(options), plugins))
+    }
+
+    /// Starts one side of a diff.
+    pub fn start_side(
+        &self,
+        stack: &Stack,
+        files: Arc<dyn Files>,
+        mounted: Option<&Mounted>,
+    ) -> Result<Run, Failure> {
+        let (options, plugins) = self.inputs.options_of_side(stack, files, mounted)?;
+        Ok(self.launch(stack, options, plugins))
+    }
+
+    /// Has work of several steps go on while this thread waits for something else.
+    pub fn spawn<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> Pending<T> {
+        let task = self.lasting.runtime.spawn(work);
+        pending(async { task.await.map_err(|_| Error::Cancelled) })
+    }
+
+    fn launch(&self, stack: &Stack, options: Options, plugins: Option<Plugins>) -> Run {
         let _runtime = self.lasting.runtime.enter();
         let mut running = self.running();
-        let evaluation = self.lasting.engine.evaluate(adjust(options));
+        let evaluation = self.lasting.engine.evaluate(options);
         let run = Run { directory: stack.directory.clone(), evaluation, plugins, number: running.started };
         running.started += 1;
         running.runs.insert(run.number, run.clone());
-        Ok(run)
+        run
     }
 
     /// Blocks until the answer is there. A progress bar shows once half a second has passed since `since`.

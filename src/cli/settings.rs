@@ -8,8 +8,9 @@ use std::time::SystemTime;
 use clap::{Args, ValueHint, value_parser};
 use nigari::mocks::Mocks;
 use nigari::plugins::{Plugins, Schemas};
-use nigari::{ConfinedFiles, Limit, Options};
+use nigari::{ConfinedFiles, Files, Limit, Options};
 use nigari_model::Code;
+use nigari_stacks::Mounted;
 
 use super::failure::{Failure, about};
 use super::fetch::RemoteModules;
@@ -169,6 +170,25 @@ impl Inputs {
             options = options.glue(plugins.clone()).providers(plugins.clone());
         }
         Ok((options, plugins))
+    }
+
+    /// The same for one side of a diff, which has other files at the same paths.
+    pub fn options_of_side(
+        &self,
+        stack: &Stack,
+        files: Arc<dyn Files>,
+        mounted: Option<&Mounted>,
+    ) -> Result<(Options, Option<Plugins>), Failure> {
+        let (mut options, mut plugins) = self.options(stack)?;
+        options = match (self.confinement.clone(), &self.remote_modules) {
+            (Some(folder), Some(modules)) => modules.confine(options, folder.over(files)),
+            (Some(folder), None) => options.files(folder.over(files)),
+            (None, _) => options.repository_files(files),
+        };
+        if let Some(own) = mounted.and_then(|it| self.plugins(&it.on_disk(&stack.directory))) {
+            (options, plugins) = (options.glue(own.clone()).providers(own.clone()), Some(own));
+        }
+        Ok((options.partial(true).traced(), plugins))
     }
 
     fn plugins(&self, root_module: &Path) -> Option<Plugins> {

@@ -1,5 +1,6 @@
 //! The `nigari` program, as people and scripts run it.
 
+mod diffs;
 mod documents;
 #[cfg(unix)]
 mod fetching;
@@ -16,6 +17,7 @@ mod planted;
 mod program;
 mod questions;
 mod readme;
+mod revisions;
 mod secrets;
 mod serving;
 #[cfg(unix)]

@@ -103,7 +103,7 @@ impl Diff {
 
     /// Its JSON, with a choice of what that holds.
     pub fn document(&self) -> Document<'_> {
-        Document { diff: self, directory: None, stack: None }
+        Document { diff: self, directory: None, stack: None, stack_status: None }
     }
 
     /// Writes it as one line of JSON, which holds no secret.
@@ -151,6 +151,7 @@ pub struct Document<'a> {
     diff: &'a Diff,
     directory: Option<&'a str>,
     stack: Option<&'a str>,
+    stack_status: Option<&'a str>,
 }
 
 impl<'a> Document<'a> {
@@ -164,6 +165,11 @@ impl<'a> Document<'a> {
         Document { stack: Some(name), ..self }
     }
 
+    /// Adds the key `stack_status`, which says what became of the stack as a whole.
+    pub fn stack_status(self, status: &'a str) -> Document<'a> {
+        Document { stack_status: Some(status), ..self }
+    }
+
     /// Writes it as [`Diff::write_json`] does.
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
         let name = |side: &Side| match side {
@@ -174,6 +180,7 @@ impl<'a> Document<'a> {
         let view = nigari_report::Diff {
             directory: self.directory,
             stack: self.stack,
+            stack_status: self.stack_status,
             entries: self.diff.entries().iter().map(|entry| &entry.inner).collect(),
             warnings: self.diff.warnings().iter().map(|warning| &warning.0).collect(),
             diagnostics: self.diff.diagnostics().iter().map(|(side, it)| (name(side), it)).collect(),

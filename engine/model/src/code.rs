@@ -232,6 +232,7 @@ codes! {
     UnknownRevision "unknown_revision" "Unknown revision",
     UnknownTemplateVariable "unknown_template_variable" "Unknown template variable",
     UnmetRequiredVersion "unmet_required_version" "Unmet required_version",
+    UnreadVariableFile "unread_variable_file" "Changed variable file is not read",
     UnreadableDirectory "unreadable_directory" "Unreadable directory",
     UnreadableEnvironmentFlags "unreadable_environment_flags" "Unreadable flags in the environment",
     UnreadableFile "unreadable_file" "Unreadable file",

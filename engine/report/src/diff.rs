@@ -14,6 +14,7 @@ const FORMAT_VERSION: &str = "1.0";
 pub struct Diff<'a, D> {
     pub directory: Option<&'a str>,
     pub stack: Option<&'a str>,
+    pub stack_status: Option<&'a str>,
     pub entries: Vec<&'a Entry>,
     pub warnings: Vec<&'a Warning>,
     /// Each with the name of its side.
@@ -37,7 +38,9 @@ impl<D: Serialize> Diff<'_, D> {
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut json = Json::default();
         json.raw("{").key("format_version").string(FORMAT_VERSION);
-        json.text("directory", self.directory).text("stack", self.stack);
+        json.text("directory", self.directory)
+            .text("stack", self.stack)
+            .text("stack_status", self.stack_status);
         json.key("unchanged").bool(self.entries.is_empty() && !self.has_errors);
         json.key("errored").bool(self.has_errors);
         for list in ["instances", "modules", "outputs", "providers", "provider_versions", "backends"] {

@@ -9,6 +9,7 @@ mod manifest;
 mod mounted;
 mod pairs;
 mod search;
+mod variable_files;
 mod watched;
 
 use std::io;
@@ -21,6 +22,7 @@ pub use calls::{configuration_files, read_text};
 pub use mounted::Mounted;
 pub use pairs::{Pair, Pairs, pairs};
 pub use search::stacks as find;
+pub use variable_files::VariableFiles;
 pub use watched::Watched;
 
 /// A root module, with one way in which it is deployed. Paths start at the working directory.
@@ -50,6 +52,11 @@ impl Stack {
     pub fn title(&self) -> String {
         let directory = self.directory.to_string_lossy();
         if self.name == directory { directory.into() } else { format!("{} ({directory})", self.name) }
+    }
+
+    /// A block's name stands for all its keys.
+    pub fn is_named(&self, name: &str) -> bool {
+        self.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with("[\""))
     }
 
     /// The name for a document, if it came from a search.
@@ -82,6 +89,9 @@ fn as_texts<S: serde::Serializer>(paths: &[PathBuf], serializer: S) -> Result<S:
 #[derive(Default, Serialize)]
 pub struct Found {
     pub stacks: Vec<Stack>,
+    /// Every one that it met, whether a stack reads it or not.
+    #[serde(skip)]
+    pub variable_files: Vec<PathBuf>,
     pub diagnostics: Vec<Diagnostic>,
     /// Each call by a local path: the caller's real folder, the call's name, and the real folder that it calls.
     #[serde(skip)]

@@ -1,13 +1,13 @@
 //! The stacks of two versions of a repository, side by side.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use nigari_api::{Diagnostic, Files};
 
 use crate::calls::configuration_files;
-use crate::{Found, Stack, find};
+use crate::{Found, Stack, VariableFiles, find};
 
 /// One stack before and after a change. It is on at least one side, and has the same path on both.
 #[derive(Clone)]
@@ -44,11 +44,13 @@ impl Pair {
     }
 }
 
+#[derive(Default)]
 pub struct Pairs {
     /// Sorted by folder.
     pub pairs: Vec<Pair>,
     /// Of both searches.
     pub diagnostics: Vec<Diagnostic>,
+    pub variable_files: VariableFiles,
 }
 
 /// Searches `top` on both sides, as [`find`] does. It may be missing from one.
@@ -59,9 +61,10 @@ pub fn pairs(before: &(impl Files + Clone), after: &(impl Files + Clone), top: &
         found => found,
     };
     let (mut sides, mut diagnostics) = (BTreeMap::<(PathBuf, String), [Option<Stack>; 2]>::new(), Vec::new());
-    let mut is_whole = [true; 2];
+    let (mut is_whole, mut variable_files) = ([true; 2], BTreeSet::new());
     for (side, found) in [earlier, later].into_iter().enumerate() {
         let Some(found) = found else { continue };
+        variable_files.extend(found.variable_files);
         is_whole[side] = !found.diagnostics.iter().any(Diagnostic::is_error);
         for stack in found.stacks {
             let key = (stack.directory.clone(), stack.name.clone());
@@ -84,7 +87,8 @@ pub fn pairs(before: &(impl Files + Clone), after: &(impl Files + Clone), top: &
         }
         Some(Pair { stack, sides })
     };
-    Pairs { pairs: sides.into_values().filter_map(complete).collect(), diagnostics }
+    let variable_files = VariableFiles::edited(before, after, variable_files);
+    Pairs { pairs: sides.into_values().filter_map(complete).collect(), diagnostics, variable_files }
 }
 
 fn find_if_there(files: &(impl Files + Clone), top: &Path) -> Option<Found> {

@@ -10,6 +10,7 @@ use nigari_model::{Code, clean_path};
 
 use super::calls::{Module, module_in};
 use super::manifest::{self, Manifest};
+use super::variable_files::is_variable_file;
 use super::{Found, Stack};
 
 /// A folder that holds this file is some program's cache.
@@ -20,14 +21,15 @@ struct Search<'a, F> {
     /// By their real paths, with the paths that are shown.
     modules: BTreeMap<PathBuf, (PathBuf, Module)>,
     manifests: Vec<PathBuf>,
+    variable_files: Vec<PathBuf>,
     diagnostics: Vec<Diagnostic>,
 }
 
 /// Sorted by folder. A `nigari.hcl` counts if it is in, below or above `top`, as far as `files` reach.
 /// Their real paths must be absolute.
 pub fn stacks(files: &(impl Files + Clone), top: &Path) -> Found {
-    let mut search =
-        Search { files, modules: BTreeMap::new(), manifests: Vec::new(), diagnostics: Vec::new() };
+    let (modules, manifests, variable_files, diagnostics) = Default::default();
+    let mut search = Search { files, modules, manifests, variable_files, diagnostics };
     let Some(real_top) = search.walk(top) else {
         return Found { diagnostics: search.diagnostics, ..Found::default() };
     };
@@ -66,7 +68,12 @@ pub fn stacks(files: &(impl Files + Clone), top: &Path) -> Found {
     let calls = search.modules.iter().flat_map(|(caller, module)| {
         search.calls_of(module).map(|(name, callee)| (caller.clone(), name.to_owned(), callee))
     });
-    Found { stacks, calls: calls.collect(), diagnostics: search.diagnostics }
+    Found {
+        stacks,
+        calls: calls.collect(),
+        variable_files: search.variable_files,
+        diagnostics: search.diagnostics,
+    }
 }
 
 /// A path without its `.` and `..`, unless a link makes that another.
@@ -106,6 +113,8 @@ impl<F: Files> Search<'_, F> {
                     && self.files.real_path(&path).is_ok_and(|it| it == real)
                 {
                     folders.push((path, real));
+                } else if is_variable_file(name) {
+                    self.variable_files.push(path);
                 }
             }
             self.modules

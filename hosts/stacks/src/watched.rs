@@ -11,6 +11,9 @@ use nigari_api::{Evaluation, FileKind, Files};
 /// A larger file counts as changed.
 const LARGEST_COMPARED: u64 = 64 << 20;
 
+/// The two files that are neither loaded nor named in a configuration.
+const READ_AFTER_LOADING: &str = r#"[terraform.workspace, can(filesha1(".terraform.lock.hcl"))]"#;
+
 /// The files of one side, which put each question to the other side too.
 ///
 /// An evaluation depends on its input alone. So if both sides answer alike all that it asks, it would be the same
@@ -40,8 +43,7 @@ impl Watched {
     /// all that it loads is the same and may call a function that reads more.
     pub async fn differs(&self, evaluation: &Evaluation) -> bool {
         let found = || self.0.differs.load(Relaxed);
-        // The selected workspace is the one file that is neither loaded nor named to a function.
-        evaluation.root().evaluate("terraform.workspace").await.is_err()
+        evaluation.root().evaluate(READ_AFTER_LOADING).await.is_err()
             || found()
             || self.0.may_call_file_function.load(Relaxed) && (evaluation.plan().await.is_err() || found())
     }
@@ -141,6 +143,7 @@ mod tests {
             ("s/main.tf", "1"),
             ("s/new.auto.tfvars", "1"),
             ("s/.terraform/environment", "terraform.workspace"),
+            ("s/.terraform.lock.hcl", "1"),
             ("data/a.txt", r#"filesha256("../data/a.txt")"#),
             ("data/a.txt", r#"file /* of text */ ("../data/a.txt")"#),
             ("data/a.txt", r#"templatefile("../data/${"a"}.txt", {})"#),

@@ -13,6 +13,7 @@ use super::errors::errors_of_nodes;
 use super::groups::{Group, groups, place_of};
 use super::model::{Graph, Node, Subject};
 use crate::cli::json::write_line;
+use crate::cli::output::text_of;
 use crate::cli::text::{Palette, Plain, some_of, write_attributes, write_diagnostic, write_excerpt};
 
 const MARKUP: &str = include_str!("page/page.html");
@@ -29,7 +30,7 @@ const SCRIPTS: [&str; 7] = [
 
 /// A longer value is cut, so that a few large ones do not make the page slow.
 const LONGEST_VALUE: usize = 8 << 10;
-pub const NO_COLOR: Palette = Palette { has_color: false };
+const NO_COLOR: Palette = Palette { has_color: false };
 
 /// The graphs of one stack or several. `layout.js` describes these records for the script.
 #[derive(Default, Serialize)]
@@ -72,6 +73,13 @@ pub struct PageNode {
     errors: Vec<usize>,
     status: String,
     change: String,
+}
+
+impl PageNode {
+    /// The change takes the place of the value, since it withholds what is secret on either side.
+    pub fn show_change(&mut self, status: String, change: String) {
+        (self.status, self.change, self.value) = (status, change, String::new());
+    }
 }
 
 impl Page {
@@ -174,12 +182,6 @@ impl Page {
 /// The instances of a block are neighbours, so a set that holds them all is short.
 fn runs(sorted: &[usize], first: usize) -> Vec<[usize; 2]> {
     sorted.chunk_by(|a, b| a + 1 == *b).map(|run| [first + run[0], first + run[0] + run.len()]).collect()
-}
-
-pub fn text_of(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {
-    let mut text = Vec::new();
-    _ = write(&mut text);
-    String::from_utf8_lossy(text.trim_ascii_end()).into_owned()
 }
 
 fn kind_of(node: &Node<'_>) -> &'static str {

@@ -15,7 +15,7 @@ struct Document<'a> {
     resource_instances: Vec<ResourceEntry<'a>>,
     provider_instances: Vec<ProviderEntry<'a>>,
     cycles: Vec<CycleEntry<'a>>,
-    diagnostics: &'a [Diagnostic],
+    diagnostics: &'a [&'a Diagnostic],
 }
 
 #[derive(Serialize)]
@@ -76,7 +76,7 @@ pub fn write(out: &mut impl Write, graph: &Graph<'_>) -> io::Result<()> {
         resource_instances: Vec::new(),
         provider_instances: Vec::new(),
         cycles: graph.cycles.iter().copied().map(cycle_entry).collect(),
-        diagnostics: graph.diagnostics,
+        diagnostics: &graph.diagnostics,
     };
     for node in &graph.nodes {
         let (address, requires) = (&node.address, Requirements(graph, node));

@@ -16,7 +16,7 @@ pub struct Graph<'a> {
     /// The references that cycles are made of, from the node that waits.
     pub cycle_edges: BTreeSet<(usize, usize)>,
     pub cycles: Vec<&'a Diagnostic>,
-    pub diagnostics: &'a [Diagnostic],
+    pub diagnostics: Vec<&'a Diagnostic>,
 }
 
 pub struct Node<'a> {
@@ -110,9 +110,9 @@ impl<'a> Graph<'a> {
                 None,
             ));
         }
-        let diagnostics = plan.diagnostics();
+        let diagnostics = Vec::from_iter(plan.diagnostics());
         let cycles =
-            diagnostics.iter().filter(|it| it.cycle_members().any(|member| keeps(&member))).collect();
+            plan.diagnostics().iter().filter(|it| it.cycle_members().any(|member| keeps(&member))).collect();
         let mut graph = Graph { nodes, sets, cycle_edges: BTreeSet::new(), cycles, diagnostics };
         if !graph.cycles.is_empty() {
             graph.mark_cycles();

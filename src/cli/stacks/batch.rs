@@ -50,16 +50,13 @@ impl Selection {
             }
             stacks.extend(found);
         }
-        let is_named = |stack: &Stack, name: &str| {
-            stack.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with("[\""))
-        };
-        if let Some(name) = self.names.iter().find(|name| !stacks.iter().any(|it| is_named(it, name))) {
+        if let Some(name) = self.names.iter().find(|name| !stacks.iter().any(|it| it.is_named(name))) {
             return Err(because(Code::NoStacks)(format!(
                 "None is called {name}. `nigari stacks` lists them."
             )));
         }
         let mut seen = BTreeSet::new();
-        stacks.retain(|it| self.names.is_empty() || self.names.iter().any(|name| is_named(it, name)));
+        stacks.retain(|it| self.names.is_empty() || self.names.iter().any(|name| it.is_named(name)));
         stacks.retain(|it| seen.insert((it.name.clone(), it.directory.clone())));
         Ok(Batch { runner, stacks, is_several: true, total })
     }

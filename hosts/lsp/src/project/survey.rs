@@ -46,7 +46,7 @@ impl Survey {
         // A new folder has nothing in it to find.
         let found = ConfinedFiles::new(work_tree(&top).unwrap_or(&top))
             .map(|files| nigari_stacks::find(&files, &top));
-        let Found { stacks, diagnostics, calls } = found.unwrap_or_default();
+        let Found { stacks, diagnostics, calls, .. } = found.unwrap_or_default();
         let mut survey = Survey { top, diagnostics, stacks: Vec::new(), callers: BTreeMap::new() };
         survey.stacks = stacks.into_iter().map(|stack| survey.named(stack)).collect();
         for (caller, call, callee) in calls {

@@ -1,0 +1,106 @@
+//! `nigari diff`.
+//!
+//! `sides` says where the two versions are, and `batch` evaluates what a change reaches. `report` is what people are
+//! told of one stack, with `entry` for each thing that differs. The other modules are the formats.
+
+mod batch;
+mod entry;
+mod json;
+mod markdown;
+mod page;
+mod report;
+mod sides;
+mod text;
+
+use std::io::{self, Write};
+
+use clap::{Args, ValueEnum};
+use nigari::Diagnostic;
+
+use super::failure::Failure;
+use super::output::Output;
+use super::runner::Runner;
+use batch::Compared;
+use report::Total;
+use sides::{SideFlags, Sides};
+
+#[derive(Args)]
+pub struct DiffFlags {
+    #[command(flatten)]
+    sides: SideFlags,
+
+    /// Compare all the stacks of either side. Only those that read a changed file are evaluated
+    #[arg(short, long)]
+    recursive: bool,
+
+    /// Take only the stacks of this name out of those; a block's name stands for all its keys
+    #[arg(long = "stack", value_name = "NAME")]
+    names: Vec<String>,
+
+    /// What to print: markdown is for a pull request's comment, and html is the graph
+    #[arg(long, default_value = "text")]
+    format: Format,
+
+    /// The same as --format json: one line for each stack. It holds no secret
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+
+    /// Print only the stacks that differ or have errors; with --json, as `nigari stacks` does
+    #[arg(long, conflicts_with = "format")]
+    name_only: bool,
+
+    /// Exit with 1 if something differs, and with 2 if there is an error
+    #[arg(long)]
+    pub exit_code: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Markdown,
+    Html,
+}
+
+/// One format. It is given the stacks in their order.
+trait Printer {
+    fn stack(&mut self, compared: &Compared, output: &mut Output) -> io::Result<()>;
+
+    /// The diagnostics are those of the search, which stderr has had.
+    fn end(&mut self, _: &Total, _: &[Diagnostic], _: &mut Output) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+pub fn run(flags: &DiffFlags, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
+    let sides = Sides::new(&flags.sides)?;
+    let is_several = flags.recursive || !flags.names.is_empty();
+    let mut found = if is_several { sides.search(runner.confinement(), &flags.names)? } else { sides.one() };
+    output.report(&found.diagnostics);
+    let mut printer: Box<dyn Printer> = match if flags.json { Format::Json } else { flags.format } {
+        format if flags.name_only => Box::new(json::Names::new(format == Format::Json)),
+        Format::Text => Box::new(text::Text),
+        Format::Json => Box::new(json::Lines),
+        Format::Markdown => Box::new(markdown::Markdown::default()),
+        Format::Html => Box::new(page::DiffPage::new(&sides.directory)),
+    };
+    let mut total = Total::new(is_several, &found.diagnostics);
+    let mut unread = std::mem::take(&mut found.variable_files);
+    let mut written = Ok(());
+    for compared in batch::compare(&found.pairs, &sides, is_several, runner) {
+        let compared = compared?;
+        total.add(&compared);
+        unread.pass_over(&compared.files_read, &sides.after.files);
+        output.has_errors |= compared.diff.has_errors();
+        output.has_changes |= flags.exit_code && !compared.diff.entries().is_empty();
+        // If the reader has left, the other stacks still decide the exit status.
+        written =
+            written.and_then(|()| printer.stack(&compared, output)).and_then(|()| output.results.flush());
+    }
+    written?;
+    // The stacks that were not asked for may read them.
+    let warnings = if flags.names.is_empty() { unread.warnings() } else { Vec::new() };
+    output.report(&warnings);
+    total.count(&warnings);
+    Ok(printer.end(&total, &[found.diagnostics, warnings].concat(), output)?)
+}
