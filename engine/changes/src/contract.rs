@@ -1,18 +1,24 @@
 //! Holds what a provider says to the configuration that it was given.
 
-use nigari_model::Schema;
+use nigari_model::{Nesting, Schema};
 use nigari_values::{PathStep, Value};
 
 use crate::walk::{Holds, Place};
 
 /// The path of the first argument or block that the plan does not keep as it was configured.
-/// A provider may fill in only computed attributes that were left null.
-pub fn first_breach(config: &Value, planned: &Value, schema: &Schema) -> Option<Vec<PathStep>> {
-    breach(Place::root(schema), config, planned)
+/// A provider may fill in only computed attributes that were left null, or keep an argument as `prior` has it.
+pub fn first_breach(
+    config: &Value,
+    prior: &Value,
+    planned: &Value,
+    schema: &Schema,
+) -> Option<Vec<PathStep>> {
+    breach(Place::root(schema), config, Some(prior), planned)
 }
 
-fn breach(place: Place<'_>, config: &Value, planned: &Value) -> Option<Vec<PathStep>> {
-    if place.is(|it| it.write_only || it.computed && config.is_null()) {
+fn breach(place: Place<'_>, config: &Value, prior: Option<&Value>, planned: &Value) -> Option<Vec<PathStep>> {
+    let keeps_prior = || !config.is_null() && !planned.is_null() && prior == Some(planned);
+    if place.is(|it| it.write_only || it.computed && config.is_null() || keeps_prior()) {
         return None;
     }
     let (Some(written), Some(given), false) = (config.elements(), planned.elements(), place.is_leaf()) else {
@@ -27,9 +33,28 @@ fn breach(place: Place<'_>, config: &Value, planned: &Value) -> Option<Vec<PathS
     }
     place.parts(config).zip(given).enumerate().find_map(|(at, ((place, written), given))| {
         let step = config.step_to(at);
-        let rest = if step == planned.step_to(at) { breach(place, written, given)? } else { Vec::new() };
+        let prior = prior.and_then(|prior| prior.part(&step));
+        let rest =
+            if step == planned.step_to(at) { breach(place, written, prior, given)? } else { Vec::new() };
         Some([vec![step], rest].concat())
     })
+}
+
+/// An object with an empty collection for each kind of block that it has null for, as the older SDK may give it.
+pub fn with_empty_blocks(object: &Value, schema: &Schema) -> Value {
+    filled(Place::root(schema), object)
+}
+
+fn filled(place: Place<'_>, value: &Value) -> Value {
+    match place.holds {
+        _ if place.attribute.is_some() => value.clone(),
+        Holds::Bodies(nesting, body) if value.is_null() => match nesting {
+            Nesting::List if !body.ty().has_dynamic() => Value::list(body.ty().clone(), Vec::new()),
+            Nesting::Set => Value::set(body.ty().clone(), Vec::new()),
+            _ => value.clone(),
+        },
+        _ => place.map(value, filled),
+    }
 }
 
 fn contradicts(config: &Value, planned: &Value) -> bool {

@@ -33,7 +33,7 @@ mod written;
 pub use action::{Action, ActionReason, Decision, Deferral, Particulars};
 pub use baseline::{Baseline, Basis};
 pub use built_in::{built_in_import, built_in_object, built_in_schema};
-pub use contract::{first_breach, placed_steps};
+pub use contract::{first_breach, placed_steps, with_empty_blocks};
 pub use declared::{Declaration, block_of, call_named, child_named, declaration, removal};
 pub use gzip::with_stored_gzip;
 pub use ignoring::{ignoring, ignoring_paths};

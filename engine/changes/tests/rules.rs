@@ -114,7 +114,8 @@ fn an_unread_value_is_unknown_where_it_is_computed_but_not_in_a_set() {
 #[test]
 fn a_provider_may_change_only_what_is_left_to_it() {
     for_towers(|tower| {
-        let breach = |name, value| first_breach(&tower.usual(), &tower.with(name, value), &tower.schema);
+        let breach =
+            |name, value| first_breach(&tower.usual(), &Value::NULL, &tower.with(name, value), &tower.schema);
         assert_eq!(breach("id", Value::unknown(Type::String)), None);
         assert_eq!(breach("password", Value::null(Type::String)), None);
         for value in [Value::string("other"), Value::unknown(Type::String), Value::null(Type::String)] {

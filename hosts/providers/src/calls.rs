@@ -5,10 +5,10 @@ use std::sync::Arc;
 use bytes::Bytes;
 use nigari_changes::{first_breach, secrets_of};
 use nigari_host::internal::coded_error;
-use nigari_host::{Diagnostic, FunctionCall, HostError};
+use nigari_host::{Diagnostic, FunctionCall, HostError, Request, Response};
 use nigari_model::version::LANGUAGE_VERSION;
 use nigari_model::{Code, ResourceMode, Schema, Secrets};
-use nigari_values::{Flags, Type, Value};
+use nigari_values::{Flags, PathStep, Type, Value};
 use prost::Message;
 
 use crate::ephemeral::Leases;
@@ -20,11 +20,11 @@ use crate::schema::BlockKind;
 use crate::signature::{Parameter, Signature};
 
 /// A provider that is offered deferral plans differently even where it does not defer.
-const CAPABILITIES: Option<ClientCapabilities> =
+pub const CAPABILITIES: Option<ClientCapabilities> =
     Some(ClientCapabilities { takes_deferral: false, takes_write_only: true });
-const NULL: Option<Encoded> = Some(Encoded { msgpack: Bytes::from_static(&[0xc0]), json: Bytes::new() });
+pub const NULL: Option<Encoded> = Some(Encoded { msgpack: Bytes::from_static(&[0xc0]), json: Bytes::new() });
 
-/// A configuration on its way to a plugin.
+/// A configuration or an object on its way to a plugin.
 pub struct Body {
     pub config: Value,
     pub schema: Arc<Schema>,
@@ -32,15 +32,20 @@ pub struct Body {
 }
 
 /// The answer about a resource instance.
+#[derive(Default)]
 pub struct Answer {
     /// `None` after an error, or if the provider cannot answer before apply.
     pub value: Option<Value>,
     pub diagnostics: Vec<Diagnostic>,
+    /// `None` leaves the object's private data as it is.
+    pub private: Option<Bytes>,
+    pub requires_replace: Vec<Vec<PathStep>>,
+    pub has_legacy_types: bool,
 }
 
 impl From<Diagnostic> for Answer {
     fn from(error: Diagnostic) -> Answer {
-        Answer { value: None, diagnostics: vec![error] }
+        Answer::new(None, vec![error])
     }
 }
 
@@ -58,33 +63,65 @@ impl Body {
         method: Method,
         request: impl FnOnce(Option<Encoded>) -> Q,
     ) -> Result<R, Diagnostic> {
-        let config = encode(&self.config, self.schema.ty()).map_err(|error| {
-            coded_error(Code::ConfigurationNotSent, format!("It cannot go to the provider, since {error}."))
-        })?;
-        process.entrust(&self.secrets);
-        process.call(method, request(Some(config))).await.map_err(|it| failed(it, &self.secrets))
+        self.call(process, method, request(Some(self.encoded(&self.config)?))).await
     }
 
-    fn diagnostics(&self, said: Vec<protocol::Diagnostic>) -> Vec<Diagnostic> {
+    pub async fn call<R: Message + Default>(
+        &self,
+        process: &Process,
+        method: Method,
+        request: impl Message,
+    ) -> Result<R, Diagnostic> {
+        process.entrust(&self.secrets);
+        process.call(method, request).await.map_err(|it| failed(it, &self.secrets))
+    }
+
+    pub fn encoded(&self, value: &Value) -> Result<Encoded, Diagnostic> {
+        encode_or_refuse(value, self.schema.ty())
+    }
+
+    pub fn diagnostics(&self, said: Vec<protocol::Diagnostic>) -> Vec<Diagnostic> {
         said.into_iter().map(|it| report::diagnostic(it, &self.schema, &self.secrets)).collect()
     }
 
-    fn answer(&self, value: Option<Encoded>, is_deferred: bool, said: Vec<protocol::Diagnostic>) -> Answer {
+    pub fn answer(
+        &self,
+        value: Option<Encoded>,
+        is_deferred: bool,
+        said: Vec<protocol::Diagnostic>,
+    ) -> Answer {
         let mut diagnostics = self.diagnostics(said);
         if is_deferred || diagnostics.iter().any(Diagnostic::is_error) {
-            return Answer { value: None, diagnostics };
+            return Answer::new(None, diagnostics);
         }
         let reason = match decode(value, self.schema.ty()) {
-            Ok(value) if value.as_entries().is_some() => return Answer { value: Some(value), diagnostics },
+            Ok(value) if value.as_entries().is_some() => return Answer::new(Some(value), diagnostics),
             Ok(_) => "it is not an object".to_owned(),
             Err(reason) => reason,
         };
         diagnostics.push(unusable(&reason));
-        Answer { value: None, diagnostics }
+        Answer::new(None, diagnostics)
     }
 }
 
 impl Answer {
+    pub fn new(value: Option<Value>, diagnostics: Vec<Diagnostic>) -> Answer {
+        Answer { value, diagnostics, ..Answer::default() }
+    }
+
+    /// `otherwise` stands in for a value that is missing.
+    pub fn into_response(self, otherwise: impl FnOnce() -> Response) -> Response {
+        let Some(value) = self.value else { return otherwise().with_diagnostics(self.diagnostics) };
+        let mut response = Response::new(value.into()).requires_replace(self.requires_replace);
+        if let Some(private) = self.private {
+            response = response.with_private(private.into());
+        }
+        if self.has_legacy_types {
+            response = response.with_legacy_types();
+        }
+        response.with_diagnostics(self.diagnostics)
+    }
+
     /// Takes the value away if `fault_in` finds something wrong with it.
     fn unless(mut self, fault_in: impl FnOnce(&Value) -> Option<Diagnostic>) -> Answer {
         if let Some(error) = self.value.as_ref().and_then(fault_in) {
@@ -94,7 +131,7 @@ impl Answer {
         self
     }
 
-    fn wholly_known(self) -> Answer {
+    pub fn wholly_known(self) -> Answer {
         self.unless(|value| (!value.is_wholly_known()).then(|| unusable("it holds unknowns")))
     }
 }
@@ -126,24 +163,37 @@ pub async fn configure(process: &Process, body: &Body) -> Vec<Diagnostic> {
     }
 }
 
-pub async fn plan(process: &Process, type_name: &str, body: &Body) -> Result<Answer, Diagnostic> {
-    // With no prior state to take computed attributes from, the proposed state is the configuration.
-    let request = |config: Option<Encoded>| protocol::PlanRequest {
+pub async fn plan(process: &Process, request: &Request, mut body: Body) -> Result<Answer, Diagnostic> {
+    let type_name = request.address().type_name();
+    let prior = request.prior().map_or(Value::NULL, |object| object.value().into());
+    body.secrets.add_all(&secrets_of(&prior, &body.schema));
+    let config = body.encoded(&body.config)?;
+    let (encoded_prior, proposed) = match request.prior() {
+        Some(_) => (Some(body.encoded(&prior)?), body.encoded(&request.proposed().into())?),
+        None => (NULL, config.clone()),
+    };
+    let message = protocol::PlanRequest {
         type_name: type_name.into(),
-        prior: NULL,
-        proposed: config.clone(),
-        config,
+        prior: encoded_prior,
+        proposed: Some(proposed),
+        config: Some(config),
+        private: Bytes::copy_from_slice(request.private()),
         provider_meta: NULL,
         capabilities: CAPABILITIES,
     };
-    let response: protocol::PlanResponse = body.send(process, Method::Plan, request).await?;
-    let answer = body.answer(response.planned, response.deferred.is_some(), response.diagnostics);
+    let response: protocol::PlanResponse = body.call(process, Method::Plan, message).await?;
+    let answer = Answer {
+        private: Some(response.private),
+        requires_replace: response.requires_replace.into_iter().map(report::steps).collect(),
+        has_legacy_types: response.has_legacy_types,
+        ..body.answer(response.planned, response.deferred.is_some(), response.diagnostics)
+    };
     // The older SDK cannot keep the contract, and says so. Its plans are taken as they come.
-    if response.has_legacy_types {
+    if answer.has_legacy_types {
         return Ok(answer);
     }
     Ok(answer.unless(|planned| {
-        let path = first_breach(&body.config, planned, &body.schema)?;
+        let path = first_breach(&body.config, &prior, planned, &body.schema)?;
         let name = path.first().map(ToString::to_string).unwrap_or_default();
         Some(unusable(&format!("it does not keep {type_name}{name} as it is configured")).at(path))
     }))
@@ -212,7 +262,13 @@ fn encode(value: &Value, ty: &Type) -> Result<Encoded, msgpack::Error> {
     Ok(Encoded { msgpack: msgpack::encode(value, ty)?.into(), json: Bytes::new() })
 }
 
-fn decode(encoded: Option<Encoded>, ty: &Type) -> Result<Value, String> {
+pub fn encode_or_refuse(value: &Value, ty: &Type) -> Result<Encoded, Diagnostic> {
+    encode(value, ty).map_err(|error| {
+        coded_error(Code::ConfigurationNotSent, format!("It cannot go to the provider, since {error}."))
+    })
+}
+
+pub fn decode(encoded: Option<Encoded>, ty: &Type) -> Result<Value, String> {
     match encoded.unwrap_or_default() {
         Encoded { msgpack, .. } if !msgpack.is_empty() => {
             msgpack::decode(&msgpack, ty).map_err(|it| it.to_string())

@@ -1,8 +1,8 @@
 //! A client for provider plugins, and a reader of their saved schemas.
 //!
 //! `plugins` answers the engine. It finds a provider through `install`, learns its `schema`, and has
-//! `provider` keep the `process`es that it needs. `calls` says what is asked of one, in the messages of
-//! `protocol` and with values in `msgpack`.
+//! `provider` keep the `process`es that it needs. `calls` and `objects` say what is asked of one, in the
+//! messages of `protocol` and with values in `msgpack`.
 #![warn(missing_docs)]
 
 mod cache;
@@ -11,6 +11,7 @@ mod ephemeral;
 mod install;
 #[doc(hidden)]
 pub mod msgpack;
+mod objects;
 mod plugins;
 mod process;
 #[doc(hidden)]

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use nigari_changes::unread_value;
 use nigari_host::{
-    Diagnostic, FunctionCall, Glue, HostError, Provider, Providers, Request, Response, Schema, SchemaRequest,
-    ValidationRequest, Value,
+    Diagnostic, FunctionCall, Glue, HostError, ObjectRequest, Provider, ProviderInstance, Providers, Request,
+    Response, Schema, SchemaRequest, ValidationRequest, Value,
 };
 use nigari_model::{self as model, Phase, ResourceMode, Secrets};
 use nigari_values as values;
@@ -18,11 +18,12 @@ use tokio::sync::OnceCell;
 use crate::calls::{self, Answer, Body};
 use crate::ephemeral::Leases;
 use crate::install::{Finder, Origin};
-use crate::process::Launcher;
+use crate::objects::ObjectCall;
+use crate::process::{Launcher, Process};
 use crate::provider::Plugin;
 use crate::{lock, report};
 
-/// Plans with real provider plugins, from an empty state. Nothing is ever applied.
+/// Plans with real provider plugins. Nothing is ever applied.
 ///
 /// Give one evaluation a clone as its [`Glue`] and another as its [`Providers`], and make a new one for the
 /// next. Set the options before cloning. A plugin is started only when it is needed, with this process's
@@ -151,25 +152,45 @@ impl Plugins {
         Ok(calls::validate(&process, kind, &body).await)
     }
 
-    /// Plans, reads or opens an instance.
-    async fn ask(&self, request: &Request, schema: Arc<model::Schema>, provider_config: &Value) -> Answer {
-        let (instance, address) = (request.provider(), request.address());
-        let configured = match self.plugin(instance.provider()).await {
-            Ok(plugin) => plugin.configured(instance.address(), &provider_config.clone().into()).await,
+    /// Asks the process of a provider instance, which is configured first if it is not yet.
+    async fn ask<F: Future<Output = Result<Answer, Diagnostic>>>(
+        &self,
+        instance: &ProviderInstance,
+        config: &Value,
+        question: impl FnOnce(Arc<Plugin>, Arc<Process>, Arc<Secrets>) -> F,
+    ) -> Answer {
+        let plugin = match self.plugin(instance.provider()).await {
+            Ok(plugin) => plugin,
             Err(fault) => return report::fault(fault).into(),
         };
-        let Some(process) = &configured.process else {
-            return Answer { value: None, diagnostics: configured.diagnostics };
+        let configured = plugin.configured(instance.address(), &config.clone().into()).await;
+        let mut answer = match configured.process {
+            Some(process) => question(plugin, process, configured.secrets).await.unwrap_or_else(Answer::from),
+            None => Answer::default(),
         };
-        let body = Body::new(request.config().clone().into(), schema, &configured.secrets);
-        let answer = match address.mode() {
-            ResourceMode::Data => calls::read(process, address.type_name(), &body).await,
-            ResourceMode::Ephemeral => calls::open(process, address.type_name(), &body, &self.0.leases).await,
-            _ => calls::plan(process, address.type_name(), &body).await,
-        };
-        let mut answer = answer.unwrap_or_else(Answer::from);
         answer.diagnostics.extend(configured.diagnostics);
         answer
+    }
+
+    /// Plans, reads or opens an instance.
+    async fn ask_about(
+        &self,
+        request: &Request,
+        schema: Arc<model::Schema>,
+        provider_config: &Value,
+    ) -> Answer {
+        let question = |_, process: Arc<Process>, secrets: Arc<Secrets>| async move {
+            let (address, body) =
+                (request.address(), Body::new(request.config().clone().into(), schema, &secrets));
+            match address.mode() {
+                ResourceMode::Data => calls::read(&process, address.type_name(), &body).await,
+                ResourceMode::Ephemeral => {
+                    calls::open(&process, address.type_name(), &body, &self.0.leases).await
+                }
+                _ => calls::plan(&process, request, body).await,
+            }
+        };
+        self.ask(request.provider(), provider_config, question).await
     }
 }
 
@@ -187,18 +208,27 @@ impl Glue for Plugins {
             return Ok(request.default_response());
         };
         let schema = Arc::<model::Schema>::from(schema);
-        let Answer { value, diagnostics } = match request.waits_for_apply() {
-            true => Answer { value: None, diagnostics: Vec::new() },
-            false => self.ask(&request, schema.clone(), provider_config).await,
+        let answer = match request.waits_for_apply() {
+            true => Answer::default(),
+            false => self.ask_about(&request, schema.clone(), provider_config).await,
         };
-        let response = match value {
-            // It is read again in apply, and so is listed in the plan.
-            Some(value) if request.is_in_check() => Response::new(value.into()).put_off(),
-            Some(value) => Response::new(value.into()),
-            None if is_managed => request.default_response(),
-            None => Response::new(unread_value(&request.config().clone().into(), &schema).into()).put_off(),
+        let response = answer.into_response(|| match is_managed {
+            true => request.default_response(),
+            false => Response::new(unread_value(&request.config().clone().into(), &schema).into()).put_off(),
+        });
+        // What a check reads is read again in apply, and so is listed in the plan.
+        Ok(if request.is_in_check() { response.put_off() } else { response })
+    }
+
+    async fn object(&self, request: ObjectRequest) -> Result<Response, HostError> {
+        let (request, instance) = (&request, request.provider());
+        let (Some(schema), Some(provider_config)) = (request.schema(), instance.config()) else {
+            return Ok(request.default_response());
         };
-        Ok(response.with_diagnostics(diagnostics))
+        let question = |plugin: Arc<Plugin>, process: Arc<Process>, secrets: Arc<Secrets>| async move {
+            ObjectCall::new(&plugin, &process, request, schema.into(), &secrets).answer().await
+        };
+        Ok(self.ask(instance, provider_config, question).await.into_response(|| request.default_response()))
     }
 
     async fn finish(&self) -> Vec<Diagnostic> {

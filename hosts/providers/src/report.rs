@@ -9,15 +9,19 @@ use nigari_values::PathStep;
 use crate::process::Failure;
 use crate::protocol;
 
-/// What a plugin said about a body with this schema.
-pub fn diagnostic(said: protocol::Diagnostic, schema: &Schema, secrets: &Secrets) -> Diagnostic {
+pub fn steps(path: protocol::Path) -> Vec<PathStep> {
     let step = |step: protocol::Step| match (step.attribute.or(step.key), step.index.map(usize::try_from)) {
         (Some(name), _) => PathStep::Name(name),
         (None, Some(Ok(index))) => PathStep::Index(index),
         _ => PathStep::Unknown,
     };
+    path.steps.into_iter().map(step).collect()
+}
+
+/// What a plugin said about a body with this schema.
+pub fn diagnostic(said: protocol::Diagnostic, schema: &Schema, secrets: &Secrets) -> Diagnostic {
     let make = if said.severity == protocol::Diagnostic::WARNING { coded_warning } else { coded_error };
-    let mut path: Vec<_> = said.path.unwrap_or_default().steps.into_iter().map(step).collect();
+    let mut path = steps(said.path.unwrap_or_default());
     path.truncate(placed_steps(&path, schema));
     make(Code::Provider.about(secrets.hide_in(&said.summary)), secrets.hide_in(&said.detail)).at(path)
 }

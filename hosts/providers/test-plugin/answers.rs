@@ -11,7 +11,7 @@ use nigari_values::{Refinement, Type, Value};
 use prost::Message;
 use tokio::sync::Semaphore;
 
-use crate::{hang, mode, note, schema};
+use crate::{hang, mode, note, objects, schema};
 
 static REGION: OnceLock<String> = OnceLock::new();
 static RENEWED: Semaphore = Semaphore::const_new(0);
@@ -23,17 +23,24 @@ pub async fn answer(path: &str, request: &[u8]) -> Option<Vec<u8>> {
         note("shutdown");
         process::exit(0);
     }
-    Some(match path.strip_prefix("/tfplugin6.Provider/")? {
-        "GetProviderSchema" => {
+    let service = if mode() == "five" { "/tfplugin5.Provider/" } else { "/tfplugin6.Provider/" };
+    Some(match path.strip_prefix(service)? {
+        "GetProviderSchema" | "GetSchema" => {
             note("schema");
             schema::response(mode() != "needs schema call").encode_to_vec()
         }
-        "ValidateProviderConfig" | "ValidateDataResourceConfig" | "ValidateEphemeralResourceConfig" => {
-            Vec::new()
-        }
-        "ValidateResourceConfig" => validate(decoded(request)).encode_to_vec(),
-        "ConfigureProvider" => configure(decoded(request)).encode_to_vec(),
+        "ValidateProviderConfig"
+        | "PrepareProviderConfig"
+        | "ValidateDataResourceConfig"
+        | "ValidateEphemeralResourceConfig" => Vec::new(),
+        "ValidateResourceConfig" | "ValidateResourceTypeConfig" => validate(decoded(request)).encode_to_vec(),
+        "ConfigureProvider" | "Configure" => configure(decoded(request)).encode_to_vec(),
         "PlanResourceChange" => plan(decoded(request)).await.encode_to_vec(),
+        "GetResourceIdentitySchemas" => schema::identities().encode_to_vec(),
+        "UpgradeResourceState" => objects::upgrade(decoded(request)).encode_to_vec(),
+        "MoveResourceState" => objects::move_from_thing(decoded(request)).encode_to_vec(),
+        "ReadResource" => objects::refresh(decoded(request)).encode_to_vec(),
+        "ImportResourceState" => objects::import(decoded(request)).encode_to_vec(),
         "ReadDataSource" => read(decoded(request)).encode_to_vec(),
         "OpenEphemeralResource" => open(decoded(request)).encode_to_vec(),
         "RenewEphemeralResource" => {
@@ -67,6 +74,9 @@ fn configure(request: ConfigRequest) -> Diagnostics {
 }
 
 async fn plan(request: PlanRequest) -> PlanResponse {
+    if request.type_name == objects::DISK {
+        return objects::plan(request);
+    }
     let config = Body::new(&request.type_name, request.proposed);
     let (text, password) = (config.text("text"), config.text("password"));
     note(format!("plan {text} {password}").trim_end());
@@ -148,14 +158,14 @@ fn join(request: CallRequest) -> CallResponse {
     }
 }
 
-struct Body {
-    ty: Type,
-    value: Value,
+pub struct Body {
+    pub ty: Type,
+    pub value: Value,
 }
 
 impl Body {
     /// Any name but a resource type's stands for the provider's own configuration.
-    fn new(type_name: &str, encoded: Option<Encoded>) -> Body {
+    pub fn new(type_name: &str, encoded: Option<Encoded>) -> Body {
         let all = schema::response(true);
         let found =
             [all.managed, all.data, all.ephemeral].concat().into_iter().find(|it| it.name == type_name);
@@ -163,7 +173,7 @@ impl Body {
         Body { value: msgpack::decode(&encoded.unwrap().msgpack, &ty).unwrap(), ty }
     }
 
-    fn text(&self, name: &str) -> &str {
+    pub fn text(&self, name: &str) -> &str {
         self.value.part(&name.into()).and_then(Value::as_str).unwrap_or_default()
     }
 
@@ -172,7 +182,7 @@ impl Body {
     }
 }
 
-fn with(object: &Value, name: &str, value: Value) -> Value {
+pub fn with(object: &Value, name: &str, value: Value) -> Value {
     object.map_elements(|at, old| if object.step_to(at) == name.into() { value.clone() } else { old.clone() })
 }
 
@@ -182,7 +192,7 @@ fn with_unknown_ids(value: &Value) -> Value {
     with(&value.map_elements(|_, part| with_unknown_ids(part)), "id", id)
 }
 
-fn error(argument: &str, value: &str) -> Diagnostic {
+pub fn error(argument: &str, value: &str) -> Diagnostic {
     Diagnostic {
         severity: Diagnostic::ERROR,
         summary: "Refused".into(),
@@ -195,6 +205,6 @@ fn decoded<M: Message + Default>(request: &[u8]) -> M {
     M::decode(request).unwrap()
 }
 
-fn encode(value: &Value, ty: &Type) -> Option<Encoded> {
+pub fn encode(value: &Value, ty: &Type) -> Option<Encoded> {
     Some(Encoded { msgpack: msgpack::encode(value, ty).unwrap().into(), json: Bytes::new() })
 }

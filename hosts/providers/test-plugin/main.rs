@@ -1,10 +1,11 @@
-//! A protocol 6 provider for nigari's tests.
+//! A provider for nigari's tests. It speaks protocol 6, or 5 in the mode `five`.
 //!
 //! It is steered through its working directory. A file `mode` there chooses a fault or a variant, it notes
 //! each call in a file `calls`, and it connects to a socket `signal` when it reaches a point that a test
 //! waits for. The connection stays open for as long as the process lives.
 
 mod answers;
+mod objects;
 mod schema;
 mod server;
 
@@ -34,7 +35,7 @@ async fn main() -> io::Result<()> {
             // As long a name as a real plugin's.
             let socket = std::env::var(variable).map_err(io::Error::other)? + "/plugin1234567890";
             let listener = tokio::net::UnixListener::bind(&socket)?;
-            println!("1|6|unix|{socket}|grpc|");
+            println!("1|{}|unix|{socket}|grpc|", if mode == "five" { 5 } else { 6 });
             if mode == "deaf" {
                 hang().await;
             }

@@ -22,15 +22,34 @@ pub fn response(works_without_schema_call: bool) -> SchemaResponse {
     let secret = bytes(Attribute { optional: true, sensitive: true, ..string("token") });
     let is_required = mode() == "needs region" && std::env::var_os("TEST_REGION").is_none();
     let region = bytes(Attribute { required: is_required, optional: !is_required, ..string("region") });
+    let is_recent = mode() != "few capabilities";
+    let disk = block(
+        [optional("text"), optional("zone"), computed("id"), secret.clone()],
+        [nested_block("mount", LIST, block([optional("text")], []))],
+    );
     SchemaResponse {
         provider: named("", block([region, secret], [])).body,
-        managed: vec![named("test_thing", thing()), named("test_nest", nest())],
+        managed: vec![named("test_thing", thing()), named("test_nest", nest()), named("test_disk", disk)],
         data: vec![named("test_echo", echo)],
         ephemeral: vec![named("test_lease", lease)],
         diagnostics: Vec::new(),
-        capabilities: Some(ServerCapabilities { works_without_schema_call }),
+        capabilities: Some(ServerCapabilities {
+            works_without_schema_call,
+            plans_deletions: is_recent,
+            moves_between_types: is_recent,
+        }),
         functions: vec![Named { name: "join".into(), body: bytes(join()) }],
     }
+}
+
+pub fn identities() -> IdentitySchemas {
+    let attribute = |name: &str, required| IdentityAttribute {
+        name: name.into(),
+        type_json: json(Type::String),
+        required,
+    };
+    let body = bytes(IdentitySchema { attributes: vec![attribute("name", true), attribute("zone", false)] });
+    IdentitySchemas { schemas: vec![Named { name: "test_disk".into(), body }] }
 }
 
 fn thing() -> Bytes {

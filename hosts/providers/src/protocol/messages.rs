@@ -95,6 +95,8 @@ pub struct PlanRequest {
     pub proposed: Option<Encoded>,
     #[prost(message, optional, tag = "4")]
     pub config: Option<Encoded>,
+    #[prost(bytes = "bytes", tag = "5")]
+    pub private: Bytes,
     #[prost(message, optional, tag = "6")]
     pub provider_meta: Option<Encoded>,
     #[prost(message, optional, tag = "7")]
@@ -105,6 +107,10 @@ pub struct PlanRequest {
 pub struct PlanResponse {
     #[prost(message, optional, tag = "1")]
     pub planned: Option<Encoded>,
+    #[prost(message, repeated, tag = "2")]
+    pub requires_replace: Vec<Path>,
+    #[prost(bytes = "bytes", tag = "3")]
+    pub private: Bytes,
     #[prost(message, repeated, tag = "4")]
     pub diagnostics: Vec<Diagnostic>,
     #[prost(bool, tag = "5")]

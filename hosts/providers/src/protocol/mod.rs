@@ -4,9 +4,11 @@
 //! Fields that we neither send nor read are left out.
 
 mod messages;
+mod objects;
 mod schema;
 
 pub use messages::*;
+pub use objects::*;
 pub use schema::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,11 +20,16 @@ pub enum Version {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     GetSchema,
+    GetIdentitySchemas,
     ValidateProvider,
     ValidateManaged,
     ValidateData,
     ValidateEphemeral,
     Configure,
+    Upgrade,
+    Move,
+    Refresh,
+    Import,
     Plan,
     Read,
     Open,
@@ -56,6 +63,11 @@ impl Version {
             Method::ValidateData => named!("ValidateDataSourceConfig", "ValidateDataResourceConfig"),
             Method::ValidateEphemeral => named!("ValidateEphemeralResourceConfig"),
             Method::Configure => named!("Configure", "ConfigureProvider"),
+            Method::GetIdentitySchemas => named!("GetResourceIdentitySchemas"),
+            Method::Upgrade => named!("UpgradeResourceState"),
+            Method::Move => named!("MoveResourceState"),
+            Method::Refresh => named!("ReadResource"),
+            Method::Import => named!("ImportResourceState"),
             Method::Plan => named!("PlanResourceChange"),
             Method::Read => named!("ReadDataSource"),
             Method::Open => named!("OpenEphemeralResource"),

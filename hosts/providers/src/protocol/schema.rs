@@ -40,8 +40,12 @@ pub struct Named {
 
 #[derive(Clone, PartialEq, Message)]
 pub struct ServerCapabilities {
+    #[prost(bool, tag = "1")]
+    pub plans_deletions: bool,
     #[prost(bool, tag = "2")]
     pub works_without_schema_call: bool,
+    #[prost(bool, tag = "3")]
+    pub moves_between_types: bool,
 }
 
 #[derive(Clone, PartialEq, Message)]

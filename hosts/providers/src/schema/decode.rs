@@ -34,6 +34,13 @@ pub fn signature(bytes: Bytes) -> Option<Signature> {
     })
 }
 
+/// The constraint on what an `import` block gives as an identity.
+pub fn identity_type(bytes: Bytes) -> Option<Type> {
+    let attributes = protocol::IdentitySchema::decode(bytes).ok()?.attributes.into_iter();
+    let attributes = attributes.map(|it| Some((normalize(it.name), ty(&it.type_json)?, !it.required)));
+    Some(Type::object_with_optional(attributes.collect::<Option<Vec<_>>>()?))
+}
+
 struct Decoder {
     version: Version,
     /// A schema that spells out a recursive structure repeats the same blocks thousands of times.

@@ -9,6 +9,8 @@ use bytes::Bytes;
 use nigari_model::{ResourceMode, Schema, suggestion};
 use prost::Message;
 
+pub use decode::identity_type;
+
 use crate::lock;
 use crate::protocol::{self, Named, SchemaResponse, Version};
 use crate::signature::Signature;
@@ -22,6 +24,8 @@ pub struct Catalog {
     version: Version,
     /// Whether each process must be asked for the schema before anything else, even if we have it.
     pub needs_schema_call: bool,
+    pub plans_deletions: bool,
+    pub moves_between_types: bool,
     provider: Bytes,
     types: HashMap<ResourceMode, Index>,
     functions: Index,
@@ -39,9 +43,12 @@ impl Catalog {
             return Err(format!("{}: {}", error.summary, error.detail));
         }
         let index = |entries: Vec<Named>| entries.into_iter().map(|it| (it.name, it.body)).collect();
+        let capabilities = response.capabilities.unwrap_or_default();
         Ok(Catalog {
             version,
-            needs_schema_call: !response.capabilities.is_some_and(|it| it.works_without_schema_call),
+            needs_schema_call: !capabilities.works_without_schema_call,
+            plans_deletions: capabilities.plans_deletions,
+            moves_between_types: capabilities.moves_between_types,
             provider: response.provider,
             types: HashMap::from([
                 (ResourceMode::Managed, index(response.managed)),
