@@ -6,6 +6,7 @@ use clap::builder::BoolishValueParser;
 use clap::{ArgAction, ColorChoice, Parser, Subcommand, ValueHint};
 
 use super::settings::Settings;
+use super::state::StateFlags;
 use super::{diff, eval, graph, plan, stacks, validate, why};
 
 const EXAMPLES: &str = "\
@@ -23,7 +24,8 @@ Examples:
   nigari plan infra --var region=eu-west-1 --var-file prod.tfvars
   nigari plan --json infra | jq '.resource_changes[].address'
   nigari plan --json --summary --partial --recursive
-  nigari plan --providers infra";
+  nigari plan --providers infra
+  tofu state pull | nigari plan --providers --state -";
 
 const DIFF_EXAMPLES: &str = "\
 Examples:
@@ -58,7 +60,8 @@ const WHY_EXAMPLES: &str = "\
 Examples:
   nigari why output.url
   nigari why 'module.network[\"eu\"].aws_subnet.private[0].vpc_id'
-  nigari why 'aws_route53_record.proof[*]'";
+  nigari why 'aws_route53_record.proof[*]'
+  nigari why --providers --state terraform.tfstate aws_instance.web";
 
 const EVAL_EXAMPLES: &str = "\
 Examples:
@@ -214,6 +217,18 @@ pub enum Command {
 }
 
 impl Command {
+    pub fn state_flags(&self) -> Option<&StateFlags> {
+        match self {
+            Command::Plan { flags, .. } => Some(&flags.state),
+            Command::Graph { flags, .. } => Some(&flags.state),
+            Command::Why { flags, .. } => Some(&flags.state),
+            Command::Eval { flags: eval::EvalFlags { scope, .. }, .. } | Command::Console { scope, .. } => {
+                Some(&scope.state)
+            }
+            _ => None,
+        }
+    }
+
     /// The command of OpenTofu whose `TF_CLI_ARGS_` variable it obeys.
     pub fn counterpart(&self) -> &'static str {
         match self {

@@ -23,6 +23,10 @@ use super::text::Plain;
 const EXIT: &str = "exit";
 
 pub fn run(scope: &Scope, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
+    if scope.state.reads_stdin() {
+        let detail = "The console reads its expressions from standard input, so give the state as a file.";
+        return Err(because(Code::CannotReadState)(detail));
+    }
     let evaluator = Evaluator::start(scope, runner)?;
     output.report(&evaluator.loading_errors);
     match evaluator.names() {

@@ -12,6 +12,7 @@ use super::failure::Failure;
 use super::json::{FORMAT_VERSION, Masked, write_line};
 use super::output::Output;
 use super::runner::{Run, Runner};
+use super::state::StateFlags;
 use super::text::write_value;
 
 #[derive(Args)]
@@ -25,7 +26,7 @@ pub struct EvalFlags {
     json: bool,
 
     #[command(flatten)]
-    scope: Scope,
+    pub scope: Scope,
 }
 
 #[derive(Args)]
@@ -33,6 +34,9 @@ pub struct Scope {
     /// Evaluate inside this module instance, where its variables and locals are in reach
     #[arg(long = "in", value_name = "MODULE")]
     module: Option<ModuleAddress>,
+
+    #[command(flatten)]
+    pub state: StateFlags,
 }
 
 /// Evaluates expressions in one module instance.

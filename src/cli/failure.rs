@@ -12,6 +12,8 @@ pub enum Failure {
     /// Of the results.
     Write(io::Error),
     Other(Diagnostic),
+    /// Other stacks can go on.
+    OfStack(Diagnostic),
     Several(Vec<Diagnostic>),
 }
 
@@ -41,7 +43,7 @@ impl From<Failure> for Vec<Diagnostic> {
     fn from(failure: Failure) -> Vec<Diagnostic> {
         match failure {
             Failure::Write(error) => vec![coded_error(Code::CannotWriteResult, error.to_string())],
-            Failure::Other(diagnostic) => vec![diagnostic],
+            Failure::Other(diagnostic) | Failure::OfStack(diagnostic) => vec![diagnostic],
             Failure::Several(diagnostics) => diagnostics,
         }
     }

@@ -1,6 +1,7 @@
 //! The command line. It evaluates through the library's public API only.
 
 mod arguments;
+mod changes;
 mod console;
 mod diff;
 mod eval;
@@ -20,6 +21,7 @@ mod runner;
 mod serve;
 mod settings;
 mod stacks;
+mod state;
 mod surroundings;
 mod timeline;
 mod validate;
@@ -40,6 +42,8 @@ use surroundings::Directories;
 use text::Plain;
 
 const WRONG_USAGE: i32 = 2;
+/// Only with `--detailed-exitcode`, under which wrong usage is an error like any other.
+const HAS_CHANGES: i32 = 2;
 
 /// Runs the command that the process was given, and returns its exit status.
 pub fn run() -> i32 {
@@ -57,7 +61,7 @@ pub fn run() -> i32 {
     if exits_as_git {
         return if output.has_errors { 2 } else { output.has_changes.into() };
     }
-    output.has_errors.into()
+    if output.has_changes && !output.has_errors { HAS_CHANGES } else { output.has_errors.into() }
 }
 
 fn explain_usage(error: &clap::Error) -> i32 {
@@ -69,7 +73,8 @@ fn explain_usage(error: &clap::Error) -> i32 {
     for line in error.render().to_string().lines() {
         _ = writeln!(io::stderr(), "{}", Plain(line));
     }
-    WRONG_USAGE
+    let mut flags = surroundings::with_two_dashes(std::env::args_os()).take_while(|it| it != "--");
+    if flags.any(|it| it.as_encoded_bytes().starts_with(b"--detailed-exitcode")) { 1 } else { WRONG_USAGE }
 }
 
 fn execute(arguments: Arguments, output: &mut Output) -> Result<(), Failure> {
@@ -77,7 +82,8 @@ fn execute(arguments: Arguments, output: &mut Output) -> Result<(), Failure> {
     let timeline = logging::start(arguments.verbose, arguments.trace.as_deref(), output.errors_palette)?;
     let counterpart = arguments.command.counterpart();
     let inputs = |settings| Inputs::read(settings, directories.clone(), counterpart);
-    let runner = |settings| Runner::new(inputs(settings)?, timeline.clone());
+    let state = arguments.command.state_flags().cloned().unwrap_or_default();
+    let runner = |settings| Runner::new(inputs(settings)?.with_state(state), timeline.clone());
     let result = match arguments.command {
         Command::Plan { flags, settings } => plan::run(&flags, &runner(settings)?, output),
         Command::Diff { flags, settings } => diff::run(&flags, &runner(settings)?, output),

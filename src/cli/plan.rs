@@ -7,10 +7,12 @@ use nigari::{
     Evaluation, Need, Outcome, Phase, Plan, PlanDocument, ResourceAddress, ResourceInstance, ResourceMode,
 };
 
+use super::changes;
 use super::failure::Failure;
 use super::output::Output;
 use super::runner::Runner;
 use super::stacks::{Selection, Stack, report_in};
+use super::state::StateFlags;
 use super::text::{Palette, Plain, Role, counted, counted_diagnostics, some_of, write_attributes};
 
 #[derive(Args)]
@@ -29,13 +31,23 @@ pub struct PlanFlags {
     /// Print a file for --mock, with a gap for each value that a placeholder or a policy waits for
     #[arg(long, conflicts_with_all = ["json", "summary"])]
     suggest_mocks: bool,
+
+    /// Exit with 2 if there are changes or may be some, with 0 if there are none, and with 1 for wrong usage too
+    #[arg(long)]
+    detailed_exitcode: bool,
+
+    #[command(flatten)]
+    pub state: StateFlags,
 }
 
 pub fn run(flags: &PlanFlags, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
     let mut batch = flags.selection.batch(runner, output)?;
+    flags.state.check_one_for_each(&batch.stacks)?;
     let is_several = batch.is_several;
     let ask = if flags.summary { Evaluation::plan } else { Evaluation::plan_with_needs };
     batch.run(Phase::Plan, output, ask, |stack, plan, output| {
+        output.has_changes |= flags.detailed_exitcode && (plan.has_changes() || !plan.is_complete());
+        flags.state.hint_at_unused(stack, output.errors_palette);
         if flags.json {
             let directory = stack.directory.to_string_lossy();
             let document = plan.document().directory(&directory).summary(flags.summary);
@@ -67,7 +79,18 @@ fn write_text(plan: &Plan, stack: Option<&Stack>, flags: &PlanFlags, output: &mu
         let heading = format!("── {} ──", Plain(&stack.title()));
         writeln!(out, "{}\n", palette.paint(Role::Heading, heading))?;
     }
-    let resources = if flags.summary { &[] } else { plan.resources() };
+    match plan.has_state() {
+        true => changes::write_changes(out, plan, flags.summary, palette)?,
+        false => write_listing(out, plan, flags.summary, palette)?,
+    }
+    report_in(stack, plan.diagnostics(), output)?;
+    write_summary(&mut output.results, plan, palette)?;
+    stack.map_or(Ok(()), |_| writeln!(output.results))
+}
+
+/// All that a plan from nothing makes.
+fn write_listing(out: &mut impl Write, plan: &Plan, is_summary: bool, palette: Palette) -> io::Result<()> {
+    let resources = if is_summary { &[] } else { plan.resources() };
     for instances in resources.chunk_by(|a, b| a.address().module() == b.address().module()) {
         write_module(out, instances, palette)?;
     }
@@ -81,9 +104,7 @@ fn write_text(plan: &Plan, stack: Option<&Stack>, flags: &PlanFlags, output: &mu
         )?;
         writeln!(out)?;
     }
-    report_in(stack, plan.diagnostics(), output)?;
-    write_summary(&mut output.results, plan, palette)?;
-    stack.map_or(Ok(()), |_| writeln!(output.results))
+    Ok(())
 }
 
 fn write_module(out: &mut impl Write, instances: &[ResourceInstance], palette: Palette) -> io::Result<()> {
@@ -112,7 +133,7 @@ fn write_module(out: &mut impl Write, instances: &[ResourceInstance], palette: P
     Ok(())
 }
 
-fn mark_of(instance: &ResourceInstance) -> (Role, char, Option<String>) {
+pub fn mark_of(instance: &ResourceInstance) -> (Role, char, Option<String>) {
     let (role, sign, note) = match (instance.address().mode(), instance.outcome()) {
         (_, Outcome::Failed) => (Role::Error, '!', "failed"),
         _ if instance.address().is_placeholder() => {
@@ -145,7 +166,7 @@ fn placeholder_note(placeholder: &ResourceInstance) -> String {
     }
 }
 
-fn write_summary(out: &mut impl Write, plan: &Plan, palette: Palette) -> io::Result<()> {
+fn counts(plan: &Plan) -> Vec<String> {
     let mut parts = vec![counted(plan.instance_count_of(ResourceMode::Managed), "resource")];
     let others = [
         (plan.instance_count_of(ResourceMode::Data), "data source"),
@@ -155,6 +176,11 @@ fn write_summary(out: &mut impl Write, plan: &Plan, palette: Palette) -> io::Res
     ];
     parts
         .extend(others.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)));
+    parts
+}
+
+fn write_summary(out: &mut impl Write, plan: &Plan, palette: Palette) -> io::Result<()> {
+    let mut parts = if plan.has_state() { changes::counts(plan) } else { counts(plan) };
     parts.extend(counted_diagnostics(plan.diagnostics()));
     let (role, verdict) =
         if plan.has_errors() { (Role::Error, "Plan failed:") } else { (Role::Good, "Plan:") };

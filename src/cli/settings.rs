@@ -15,6 +15,7 @@ use nigari_stacks::Mounted;
 use super::failure::{Failure, about};
 use super::fetch::RemoteModules;
 use super::stacks::Stack;
+use super::state::{PriorState, StateFlags};
 use super::surroundings::Directories;
 use super::variables::{Variables, with_environment_variables};
 
@@ -70,11 +71,11 @@ pub struct Settings {
     limits: Vec<(Limit, u64)>,
 
     /// Run real providers from this mirror
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, group = "source", help_heading = "Providers")]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, groups = ["source", "plugins"], help_heading = "Providers")]
     plugin_dir: Option<PathBuf>,
 
     /// Run the real providers that `tofu init` installed
-    #[arg(long, group = "source", help_heading = "Providers")]
+    #[arg(long, groups = ["source", "plugins"], help_heading = "Providers")]
     providers: bool,
 
     /// Take types from the output of `tofu providers schema -json`, and run no provider
@@ -102,6 +103,7 @@ pub struct Inputs {
     pub remote_modules: Option<RemoteModules>,
     schemas: Option<Arc<Schemas>>,
     mocks: Option<Arc<Mocks>>,
+    state: PriorState,
 }
 
 impl Inputs {
@@ -116,8 +118,13 @@ impl Inputs {
             confinement,
             mocks: super::mocks::read(&settings.mocks)?,
             schemas: settings.schemas.as_deref().map(read_schemas).transpose()?,
+            state: PriorState::default(),
             settings,
         })
+    }
+
+    pub fn with_state(self, flags: StateFlags) -> Inputs {
+        Inputs { state: PriorState::new(flags), ..self }
     }
 
     pub fn threads(&self) -> Option<usize> {
@@ -165,6 +172,7 @@ impl Inputs {
         if let Some(schemas) = &self.schemas {
             options = options.providers(schemas.clone());
         }
+        options = self.state.apply(options, stack)?;
         let plugins = self.plugins(&root_module);
         if let Some(plugins) = &plugins {
             options = options.glue(plugins.clone()).providers(plugins.clone());

@@ -9,8 +9,21 @@ use nigari_model::Code;
 use super::failure::{Failure, about, because};
 
 /// The flags that OpenTofu writes with one dash.
-const ONE_DASH: [&str; 8] =
-    ["-var", "-var-file", "-json", "-no-color", "-chdir", "-input", "-lock", "-parallelism"];
+const ONE_DASH: [&str; 13] = [
+    "-var",
+    "-var-file",
+    "-json",
+    "-no-color",
+    "-chdir",
+    "-input",
+    "-lock",
+    "-parallelism",
+    "-state",
+    "-refresh",
+    "-replace",
+    "-destroy",
+    "-detailed-exitcode",
+];
 
 /// Reads those as the long flags.
 pub fn with_two_dashes(arguments: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {

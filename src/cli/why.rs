@@ -4,13 +4,17 @@ use std::io::{self, Write};
 use std::time::Instant;
 
 use clap::Args;
-use nigari::{Cause, Diagnostic, Explanation, Location, Reason};
+use nigari::{
+    Action, Cause, Change, Diagnostic, Explanation, Location, Reason, ResourceAddress, ResourceMode,
+};
 use serde::Serialize;
 
+use super::changes::{self, ChangeEntry};
 use super::failure::Failure;
 use super::json::{FORMAT_VERSION, Masked, write_line};
 use super::output::Output;
-use super::runner::Runner;
+use super::runner::{Run, Runner};
+use super::state::StateFlags;
 use super::text::{Palette, Plain, Role, write_brief_value, write_citation, write_excerpt};
 
 /// A deeper branch is indented no further.
@@ -24,21 +28,55 @@ pub struct WhyFlags {
     /// Print one line of JSON, with null for each sensitive part
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    pub state: StateFlags,
 }
 
 pub fn run(flags: &WhyFlags, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
     let (run, mut diagnostics) = runner.start_questions()?;
+    let instance = flags.address.parse::<ResourceAddress>().ok();
+    let instance = instance.filter(|it| flags.state.is_given() && it.mode() == ResourceMode::Managed);
+    let plan =
+        instance.as_ref().map(|_| runner.wait(&run, run.evaluation.plan(), Instant::now())).transpose()?;
+    let changes =
+        plan.as_ref().zip(instance).map(|(plan, it)| changes::concerning(plan, &it)).unwrap_or_default();
     let answer = runner.wait(&run, run.evaluation.why(&flags.address), Instant::now());
-    diagnostics.extend(answer.clone().err().into_iter().flat_map(|error| runner.diagnose(&run, error)));
+    match plan.as_ref().filter(|_| !changes.is_empty()) {
+        // What is deleted has no value to trace, and an error anywhere may bear on a change.
+        Some(plan) => diagnostics = plan.diagnostics().iter().filter(|it| it.is_error()).cloned().collect(),
+        None => diagnostics.extend(answer.clone().err().into_iter().flat_map(|it| runner.diagnose(&run, it))),
+    }
     let reasons = answer.as_ref().map_or(&[][..], Explanation::reasons);
     if flags.json {
         output.count(&diagnostics);
         let reasons = reasons.iter().map(ReasonEntry::new).collect();
-        let document = Document { format_version: FORMAT_VERSION, reasons, diagnostics: &diagnostics };
+        let changes = changes.into_iter().map(ChangeEntry::new).collect();
+        let document =
+            Document { format_version: FORMAT_VERSION, reasons, changes, diagnostics: &diagnostics };
         return Ok(write_line(&mut output.results, &document)?);
     }
     output.report(&diagnostics);
-    Ok(write_tree(&mut output.results, reasons, output.palette)?)
+    for change in &changes {
+        explain_change(change, runner, &run, output)?;
+    }
+    if !changes.iter().any(|it| it.action().is_replacement() || it.action() == Action::Delete) {
+        write_tree(&mut output.results, reasons, output.palette)?;
+    }
+    Ok(())
+}
+
+fn explain_change(change: &Change, runner: &Runner, run: &Run, output: &mut Output) -> io::Result<()> {
+    changes::write_change(&mut output.results, change, output.palette)?;
+    writeln!(output.results)?;
+    for address in changes::causes(change) {
+        // There is nothing to trace where a block or an argument has been taken out.
+        if let Ok(explanation) = runner.wait(run, run.evaluation.why(&address), Instant::now()) {
+            write_tree(&mut output.results, explanation.reasons(), output.palette)?;
+            writeln!(output.results)?;
+        }
+    }
+    Ok(())
 }
 
 /// Its name in JSON, and what it means.
@@ -155,6 +193,8 @@ fn write_reason(
 struct Document<'a> {
     format_version: &'a str,
     reasons: Vec<ReasonEntry<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    changes: Vec<ChangeEntry<'a>>,
     diagnostics: &'a [Diagnostic],
 }
 

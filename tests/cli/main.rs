@@ -23,5 +23,6 @@ mod serving;
 #[cfg(unix)]
 mod signals;
 mod stacks;
+mod state;
 #[cfg(target_os = "linux")]
 mod threads;

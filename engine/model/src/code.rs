@@ -50,6 +50,7 @@ codes! {
     CannotReadInput "cannot_read_input" "Cannot read the input",
     CannotReadMocks "cannot_read_mocks" "Cannot read the mocks",
     CannotReadSchemas "cannot_read_schemas" "Cannot read the schemas",
+    CannotReadState "cannot_read_state" "Cannot read the state",
     CannotStartThreads "cannot_start_threads" "Cannot start threads",
     CannotWriteResult "cannot_write_result" "Cannot write the result",
     CannotWriteTrace "cannot_write_trace" "Cannot write the trace",

@@ -62,6 +62,7 @@ fn text_of(write: impl FnOnce(&mut Vec<u8>, Palette) -> io::Result<()>) -> Strin
     String::from_utf8_lossy(&text).into_owned()
 }
 
+/// Whether it is kept from people as a whole.
 pub fn is_secret(value: &Value) -> bool {
     value.is_sensitive() || value.is_ephemeral() || value.is_hidden()
 }

@@ -20,6 +20,7 @@ use nigari::Phase;
 use super::failure::Failure;
 use super::output::Output;
 use super::runner::Runner;
+use super::state::StateFlags;
 pub use html::Page;
 pub use model::Graph;
 
@@ -40,6 +41,9 @@ pub struct GraphFlags {
     /// Keep only this instance, block or module, what it needs, and what needs it
     #[arg(long, value_name = "ADDRESS")]
     focus: Vec<String>,
+
+    #[command(flatten)]
+    pub state: StateFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use clap::{Args, ValueHint};
 use nigari::{Diagnostic, Evaluation, Pending, Phase, Plan, ResourceMode};
+use nigari_host::internal::PlanRecord;
 use nigari_model::Code;
 
 use super::{Found, Stack, find_on_disk};
@@ -64,7 +65,7 @@ impl Selection {
 
 pub struct Batch<'a> {
     runner: &'a Runner,
-    stacks: Vec<Stack>,
+    pub stacks: Vec<Stack>,
     /// Whether the output must tell stacks apart. After a search it does, even if there was only one.
     pub is_several: bool,
     total: Total,
@@ -76,6 +77,8 @@ struct Total {
     placeholders: usize,
     errors: usize,
     warnings: usize,
+    /// Of the stacks that have a state.
+    changed: usize,
     failed: Vec<String>,
 }
 
@@ -100,11 +103,19 @@ impl Batch<'_> {
         let (mut unstarted, mut under_way) = (self.stacks.iter(), VecDeque::new());
         loop {
             for stack in unstarted.by_ref().take(RUNS_PER_THREAD * runner.threads - under_way.len()) {
-                let run = runner.start(stack, phase)?;
-                under_way.push_back((stack, ask(&run.evaluation), run));
+                let started = match runner.start(stack, phase) {
+                    Ok(run) => Ok((ask(&run.evaluation), run)),
+                    Err(Failure::OfStack(error)) => Err(error),
+                    Err(failure) => return Err(failure),
+                };
+                under_way.push_back((stack, started));
             }
-            let Some((stack, question, run)) = under_way.pop_front() else { return Ok(()) };
-            let plan = runner.wait(&run, question, began)?;
+            let Some((stack, started)) = under_way.pop_front() else { return Ok(()) };
+            let (plan, run) = match started {
+                Ok((question, run)) => (runner.wait(&run, question, began)?, Some(run)),
+                Err(error) => (PlanRecord { diagnostics: vec![error], ..PlanRecord::default() }.into(), None),
+            };
+            self.total.changed += usize::from(self.is_several && plan.has_state() && plan.has_changes());
             output.count(plan.diagnostics());
             self.total.count(plan.diagnostics());
             self.total.resources += plan.instance_count_of(ResourceMode::Managed);
@@ -114,7 +125,7 @@ impl Batch<'_> {
             if under_way.is_empty() {
                 // The process ends sooner than a large plan is freed.
                 std::mem::forget(plan);
-            } else {
+            } else if let Some(run) = run {
                 output.results.flush()?;
                 runner.finish(run);
             }
@@ -126,7 +137,7 @@ impl Batch<'_> {
         if !self.is_several {
             return Ok(());
         }
-        let Total { resources, placeholders, errors, warnings, ref failed } = self.total;
+        let Total { resources, placeholders, errors, warnings, changed, ref failed } = self.total;
         let counts = [
             (resources, "resource"),
             (placeholders, "placeholder"),
@@ -135,6 +146,7 @@ impl Batch<'_> {
         ];
         let counts = counts.into_iter().skip(if phase == Phase::Validate { 2 } else { 0 });
         let mut parts = vec![counted(self.stacks.len(), "stack")];
+        parts.extend((changed > 0).then(|| format!("{changed} with changes")));
         parts.extend(counts.filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)));
         let (role, palette) = (if errors > 0 { Role::Error } else { Role::Good }, output.palette);
         writeln!(output.results, "{} {}.", palette.paint(role, "In all:"), parts.join(", "))?;
