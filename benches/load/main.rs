@@ -8,16 +8,18 @@ mod plot;
 mod process;
 mod refusals;
 mod shapes;
+mod state;
 mod whole_process;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const BENCHMARKS: [(&str, fn()); 9] = [
+const BENCHMARKS: [(&str, fn()); 10] = [
     ("peers", whole_process::beside_peers),
     ("scale", whole_process::scaling),
     ("million", whole_process::million),
     ("threads", whole_process::threads),
+    ("state", state::unchanged),
     ("plot", plot::draw),
     ("parser", parser::throughput),
     ("glue", embedded::glue_with_latency),

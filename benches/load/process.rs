@@ -74,7 +74,7 @@ pub fn peer_plan(peer: &str, directory: &Path, answer: Option<usize>) -> Option<
         offline(peer).args(["init", "-backend=false", &plugin_flag]).current_dir(directory).output().unwrap();
     }
     let (output, mut command) = (tempfile::NamedTempFile::new().unwrap(), offline(peer));
-    command.args(["plan", "-json", "-input=false", "-lock=false"]).current_dir(directory);
+    command.args(["plan", "-json", "-input=false", "-lock=false", "-refresh=false"]).current_dir(directory);
     let started = Instant::now();
     let mut child = command.stdout(File::create(&output).unwrap()).stderr(Stdio::null()).spawn().unwrap();
     while child.try_wait().unwrap().is_none() {

@@ -1,6 +1,7 @@
 //! The binary from start to exit, on each shape.
 //! Runs that are compared take turns, so that a slow spell of the machine hits them all.
 
+use std::time::Duration;
 use std::{cmp, thread};
 
 use tempfile::TempDir;
@@ -24,15 +25,20 @@ pub fn beside_peers() {
             ours.extend(some_of_ours());
         }
         let ours = checked_median(ours, workload.answer).time;
-        let cells: String =
-            theirs.iter().map(|it| it.map_or(format!("over {PATIENCE:?}"), time) + " | ").collect();
-        let ratio = match theirs.iter().flatten().min() {
-            Some(fastest) => format!("{:.0}", fastest.div_duration_f64(ours)),
-            None if peers.is_empty() => "no peer is on the PATH".into(),
-            None => format!("over {:.0}", PATIENCE.div_duration_f64(ours)),
-        };
-        println!("| {} | {} | {cells}{ratio} |", shape.name, time(ours));
+        println!("| {} | {}", shape.name, comparison(ours, &theirs));
     }
+}
+
+/// The rest of a row: our time, each peer's, and how many times faster we are than the fastest.
+pub fn comparison(ours: Duration, theirs: &[Option<Duration>]) -> String {
+    let cells: String =
+        theirs.iter().map(|it| it.map_or(format!("over {PATIENCE:?}"), time) + " | ").collect();
+    let ratio = match theirs.iter().flatten().min() {
+        Some(fastest) => format!("{:.0}", fastest.div_duration_f64(ours)),
+        None if theirs.is_empty() => "no peer is on the PATH".into(),
+        None => format!("over {:.0}", PATIENCE.div_duration_f64(ours)),
+    };
+    format!("{} | {cells}{ratio} |", time(ours))
 }
 
 pub fn scaling() {
