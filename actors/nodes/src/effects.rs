@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use nigari_host::internal::{ProviderRecord, Schemas};
 use nigari_host::{Change, ResourceInstance};
-use nigari_model::{CheckStatus, ModuleAddress, Problem};
+use nigari_model::{CheckStatus, Look, ModuleAddress, Problem};
 use nigari_runtime::Nodes;
 use nigari_values::Value;
 use smallvec::SmallVec;
 
-use crate::Family;
+use crate::{Answer, Family};
 
 /// Plain data that goes back with the answer. A pass that waits gives none, so no node has to guard them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Effects {
     pub problems: Vec<Problem>,
     /// How each of its check rules ended.
@@ -20,9 +20,22 @@ pub struct Effects {
     pub finding: Option<Finding>,
     /// Nodes that a whole plan needs, though nothing may read them.
     pub to_check: SmallVec<[Nodes; 1]>,
+    /// What its pass has learnt of the files. Only a workspace notes that.
+    pub looks: Box<[Look]>,
+}
+
+impl Effects {
+    /// Every problem that it has, or that its answer has for its readers.
+    pub fn all_problems<'a>(&'a self, answer: &'a Answer) -> impl Iterator<Item = &'a Problem> {
+        let shared = if let Answer::Shared(shared) = answer { &shared.problems[..] } else { &[] };
+        let oversized =
+            if let Some(Finding::Oversized(problem)) = &self.finding { Some(&**problem) } else { None };
+        self.problems.iter().chain(shared).chain(oversized)
+    }
 }
 
 /// The one thing that an answer adds to the result.
+#[derive(Clone)]
 pub enum Finding {
     /// Its start is still to be announced if the host was not called for it.
     Instance {
@@ -50,5 +63,5 @@ pub enum Finding {
     /// In one side of a diff, what is compared besides instances.
     Items(Vec<nigari_changes::diff::Item>),
     /// Hands the host the answer to its question.
-    Reply(Box<dyn FnOnce()>),
+    Reply(Arc<dyn Fn() + Send + Sync>),
 }

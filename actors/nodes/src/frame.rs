@@ -30,8 +30,11 @@ pub struct Frame {
     starts: [u32; KINDS.len() + 1],
     /// The one instance of each resource that is not repeated, which is reached without asking the block.
     singles: Box<[OnceLock<Arc<Family>>]>,
+    /// Set in a workspace's view of a frame, whose `singles` are those of the frame itself.
+    stored: Option<Arc<Frame>>,
 }
 
+#[derive(Clone)]
 pub enum Origin {
     Root,
     Call {
@@ -119,7 +122,44 @@ impl Frame {
             nodes,
             starts,
             singles,
+            stored: None,
         }
+    }
+
+    /// This frame with another version of its code, and of its caller.
+    pub(crate) fn view(
+        self: &Arc<Frame>,
+        tree: Arc<ModuleTree>,
+        current_caller: Option<Arc<Frame>>,
+    ) -> Frame {
+        let mut origin = self.origin.clone();
+        if let (Origin::Call { caller, .. }, Some(current)) = (&mut origin, current_caller) {
+            *caller = current;
+        }
+        let (address, marks, waits_for) = (self.address.clone(), self.marks.clone(), self.waits_for.clone());
+        Frame {
+            tree,
+            address,
+            origin,
+            marks,
+            waits_for,
+            singles: Box::default(),
+            stored: Some(self.clone()),
+            ..**self
+        }
+    }
+
+    pub(crate) fn is_view(&self) -> bool {
+        self.stored.is_some()
+    }
+
+    /// What to put in a group or an answer: the frame that this is a view of, or else itself.
+    pub(crate) fn stored(self: &Arc<Frame>) -> &Arc<Frame> {
+        self.stored.as_ref().unwrap_or(self)
+    }
+
+    pub(crate) fn set_nodes(&mut self, nodes: Nodes) {
+        self.nodes = nodes;
     }
 
     pub fn module(&self) -> &dyn Module {
@@ -180,6 +220,9 @@ impl Frame {
     }
 
     pub(crate) fn single(&self, resource: u32) -> Option<&Arc<Family>> {
+        if let Some(stored) = &self.stored {
+            return stored.single(resource);
+        }
         let known = &self.singles[resource as usize];
         let make =
             || Family::single(self, resource, self.nodes.slice(self.offset(Slot::Single(resource)), 1));

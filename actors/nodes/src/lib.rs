@@ -13,6 +13,7 @@ pub mod navigate;
 mod node;
 mod pass;
 mod protocol;
+mod revision;
 mod scope;
 
 pub use effects::{Effects, Finding};
@@ -25,4 +26,5 @@ pub use name::Name;
 pub use node::{Group, Member, Node, Standalone};
 pub use pass::{Lens, Pass};
 pub use protocol::{Answer, HostCall, HostReply, Language, Question, Resolution};
+pub use revision::Revision;
 pub use scope::NodeScope;

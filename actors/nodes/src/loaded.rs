@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use nigari_changes::{Baseline, Basis, Reads};
-use nigari_host::internal::{ProviderRecord, provider};
+use nigari_host::internal::{Placer, ProviderRecord, provider};
 use nigari_host::{Overrides, Provider};
 use nigari_model::outline::ProviderName;
 use nigari_model::{
@@ -67,6 +67,8 @@ impl Hosts {
 /// A module as one path of calls reaches it.
 pub struct StaticModule {
     pub tree: Arc<ModuleTree>,
+    /// The version that stored frames have. It is `tree`, but after an edit in a workspace.
+    pub(crate) stored: Arc<ModuleTree>,
     /// With no keys.
     pub address: ModuleAddress,
     names: OnceLock<BTreeMap<String, Owner>>,
@@ -95,14 +97,13 @@ struct KnownProvider {
 }
 
 impl Loaded {
-    /// `nodes` are the root module's, as [`Frame::shape`] counts them.
+    /// Its root module has no nodes yet.
     pub fn new(
         tree: Arc<ModuleTree>,
         configuration: Configuration,
         environment: Arc<Environment>,
         hosts: Hosts,
         overrides: Vec<Arc<dyn Overrides>>,
-        nodes: Nodes,
     ) -> Loaded {
         let (mut modules, mut mentions, mut missing_at) = (BTreeMap::new(), FxHashMap::default(), None);
         let mut unvisited = vec![(tree.clone(), ModuleAddress::root())];
@@ -116,7 +117,10 @@ impl Loaded {
                     BoundCall::Missing { .. } => missing_at = Some(call.span),
                 }
             }
-            modules.insert(tree.id, StaticModule { tree, address, names: OnceLock::new() });
+            modules.insert(
+                tree.id,
+                StaticModule { stored: tree.clone(), tree, address, names: OnceLock::new() },
+            );
         }
         let mut problems = configuration.problems;
         let has_errors = problems.iter().any(Problem::is_error);
@@ -134,7 +138,7 @@ impl Loaded {
             environment,
             hosts,
             overrides,
-            root: Arc::new(Frame::new(tree, ModuleAddress::root(), Origin::Root, nodes)),
+            root: Arc::new(Frame::new(tree, ModuleAddress::root(), Origin::Root, Nodes::default())),
             inputs: configuration.inputs,
             undeclared: configuration.undeclared,
             sources: Arc::new(configuration.sources),
@@ -186,7 +190,9 @@ impl Loaded {
         })
     }
 
-    pub fn root_group(&self) -> Group {
+    /// Gives the root module its nodes, as [`Frame::shape`] counts them.
+    pub fn root_group(&mut self, nodes: Nodes) -> Group {
+        Arc::get_mut(&mut self.root).into_iter().for_each(|root| root.set_nodes(nodes));
         Group::Modules(Arc::new(Family::uncalled(self.root.clone())))
     }
 
@@ -226,6 +232,16 @@ impl Loaded {
     /// A provider's first block, or else [`provider_span`](Loaded::provider_span).
     pub fn provider_block_span(&self, source: &ProviderSource) -> Option<Span> {
         self.providers.get(source)?.mentions.configured_at.or(self.provider_span(source))
+    }
+
+    /// Each provider that a module names.
+    pub(crate) fn provider_sources(&self) -> impl Iterator<Item = &ProviderSource> {
+        self.providers.keys()
+    }
+
+    /// What an instance goes through on its way to the host, since it may have been made before an edit.
+    pub fn placer(&self) -> Placer {
+        Placer::new(self.sources.clone())
     }
 
     pub fn has_resources(&self, source: &ProviderSource) -> bool {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use nigari_model::{InstanceKey, ModuleAddress, Outline, Owner, ResourceAddress, Span};
+use nigari_model::{InstanceKey, ModuleAddress, Outline, Owner, ResourceAddress};
 
 /// Sorts naturally, so that "the lowest address" is the one that a reader would call the first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -40,20 +40,6 @@ pub fn local_name(outline: &Outline, owner: Owner) -> String {
         Owner::Check(at) => format!("check.{}", outline.checks[at as usize].name),
         Owner::Import(_) => "import".into(),
         Owner::Removed(_) => "removed".into(),
-    }
-}
-
-pub fn declared_at(outline: &Outline, owner: Owner) -> Span {
-    match owner {
-        Owner::Variable(at) => outline.variables[at as usize].span,
-        Owner::Local(at) => outline.locals[at as usize].span,
-        Owner::Output(at) => outline.outputs[at as usize].span,
-        Owner::Resource(at) => outline.resources[at as usize].span,
-        Owner::Call(at) => outline.calls[at as usize].span,
-        Owner::Provider(at) => outline.providers[at as usize].span,
-        Owner::Check(at) => outline.checks[at as usize].span,
-        Owner::Import(at) => outline.imports[at as usize].span,
-        Owner::Removed(at) => outline.removals[at as usize].span,
     }
 }
 

@@ -95,7 +95,7 @@ pub fn frame(address: &ModuleAddress, pass: &mut Pass<'_>) -> Attempt<Arc<Frame>
 pub fn child(frame: &Frame, call: &str, key: &InstanceKey, pass: &mut Pass<'_>) -> Attempt<Arc<Frame>> {
     let name = format!("module.{call}");
     let (_, family) = instances(frame, &name, pass)?;
-    Ok(family.frames()[position(&family, &name, key)?].clone())
+    Ok(pass.loaded.current(&family.frames()[position(&family, &name, key)?]))
 }
 
 /// What a resource is called inside its module.

@@ -8,10 +8,10 @@ use nigari_values::Value;
 
 use crate::doubt::Doubt;
 use crate::frame::Slot;
-use crate::name::{declared_at, local_name};
+use crate::name::local_name;
 use crate::{
     Answer, Effects, Family, FamilyKind, Frame, Language, Loaded, Name, NodeScope, Origin, Pass, Question,
-    key_at, kinds,
+    Revision, key_at, kinds,
 };
 
 /// Nodes that get their keys together.
@@ -25,6 +25,8 @@ pub enum Group {
         family: Arc<Family>,
     },
     Standalone(Box<dyn Standalone>),
+    /// A group, with the view of a frame that one of its nodes is to be taken in. It is never stored.
+    Viewed(Arc<Group>, Arc<Frame>),
 }
 
 /// A kind of node that no module declares. It has one question, [`Question::Value`].
@@ -36,6 +38,11 @@ pub trait Standalone: Send + Sync + 'static {
     /// Whether it is no part of any instance, so that a problem in it has no address.
     fn is_hypothetical(&self) -> bool {
         false
+    }
+
+    /// Whether it has to run again after an edit in a workspace, though the answers that it has read are the same.
+    fn is_outdated(&self, _: &Revision) -> bool {
+        true
     }
 }
 
@@ -99,6 +106,7 @@ impl Group {
                 }
             }
             Group::Standalone(node) => Node::Standalone(&**node),
+            Group::Viewed(group, frame) => group.node(id).in_frame(frame),
         }
     }
 
@@ -124,6 +132,7 @@ impl Group {
         match self {
             Group::Modules(family) | Group::Instances { family, .. } => Some(family),
             Group::Standalone(_) => None,
+            Group::Viewed(group, _) => group.family(),
         }
     }
 }
@@ -136,6 +145,9 @@ impl<'a> Node<'a> {
         loaded: &Loaded,
         reads: Reads<'_, Language>,
     ) -> Result<(Answer, Effects), Waiting> {
+        if let Some(frame) = loaded.view_for(self) {
+            return self.in_frame(&frame).answer(question, loaded, reads);
+        }
         let _span = tracing::debug_span!("node", address = %self.name()).entered();
         let mut pass = Pass::new(loaded, reads, self.doubt());
         let answer = match kinds::answer(self, question, &mut pass)? {
@@ -200,10 +212,10 @@ impl<'a> Node<'a> {
     pub fn span(self) -> Option<Span> {
         match self {
             Node::ModuleInstance(frame) => match &frame.origin {
-                Origin::Call { caller, call, .. } => Some(declared_at(caller.outline(), Owner::Call(*call))),
+                Origin::Call { caller, call, .. } => Some(caller.outline().declared_at(Owner::Call(*call))),
                 _ => None,
             },
-            _ => self.declaration().map(|(frame, owner)| declared_at(frame.outline(), owner)),
+            _ => self.declaration().map(|(frame, owner)| frame.outline().declared_at(owner)),
         }
     }
 

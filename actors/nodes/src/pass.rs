@@ -100,9 +100,9 @@ impl<'a> Pass<'a> {
             .0
     }
 
-    /// `None` only if the evaluation has ended.
+    /// The group to take this node from. `None` only if the evaluation has ended.
     pub fn group(&self, node: NodeId) -> Option<Arc<Group>> {
-        self.reads.group(node)
+        Some(self.loaded.current_group(self.reads.group(node)?, node))
     }
 
     /// A problem that stands whether or not the code ever runs.

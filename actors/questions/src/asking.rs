@@ -31,10 +31,10 @@ impl<T: Send + 'static, F: Fn(&mut Pass<'_>) -> Attempt<T> + Send + Sync + 'stat
             Ok(answer) => Ok(answer),
             Err(Halt::Error(error)) => Err(error),
         };
-        let sender = self.sender.clone();
-        let reply = move || _ = lock(&sender).take().map(|sender| sender.send(result));
+        let (sender, result) = (self.sender.clone(), Mutex::new(Some(result)));
+        let reply = move || _ = lock(&sender).take().zip(lock(&result).take()).map(|(to, it)| to.send(it));
         // What a question finds is the asker's, and no part of the plan.
-        pass.effects = Effects { finding: Some(Finding::Reply(Box::new(reply))), ..Effects::default() };
+        pass.effects = Effects { finding: Some(Finding::Reply(Arc::new(reply))), ..Effects::default() };
         Ok(Answer::Nothing)
     }
 

@@ -47,7 +47,13 @@ impl Backend for Handle {
 
     fn plan_with_needs(&self) -> Pending<Plan> {
         let (plan, asking) = (self.plan(), self.0.clone());
-        pending(async move { crate::needs::with_needs_found(asking, plan.await?).await })
+        pending(async move {
+            let plan = plan.await?;
+            match asking.run.fresh() {
+                Some(fresh) => fresh.plan_with_needs().await,
+                None => crate::needs::with_needs_found(asking, plan).await,
+            }
+        })
     }
 
     fn loading_errors(&self) -> Pending<Vec<Diagnostic>> {
@@ -119,7 +125,7 @@ impl Backend for Handle {
     fn resource(&self, address: &ResourceAddress) -> Pending<ResourceInstance> {
         let (name, key) = (resource_name(address), address.key().clone());
         self.in_module(address.module(), move |frame, pass| match instance(frame, &name, &key, pass)? {
-            Answer::Instance(instance) => Ok(instance),
+            Answer::Instance(instance) => Ok(pass.loaded.placer().instance(instance)),
             _ => Err(not_found(format!("{name} is not a resource that could be evaluated."))),
         })
     }
@@ -134,14 +140,14 @@ impl Backend for Handle {
                     if frame.address.is_root() && key == InstanceKey::None =>
                 {
                     let Some(node) = implied_provider(&source, bare, pass) else {
-                        return Ok(bare.clone().into());
+                        return Ok(pass.loaded.placer().provider(bare.clone().into()));
                     };
                     pass.ask(node, Question::Value, Span::default())?.clone()
                 }
                 (found, _) => found?,
             };
             let Answer::Provider(record) = answer else { return Err(not_found(format!("{name} failed."))) };
-            Ok(record.into())
+            Ok(pass.loaded.placer().provider(record.into()))
         })
     }
 
@@ -307,7 +313,8 @@ fn described(request: &OpenRequest<Language>, run: &Run) -> Waiting {
     let mut names: Vec<_> = request.waits.iter().filter_map(|wait| name(wait.node)).collect();
     names.sort();
     names.dedup();
-    let node = request.group.node(request.node);
+    let group = run.loaded().current_group(request.group.clone(), request.node);
+    let node = group.node(request.node);
     let location = node.span().and_then(|span| locate(&run.loaded().sources, span));
     let names = names.iter().map(ToString::to_string).collect();
     waiting(node.name().to_string(), location, names, !request.calls.is_empty())

@@ -9,13 +9,12 @@ use nigari_host::internal::{
 use nigari_host::{Check, Diagnostic, Error, Location, Plan, ResourceInstance};
 use nigari_model::{Code, Phase, Problem, ResourceAddress, ResourceMode, Sources};
 use nigari_nodes::Loaded;
-use nigari_runtime::lock;
 use tokio::sync::oneshot;
 
-use crate::Run;
 use crate::cycle::Cycle;
 use crate::log::{Log, Problems};
 use crate::session::{self, Ending};
+use crate::{Run, live};
 
 /// The first call has everything checked, whether or not its future is awaited. All get the same plan.
 pub fn plan(run: &Arc<Run>) -> impl Future<Output = Result<Plan, Error>> + use<> {
@@ -30,23 +29,31 @@ pub fn plan(run: &Arc<Run>) -> impl Future<Output = Result<Plan, Error>> + use<>
     let is_over = run.ending().is_some();
     let (plan, run) = (run.plan.get_or_init(start).clone(), run.clone());
     async move {
-        plan.await.ok().filter(|_| !is_over).map(Ok).unwrap_or_else(|| match run.ending() {
+        if let Some(plan) = plan.await.ok().filter(|_| !is_over) {
+            return Ok(plan);
+        }
+        if let Some(succession) = &run.succession
+            && let Some(plan) = succession.plan_afresh(&run).await
+        {
+            return plan;
+        }
+        match run.ending() {
             Some(Ending::Abandoned(problems, sources)) => Ok(abandoned(&run, problems, sources)),
             _ => Err(Error::Cancelled),
-        })
+        }
     }
 }
 
-/// `None` if the evaluation has ended.
+/// `None` if the evaluation has ended, or if only a fresh one can tell.
 async fn conclude(run: Arc<Run>) -> Option<Plan> {
     match run.environment.targets.is_empty() {
         true => run.check_all(run.loaded().root.all()).await?,
         false => crate::targeting::evaluate_targets(&run).await?,
     }
     let unmatched = crate::targets::unmatched(&run).await?;
-    let mut log = run.logs(Log::take).await?.into_iter().reduce(Log::merge)?;
+    let mut log = live::logs(&run, true, Log::take).await?.into_iter().reduce(Log::merge)?;
     let last_words = run.host.finish().await.unwrap_or_default();
-    let loaded = run.loaded();
+    let loaded = Some(run.loaded()).filter(|_| !live::is_in_doubt(&run))?;
     if !log.oversized.is_empty() {
         let mut diagnostics =
             sorted(log.oversized.into_iter().map(|it| DiagnosticRecord::new(it, &loaded.sources)));
@@ -54,7 +61,7 @@ async fn conclude(run: Arc<Run>) -> Option<Plan> {
         return Some(only(&run, diagnostics));
     }
     let has_no_node = loaded.implied.iter().filter(|record| !loaded.hosts.knows(&record.provider));
-    log.providers.extend(has_no_node.cloned().map(Into::into));
+    log.providers.extend(has_no_node.map(|record| loaded.placer().provider(record.clone().into())));
     let names = &loaded.root.outline().output_names;
     log.providers.sort_by(|a, b| a.address().cmp(b.address()));
     let frames = log.modules.iter().flat_map(|family| family.frames());
@@ -89,7 +96,7 @@ async fn conclude(run: Arc<Run>) -> Option<Plan> {
             .map(|(at, value)| (names[at as usize].to_string(), value.into()))
             .collect(),
         checks: merged(log.checks),
-        diagnostics: [diagnostics(&run, log.problems), unmatched, last_words].concat(),
+        diagnostics: [diagnostics(&run, log.problems)?, unmatched, last_words].concat(),
     };
     Some(record.into())
 }
@@ -144,18 +151,18 @@ pub fn loading_errors(loaded: &Loaded) -> Vec<Diagnostic> {
 }
 
 pub async fn so_far(run: &Arc<Run>) -> Option<Vec<Diagnostic>> {
-    let parts = run.logs(|log| {
+    let parts = live::logs(run, false, |log| {
         let mut problems = log.problems.clone();
         problems.add(log.oversized.clone(), None);
         problems
     });
     let mut problems = Problems::default();
     parts.await?.into_iter().for_each(|part| problems.merge(part));
-    Some(diagnostics(run, problems))
+    diagnostics(run, problems)
 }
 
-fn diagnostics(run: &Run, mut problems: Problems) -> Vec<Diagnostic> {
-    let cycles = lock(&run.cycles).clone();
+pub fn diagnostics(run: &Run, mut problems: Problems) -> Option<Vec<Diagnostic>> {
+    let cycles = live::cycles(run)?;
     let loaded = run.loaded();
     loaded.problems.iter().for_each(|problem| problems.add([problem.clone()], None));
     let places = |cycle: &Cycle| -> Vec<Location> {
@@ -175,7 +182,7 @@ fn diagnostics(run: &Run, mut problems: Problems) -> Vec<Diagnostic> {
         record.topic.code == Code::BlockCycle && record.location.as_ref().is_some_and(is_in_cycle)
     };
     let others = problems.into_records(&loaded.sources).filter(|record| !is_repeat(record));
-    sorted(others.chain(cycles.map(|cycle| cycle.record.clone())))
+    Some(sorted(others.chain(cycles.map(|cycle| cycle.record.clone()))))
 }
 
 fn sorted(records: impl Iterator<Item = DiagnosticRecord>) -> Vec<Diagnostic> {

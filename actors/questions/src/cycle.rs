@@ -1,8 +1,9 @@
 //! Puts a cycle into the author's terms: a walk around it, from its lowest address.
 
 use nigari_host::internal::{DiagnosticRecord, EdgeRecord, locate};
-use nigari_model::{Code, Problem, Sources, Span};
-use nigari_nodes::{Language, Node};
+use nigari_model::{Code, Problem, Span};
+use nigari_nodes::{Language, Loaded, Node, Question};
+use nigari_runtime::NodeId;
 use rustc_hash::FxHashSet;
 
 type Found = nigari_runtime::Cycle<Language>;
@@ -14,6 +15,8 @@ pub struct Cycle {
     pub record: DiagnosticRecord,
     /// It is in code with no instances.
     pub is_hypothetical: bool,
+    /// One of the requests in it.
+    pub member: (NodeId, Question),
 }
 
 /// A request on the way, with the last step before it and the first reference since that step.
@@ -24,7 +27,8 @@ struct Visit {
 }
 
 impl Cycle {
-    pub fn new(found: &Found, sources: &Sources) -> Cycle {
+    pub fn new(found: &Found, loaded: &Loaded) -> Cycle {
+        let sources = &*loaded.sources;
         let nodes: Vec<Node<'_>> =
             found.members.iter().map(|request| request.group.node(request.node)).collect();
         let is_step = nodes.iter().zip(&found.members).map(|(node, request)| node.is_step(&request.question));
@@ -53,8 +57,10 @@ impl Cycle {
             })
             .collect();
 
+        let lowest = &found.members[start as usize];
+        let group = loaded.current_group(lowest.group.clone(), lowest.node);
         let (first, has_host) =
-            (nodes[start as usize], found.members.iter().any(|request| request.is_visitor()));
+            (group.node(lowest.node), found.members.iter().any(|request| request.is_visitor()));
         let problem =
             Problem { span: first.span(), ..Problem::error(Code::DependencyCycle, detail(&cycle, has_host)) };
         let mut record = DiagnosticRecord::new(problem, sources);
@@ -62,6 +68,7 @@ impl Cycle {
         Cycle {
             record: DiagnosticRecord { cycle, edges, ..record },
             is_hypothetical: first.is_hypothetical(),
+            member: (lowest.node, lowest.question.clone()),
         }
     }
 }

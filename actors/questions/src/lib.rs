@@ -9,6 +9,7 @@ mod host;
 mod inputs;
 mod labels;
 mod lifecycle;
+mod live;
 mod log;
 mod needs;
 mod program;
@@ -21,6 +22,7 @@ mod threads;
 mod why;
 
 pub use host::AsyncFunctions;
+pub use live::{Delta, Instances, Live, Resumed};
 pub use session::Setup;
 pub use threads::{HostRuntime, Threads};
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use nigari_host::internal::{CheckRecord, DiagnosticRecord, Item, Schemas};
 use nigari_host::{Change, ProviderInstance, ResourceInstance};
 use nigari_model::{CheckStatus, ModuleAddress, Problem, Severity, Sources, Span, Topic};
-use nigari_nodes::{Family, Name, Node};
+use nigari_nodes::{Effects, Family, Finding, Group, Name, Node};
+use nigari_runtime::{NodeId, Nodes};
 use nigari_values::Value;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -31,12 +32,33 @@ pub struct Log {
 }
 
 impl Log {
-    pub fn add(
+    /// Takes all that a node adds to the result, and does nothing else: a workspace records it again for each plan.
+    pub fn record(
         &mut self,
-        node: Node<'_>,
-        problems: Vec<Problem>,
-        checks: Vec<(CheckStatus, Option<String>)>,
-    ) {
+        group: &Group,
+        node: NodeId,
+        effects: Effects,
+    ) -> impl IntoIterator<Item = Nodes> + use<> {
+        let Effects { problems, checks, finding, to_check, .. } = effects;
+        if !(problems.is_empty() && checks.is_empty()) {
+            self.add(group.node(node), problems, checks);
+        }
+        match finding {
+            Some(Finding::Instance { instance, .. }) => self.add_instance(instance),
+            Some(Finding::Provider(record)) => self.providers.push(record.into()),
+            Some(Finding::Output(position, value)) => self.outputs.push((position, value)),
+            Some(Finding::NullOutput(module, position)) => self.null_outputs.push((module, position)),
+            Some(Finding::Expansion { modules, .. }) => self.modules.extend(modules),
+            Some(Finding::Schemas(module, schemas)) => self.schemas.push((module, *schemas)),
+            Some(Finding::Oversized(problem)) => self.oversized.push(*problem),
+            Some(Finding::Items(items)) => self.items.extend(items),
+            Some(Finding::Leftover(change)) => self.leftovers.push(change),
+            Some(Finding::Reply(_)) | None => {}
+        }
+        to_check
+    }
+
+    fn add(&mut self, node: Node<'_>, problems: Vec<Problem>, checks: Vec<(CheckStatus, Option<String>)>) {
         if !problems.is_empty() {
             self.problems.add(problems, Some(node.name()).filter(|_| !node.is_hypothetical()));
         }
@@ -50,7 +72,7 @@ impl Log {
         }
     }
 
-    pub fn add_instance(&mut self, instance: ResourceInstance) {
+    fn add_instance(&mut self, instance: ResourceInstance) {
         self.finished += 1;
         self.placeholders += usize::from(instance.address().is_placeholder());
         self.instances.push(instance);

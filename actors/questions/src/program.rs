@@ -4,12 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use nigari_host::Event;
-use nigari_model::{Code, Limit, Problem};
-use nigari_nodes::{Answer, Effects, Finding, Group, HostCall, Language, Node, Question};
+use nigari_model::{Code, Limit, Look, Problem, ResourceAddress};
+use nigari_nodes::{Answer, Effects, Finding, Group, HostCall, HostReply, Language, Node, Question};
 use nigari_runtime::{Check, NodeId, Nodes, Program, Reads, Reply, Verdict, Waiting, lock};
 use nigari_values::Provenance;
 
 use crate::cycle::Cycle;
+use crate::live::Ledger;
 use crate::log::Log;
 use crate::session::{self, Session};
 use crate::{Run, host};
@@ -18,6 +19,7 @@ impl Program for Session {
     type Protocol = Language;
     type Effects = Effects;
     type Log = Log;
+    type Ledger = Ledger;
 
     fn pass(
         &self,
@@ -25,7 +27,12 @@ impl Program for Session {
         question: &Question,
         reads: Reads<'_, Language>,
     ) -> Result<(Answer, Effects), Waiting> {
-        group.node(reads.node()).answer(question, self.loaded(), reads)
+        let pass = || group.node(reads.node()).answer(question, self.loaded(), reads);
+        if self.succession.is_none() {
+            return pass();
+        }
+        let (result, looks) = Look::during(pass);
+        result.map(|(answer, effects)| (answer, Effects { looks: looks.into(), ..effects }))
     }
 
     fn after_panic(&self, group: &Group, node: NodeId) -> (Answer, Effects) {
@@ -45,33 +52,20 @@ impl Program for Session {
         if let Some(problem) = run.environment.exhausted() {
             session::abandon(run, problem);
         }
-        let Effects { problems, checks, finding, to_check } = effects;
-        if !(problems.is_empty() && checks.is_empty()) {
-            log.add(group.node(node), problems, checks);
-        }
-        match finding {
+        match &effects.finding {
             Some(Finding::Instance { instance, is_start_unannounced }) => {
-                if is_start_unannounced {
+                if *is_start_unannounced {
                     run.host.announce(|| Event::Started(instance.address().clone()));
                 }
-                run.host.announce(|| Event::Finished(instance.clone()));
-                log.add_instance(instance);
+                run.host.announce(|| Event::Finished(run.loaded().placer().instance(instance.clone())));
             }
-            Some(Finding::Leftover(change)) => log.leftovers.push(change),
-            Some(Finding::Provider(record)) => log.providers.push(record.into()),
-            Some(Finding::Output(position, value)) => log.outputs.push((position, value)),
-            Some(Finding::NullOutput(module, position)) => log.null_outputs.push((module, position)),
-            Some(Finding::Expansion { nodes, instances, modules }) => {
-                session::count_nodes(run, nodes, instances);
-                log.modules.extend(modules);
+            Some(Finding::Expansion { nodes, instances, .. }) => {
+                session::count_nodes(run, *nodes, *instances)
             }
-            Some(Finding::Schemas(module, schemas)) => log.schemas.push((module, *schemas)),
-            Some(Finding::Oversized(problem)) => log.oversized.push(*problem),
-            Some(Finding::Items(items)) => log.items.extend(items),
             Some(Finding::Reply(reply)) => reply(),
-            None => {}
+            _ => {}
         }
-        to_check
+        log.record(group, node, effects)
     }
 
     fn call(run: &Arc<Run>, call: HostCall, caller: NodeId, reply: Reply<Session>) {
@@ -89,19 +83,47 @@ impl Program for Session {
 
     /// Each member fails, but still tells which instances its value could have derived from.
     fn break_cycle(&self, found: &nigari_runtime::Cycle<Language>) -> Verdict<Answer> {
-        let cycle = Cycle::new(found, &self.loaded().sources);
+        let cycle = Cycle::new(found, self.loaded());
         self.host.announce(|| Event::Cycle(cycle.record.cycle.clone()));
         lock(&self.cycles).push(Arc::new(cycle));
         let origins = found.members.iter().map(|request| match request.group.node(request.node) {
             Node::ResourceInstance(member) => Some(member.family.origin(member.position)),
             _ => None,
         });
-        let all: Provenance = origins.clone().flatten().collect();
+        // The members come in the order of their threads, and that of a set shows in what requires it.
+        let mut sorted = Vec::from_iter(origins.clone().flatten());
+        sorted.sort_by(|a, b| a.as_origin::<ResourceAddress>().cmp(&b.as_origin()));
+        let all: Provenance = sorted.into_iter().collect();
         let from_each = origins.map(|own| Answer::Failed(own.unwrap_or_else(|| all.clone()))).collect();
         Verdict { from_each, otherwise: Answer::Failed(all) }
     }
 
     fn finished(log: &Log) -> usize {
         log.finished
+    }
+
+    fn is_same(earlier: &Answer, later: &Answer) -> bool {
+        earlier.is_same(later)
+    }
+
+    fn names_offspring(answer: &Answer) -> bool {
+        matches!(answer, Answer::Family(_))
+    }
+
+    /// A schema stays, and so does the verdict on one configuration. A function, and whatever has failed, is asked again.
+    fn lasts(reply: &Answer) -> bool {
+        matches!(reply, Answer::Host(reply) if matches!(**reply, HostReply::Schema(_) | HostReply::Checked(_, None)))
+    }
+
+    fn is_notable(answer: &Answer, effects: &Effects) -> bool {
+        !effects.looks.is_empty() || effects.all_problems(answer).next().is_some()
+    }
+
+    fn enter(ledger: &mut Ledger, effects: &Effects) {
+        ledger.enter(effects);
+    }
+
+    fn retire(ledger: &mut Ledger, effects: &Effects) {
+        ledger.retire(effects);
     }
 }

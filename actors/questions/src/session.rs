@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use futures_util::future::Shared;
 use nigari_changes::Basis;
 use nigari_host::internal::{DynGlue, DynProviders};
-use nigari_host::{Error, Overrides, Plan};
+use nigari_host::{Error, Evaluation, Overrides, Plan};
 use nigari_model::{Code, Configuration, Environment, Limit, Phase, Problem, Sources};
 use nigari_nodes::{Frame, Loaded};
 use nigari_runtime::lock;
@@ -15,6 +15,7 @@ use tokio::sync::oneshot;
 
 use crate::cycle::Cycle;
 use crate::host::{AsyncFunctions, Host};
+use crate::live::Succession;
 use crate::{HostRuntime, Run};
 
 /// What the host gives an evaluation.
@@ -40,7 +41,9 @@ pub struct Session {
     pub plan: OnceLock<Shared<oneshot::Receiver<Plan>>>,
     pub nodes: AtomicUsize,
     pub instances: AtomicUsize,
-    loaded: OnceLock<Loaded>,
+    /// Only in a workspace.
+    pub succession: Option<Succession>,
+    loaded: OnceLock<Arc<Loaded>>,
     /// What has been asked while the configuration loads. `None` afterwards.
     early: Mutex<Option<Vec<Action>>>,
     ending: OnceLock<Ending>,
@@ -56,7 +59,7 @@ pub enum Ending {
 }
 
 impl Session {
-    pub fn new(setup: Setup) -> Session {
+    pub fn new(setup: Setup, succession: Option<Succession>) -> Session {
         Session {
             environment: setup.environment.clone(),
             basis: setup
@@ -68,6 +71,7 @@ impl Session {
             plan: OnceLock::new(),
             nodes: AtomicUsize::new(0),
             instances: AtomicUsize::new(0),
+            succession,
             loaded: OnceLock::new(),
             early: Mutex::new(Some(Vec::new())),
             ending: OnceLock::new(),
@@ -77,6 +81,15 @@ impl Session {
     pub fn loaded(&self) -> &Loaded {
         // No node is asked before loading is over, so this never waits.
         self.loaded.wait()
+    }
+
+    pub fn set_loaded(&self, loaded: Loaded) -> Arc<Loaded> {
+        self.loaded.get_or_init(|| Arc::new(loaded)).clone()
+    }
+
+    /// The evaluation that gives the plan in its place, if a workspace has needed one.
+    pub fn fresh(&self) -> Option<&Evaluation> {
+        self.succession.as_ref()?.fresh.get()
     }
 
     pub fn ending(&self) -> Option<&Ending> {
@@ -93,31 +106,35 @@ pub fn load(run: &Arc<Run>, load: impl FnOnce() -> Configuration) {
     if run.ending().is_some() {
         return;
     }
-    let Ok(mut configuration) = catch_unwind(AssertUnwindSafe(load)) else {
+    if catch_unwind(AssertUnwindSafe(|| begin(run, load()))).is_err() {
         let detail = "Loading the configuration made nigari, or code that its host supplied, panic.";
         return abandon(run, Problem::error(Code::InternalError, detail));
-    };
+    }
+    let early = lock(&run.early).take().filter(|_| run.ending().is_none());
+    early.into_iter().flatten().for_each(|action| action(run));
+}
+
+/// Leaves the run loaded, or ended.
+fn begin(run: &Arc<Run>, mut configuration: Configuration) {
     let Some(root) = configuration.root.take() else {
         return end(run, Ending::Abandoned(configuration.problems, configuration.sources));
     };
     let (nodes, instances) = Frame::size(root.module.outline());
     count_nodes(run, nodes, instances);
-    run.add(Frame::shape(root.module.outline(), 1), |nodes| {
-        let loaded = || {
-            Loaded::new(
-                root,
-                configuration,
-                run.environment.clone(),
-                run.host.kinds(),
-                run.host.overrides.clone(),
-                nodes,
-            )
-            .against(run.basis.clone())
-        };
-        run.loaded.get_or_init(loaded).root_group()
-    });
-    let early = lock(&run.early).take();
-    early.into_iter().flatten().for_each(|action| action(run));
+    let (environment, overrides) = (run.environment.clone(), run.host.overrides.clone());
+    let mut loaded =
+        Loaded::new(root, configuration, environment, run.host.kinds(), overrides).against(run.basis.clone());
+    match &run.succession {
+        Some(succession) => _ = succession.begin(run, loaded),
+        None => {
+            add_root(run, &mut loaded);
+            run.set_loaded(loaded);
+        }
+    }
+}
+
+pub fn add_root(run: &Run, loaded: &mut Loaded) {
+    run.add(Frame::shape(loaded.root.outline(), 1), |nodes| loaded.root_group(nodes));
 }
 
 /// Runs `action` once the configuration is loaded, or drops it if the evaluation ends first.
@@ -151,6 +168,9 @@ pub fn abandon(run: &Arc<Run>, problem: Problem) {
 
 /// Drops all questions and host calls, and stops every actor.
 pub fn end(run: &Arc<Run>, ending: Ending) {
+    if let Ending::Cancelled = ending {
+        run.fresh().inspect(|fresh| fresh.cancel());
+    }
     if run.ending.set(ending).is_ok() {
         let early = lock(&run.early).take();
         drop(early);

@@ -7,12 +7,12 @@ use std::sync::{Arc, Mutex};
 
 use nigari_host::Evaluation;
 use nigari_model::{Code, Configuration, Problem};
-use nigari_runtime::{Pool, STACK_SIZE, lock};
+use nigari_runtime::{Memo, Pool, STACK_SIZE, lock};
 use tokio::runtime::{Builder, Handle, Runtime};
 
 use crate::asking::Handle as Questions;
 use crate::session::{self, Session};
-use crate::{Run, Setup};
+use crate::{Live, Resumed, Run, Setup};
 
 /// How many configurations are loaded at once. A loading thread may be waiting for the host.
 const LOADING_THREADS: usize = 32;
@@ -52,7 +52,29 @@ impl Threads {
 
     /// Starts an evaluation of what `load` gives. `load` runs on a thread that may block.
     pub fn start(&self, setup: Setup, load: impl FnOnce() -> Configuration + Send + 'static) -> Evaluation {
-        let run = Run::new(self.pool.clone(), Session::new(setup));
+        self.launch(Run::new(self.pool.clone(), Session::new(setup, None)), load)
+    }
+
+    /// What a new workspace keeps.
+    pub fn live(&self) -> Live {
+        Live { memo: Memo::new(&self.pool), last: None, basis: Arc::default() }
+    }
+
+    /// Cancels a workspace's evaluation, and starts its next. `afresh` starts the same one outside it.
+    pub fn resume(
+        &self,
+        live: &mut Live,
+        setup: Setup,
+        load: impl FnOnce() -> Configuration + Send + 'static,
+        afresh: impl Fn() -> Evaluation + Send + Sync + 'static,
+    ) -> Resumed {
+        live.cancel();
+        let session = Session::new(setup, Some(live.succession(Box::new(afresh))));
+        let run = Run::with_memo(self.pool.clone(), session, Some(live.memo.clone()));
+        live.last.insert(Resumed { evaluation: self.launch(run.clone(), load), run }).clone()
+    }
+
+    fn launch(&self, run: Arc<Run>, load: impl FnOnce() -> Configuration + Send + 'static) -> Evaluation {
         let loaded = run.clone();
         if let Err(error) = self.load(Box::new(move || session::load(&loaded, load))) {
             let detail = format!("The system would not start a thread to load the configuration: {error}.");

@@ -10,6 +10,8 @@ use smallvec::SmallVec;
 use crate::asks::Asks;
 use crate::groups::Role;
 use crate::letter::{Asker, Letter, RequestKey};
+use crate::memo::Outcome;
+use crate::reads::Offspring;
 use crate::shard::Shard;
 use crate::{Answer, NodeId, Program, Protocol, Question, Reads};
 
@@ -55,7 +57,7 @@ impl<P: Program> NodeActor<P> {
             Some(State::Open(key)) => return self.shard.requests.borrow_mut()[*key].askers.extend(asker),
             None => {
                 let mut asks = Asks::new();
-                match self.pass(&question, &mut asks, None) {
+                match self.recall(&question).or_else(|| self.pass(&question, &mut asks, None)) {
                     Some(answer) => {
                         self.reply(asker, &answer);
                         State::Answered(answer)
@@ -104,19 +106,50 @@ impl<P: Program> NodeActor<P> {
         shard.passes.set(shard.passes.get() + 1);
         let residents = shard.residents.borrow();
         let entry = &residents.get(self.id.group)?.entry;
-        let reads = Reads::new(self.id, asks, verdict, &run.groups);
-        let (answer, effects) =
-            match catch_unwind(AssertUnwindSafe(|| run.pass(&entry.group, question, reads))) {
-                Ok(result) => result.ok().filter(|_| !asks.is_waiting)?,
-                Err(_) => run.after_panic(&entry.group, self.id),
-            };
-        let to_check = P::commit(run, &entry.group, self.id, effects, &mut shard.log.borrow_mut());
-        to_check.into_iter().for_each(|nodes| shard.check(nodes));
+        let offspring = Offspring::default();
+        let reads = Reads::new(self.id, asks, verdict, &run.groups, &offspring);
+        let result = match catch_unwind(AssertUnwindSafe(|| run.pass(&entry.group, question, reads))) {
+            Ok(result) => result.ok().filter(|_| !asks.is_waiting),
+            Err(_) => Some(run.after_panic(&entry.group, self.id)),
+        };
+        let offspring = &offspring.into_inner()[..];
+        let Some((answer, effects)) = result else {
+            offspring.iter().for_each(|nodes| _ = run.groups.remove(nodes.group));
+            return None;
+        };
+        let commit = |effects| P::commit(run, &entry.group, self.id, effects, &mut shard.log.borrow_mut());
+        if run.has_memo() && entry.role == Role::Lasting {
+            let (to_check, is_in_cycle) = (commit(effects.clone()).into_iter().collect(), verdict.is_some());
+            return Some(
+                self.keep(question, Outcome { answer, effects, to_check, offspring, asks, is_in_cycle }),
+            );
+        }
+        commit(effects).into_iter().for_each(|nodes| shard.check(nodes));
         if entry.role != Role::Lasting {
             drop(residents);
             shard.forget(self.id.group);
         }
         Some(answer)
+    }
+
+    /// The answer that an earlier run has left, if it still holds.
+    fn recall(&self, question: &Question<P>) -> Option<Answer<P>> {
+        self.shard.run.records()?.recall(&(self.id, question.clone()))
+    }
+
+    /// Leaves a result for later runs, and starts the nodes that had only it to wait for.
+    fn keep(&self, question: &Question<P>, outcome: Outcome<'_, P>) -> Answer<P> {
+        let (shard, run) = (&self.shard, &self.shard.run);
+        let Some(mut records) = run.records() else {
+            outcome.offspring.iter().for_each(|nodes| _ = run.groups.remove(nodes.group));
+            return outcome.answer;
+        };
+        let (answer, to_check) = records.keep(&(self.id, question.clone()), outcome);
+        let due = if run.is_checking() { records.take_due() } else { Vec::new() };
+        drop(records);
+        to_check.into_iter().for_each(|nodes| shard.check(nodes));
+        due.into_iter().for_each(|(node, question)| shard.send(node, Letter::Ask(question, None)));
+        answer
     }
 
     fn reply(&self, askers: impl IntoIterator<Item = Asker>, answer: &Answer<P>) {

@@ -92,6 +92,11 @@ impl<P: Protocol> Asks<P> {
         (0..).zip(answers).filter(|(_, answer)| answer.is_none()).map(|(position, _)| position)
     }
 
+    /// The answers that its calls have had.
+    pub fn replies(&self) -> impl Iterator<Item = &P::Answer> {
+        self.rare.iter().flat_map(|rare| &rare.calls.answers).flatten()
+    }
+
     fn rare(&mut self) -> &mut Rare<P> {
         self.rare.get_or_insert_with(Rare::new)
     }

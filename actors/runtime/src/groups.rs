@@ -1,5 +1,6 @@
 //! The table that turns a node's key into what the node is.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
@@ -28,17 +29,25 @@ pub(crate) enum Role {
     },
 }
 
-/// Shared by the threads of a run. Each copies an entry the first time that it needs it.
-pub(crate) struct Groups<P: Protocol> {
-    pub placement: Placement,
-    /// `None` once the run has stopped. An entry is `None` only while it is being described.
-    entries: Mutex<Option<SlotMap<GroupKey, Option<Entry<P>>>>>,
+/// The groups of one run, or of all the runs of a memo.
+pub(crate) struct Table<P: Protocol> {
+    /// An entry is `None` only while it is being described.
+    entries: Mutex<SlotMap<GroupKey, Option<Entry<P>>>>,
+    /// It is locked before `entries`.
     named: Mutex<FxHashMap<P::Name, Entry<P>>>,
 }
 
+/// A run's way to its table, shared by its threads. Each copies an entry the first time that it needs it.
+pub(crate) struct Groups<P: Protocol> {
+    pub placement: Placement,
+    table: Arc<Table<P>>,
+    /// Set under both of the table's locks, after which the run leaves nothing more there.
+    is_closed: AtomicBool,
+}
+
 impl<P: Protocol> Groups<P> {
-    pub fn new(placement: Placement) -> Groups<P> {
-        Groups { placement, entries: Mutex::new(Some(SlotMap::with_key())), named: Mutex::default() }
+    pub fn new(placement: Placement, table: Arc<Table<P>>) -> Groups<P> {
+        Groups { placement, table, is_closed: AtomicBool::new(false) }
     }
 
     pub fn add(
@@ -48,31 +57,75 @@ impl<P: Protocol> Groups<P> {
         role: Role,
         describe: impl FnOnce(Nodes) -> P::Group,
     ) -> Entry<P> {
-        let key = lock(&self.entries).as_mut().map(|entries| entries.insert(None)).unwrap_or_default();
+        let key = lock(&self.table.entries).insert(None);
         let nodes = Nodes::new(key, shape, self.placement.stripes(shape, maker));
         let entry = Entry { group: Arc::new(describe(nodes)), nodes, role };
-        if let Some(slot) = lock(&self.entries).as_mut().and_then(|entries| entries.get_mut(key)) {
-            *slot = Some(entry.clone());
+        let mut entries = lock(&self.table.entries);
+        match entries.get_mut(key) {
+            Some(slot) if !self.is_closed() => *slot = Some(entry.clone()),
+            _ => _ = entries.remove(key),
         }
         entry
     }
 
     pub fn intern(&self, name: P::Name, shape: Shape, describe: impl FnOnce(Nodes) -> P::Group) -> Entry<P> {
         let add = || self.add(shape, self.placement.home.into(), Role::Lasting, describe);
-        lock(&self.named).entry(name).or_insert_with(add).clone()
+        let mut named = lock(&self.table.named);
+        if self.is_closed() { add() } else { named.entry(name).or_insert_with(add).clone() }
     }
 
     pub fn get(&self, key: GroupKey) -> Option<Entry<P>> {
-        lock(&self.entries).as_ref()?.get(key)?.clone()
+        self.table.get(key).filter(|_| !self.is_closed())
     }
 
     pub fn remove(&self, key: GroupKey) -> Option<Entry<P>> {
-        lock(&self.entries).as_mut()?.remove(key)?
+        self.table.remove(key)
     }
 
-    /// Gives up all that it holds, and keeps nothing that is added later.
-    pub fn close(&self) -> impl Sized + use<P> {
-        lock(&self.entries).take()
+    /// Gives up all that it holds, or for a memo only its visitors, and keeps nothing that is added later.
+    pub fn close(&self, is_memo: bool) -> impl Sized + use<P> {
+        let (_named, mut entries) = (lock(&self.table.named), lock(&self.table.entries));
+        let mut gone = Vec::new();
+        if self.is_closed.swap(true, Relaxed) {
+            return gone;
+        }
+        entries.retain(|_, entry| {
+            let stays = is_memo && entry.as_ref().is_some_and(|entry| entry.role == Role::Lasting);
+            gone.extend(entry.take_if(|_| !stays));
+            stays
+        });
+        gone
+    }
+
+    fn is_closed(&self) -> bool {
+        self.is_closed.load(Relaxed)
+    }
+}
+
+impl<P: Protocol> Table<P> {
+    pub fn get(&self, key: GroupKey) -> Option<Entry<P>> {
+        lock(&self.entries).get(key)?.clone()
+    }
+
+    pub fn remove(&self, key: GroupKey) -> Option<Entry<P>> {
+        lock(&self.entries).remove(key)?
+    }
+
+    /// Frees the names of some groups, and gives their nodes.
+    pub fn take_named(&self, is_gone: impl Fn(&P::Group) -> bool) -> Vec<Nodes> {
+        lock(&self.named).extract_if(|_, entry| is_gone(&entry.group)).map(|(_, entry)| entry.nodes).collect()
+    }
+
+    /// No key that it has given is given again.
+    pub fn clear(&self) {
+        lock(&self.named).clear();
+        lock(&self.entries).clear();
+    }
+}
+
+impl<P: Protocol> Default for Table<P> {
+    fn default() -> Table<P> {
+        Table { entries: Mutex::default(), named: Mutex::default() }
     }
 }
 

@@ -8,6 +8,7 @@ mod asks;
 mod checks;
 mod groups;
 mod letter;
+mod memo;
 mod placement;
 mod pool;
 mod program;
@@ -17,6 +18,7 @@ mod shard;
 mod supervisor;
 
 pub use letter::Reply;
+pub use memo::{Fate, Memo, Records};
 pub use placement::{NodeId, Nodes, Shape};
 pub use pool::{Pool, STACK_SIZE};
 pub use program::{Answer, Check, Group, Program, Protocol, Question, Verdict};

@@ -17,7 +17,7 @@ impl NodeId {
 }
 
 /// Evenly spaced members of one group. The default is none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Nodes {
     pub(crate) group: GroupKey,
     start: u32,
@@ -105,7 +105,7 @@ impl Shape {
 }
 
 /// Runs of `width` members go to the threads in turn. With one thread, all are on `first`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Stripes {
     width: u32,
     first: u16,

@@ -26,9 +26,11 @@ pub type Answer<P> = <<P as Program>::Protocol as Protocol>::Answer;
 /// Computes answers, and takes their effects. One value serves all the threads of a run.
 pub trait Program: Sized + Send + Sync + 'static {
     type Protocol: Protocol;
-    type Effects;
+    type Effects: Clone + Send;
     /// Where one thread keeps the effects of its nodes.
     type Log: Default;
+    /// What a [`Memo`](crate::Memo) keeps up to date about the effects in it.
+    type Ledger: Default + Send;
 
     /// One try at an answer. If it has read anything that is not there yet, its result is dropped.
     fn pass(
@@ -69,6 +71,30 @@ pub trait Program: Sized + Send + Sync + 'static {
 
     /// The measure of a log that [`Run::counts`] adds up.
     fn finished(log: &Self::Log) -> usize;
+
+    // Only a run with a memo calls the rest.
+
+    /// Whether no reader could tell two answers to one request apart.
+    fn is_same(earlier: &Answer<Self>, later: &Answer<Self>) -> bool;
+
+    /// Whether an answer describes its pass's offspring, so that with the same answer the earlier ones will do.
+    fn names_offspring(_: &Answer<Self>) -> bool {
+        false
+    }
+
+    /// Whether the same call may be taken to get this reply again.
+    fn lasts(_reply: &Answer<Self>) -> bool {
+        false
+    }
+
+    /// Whether this is one of the few results that are looked at for every run.
+    fn is_notable(_: &Answer<Self>, _: &Self::Effects) -> bool {
+        false
+    }
+
+    /// Effects come into the memo, or leave it.
+    fn enter(_: &mut Self::Ledger, _: &Self::Effects) {}
+    fn retire(_: &mut Self::Ledger, _: &Self::Effects) {}
 }
 
 pub enum Check<Q> {

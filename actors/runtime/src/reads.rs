@@ -1,6 +1,9 @@
 //! All that a node can touch.
 
+use std::cell::RefCell;
 use std::sync::Arc;
+
+use smallvec::SmallVec;
 
 use crate::asks::Asks;
 use crate::groups::{Groups, Role};
@@ -20,7 +23,11 @@ pub struct Reads<'a, P: Protocol> {
     asks: &'a mut Asks<P>,
     verdict: Option<&'a P::Answer>,
     groups: &'a Groups<P>,
+    offspring: &'a Offspring,
 }
+
+/// The groups that one pass has added.
+pub(crate) type Offspring = RefCell<SmallVec<[Nodes; 1]>>;
 
 impl<'a, P: Protocol> Reads<'a, P> {
     pub(crate) fn new(
@@ -28,9 +35,10 @@ impl<'a, P: Protocol> Reads<'a, P> {
         asks: &'a mut Asks<P>,
         verdict: Option<&'a P::Answer>,
         groups: &'a Groups<P>,
+        offspring: &'a Offspring,
     ) -> Reads<'a, P> {
         asks.rewind();
-        Reads { node, asks, verdict, groups }
+        Reads { node, asks, verdict, groups, offspring }
     }
 
     /// The node that is being asked.
@@ -103,6 +111,7 @@ impl<'a, P: Protocol> Reads<'a, P> {
     ) -> Result<(Nodes, Arc<P::Group>), Waiting> {
         self.ready()?;
         let entry = self.groups.add(shape, self.node.thread, Role::Lasting, describe);
+        self.offspring.borrow_mut().push(entry.nodes);
         Ok((entry.nodes, entry.group))
     }
 

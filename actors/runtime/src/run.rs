@@ -3,9 +3,9 @@
 use std::any::Any;
 use std::ops::Deref;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::{Arc, MutexGuard};
 
 use futures_util::future::try_join_all;
 use tokio::sync::oneshot;
@@ -14,7 +14,7 @@ use crate::groups::{Groups, Role};
 use crate::letter::{Batch, Letter};
 use crate::shard::Shard;
 use crate::supervisor::{self, Report};
-use crate::{Group, NodeId, Nodes, OpenRequest, Pool, Program, Question, Shape};
+use crate::{Group, Memo, NodeId, Nodes, OpenRequest, Pool, Program, Question, Records, Shape, lock};
 
 /// In `Run::activity`, the unit of calls. Busy threads and batches on their way count below it.
 const CALL: u64 = 1 << 32;
@@ -24,6 +24,7 @@ pub struct Run<P: Program> {
     program: P,
     pub(crate) groups: Groups<P::Protocol>,
     pub(crate) pool: Arc<Pool>,
+    memo: Option<Arc<Memo<P>>>,
     number: usize,
     /// One word, so that "nothing is going on" is read at one instant.
     activity: AtomicU64,
@@ -58,10 +59,21 @@ impl<P: Program> Deref for Run<P> {
 
 impl<P: Program> Run<P> {
     pub fn new(pool: Arc<Pool>, program: P) -> Arc<Run<P>> {
+        Run::with_memo(pool, program, None)
+    }
+
+    /// A run that takes from a memo what still holds, and leaves its own results there.
+    /// The memo's run before this one must have been stopped.
+    pub fn with_memo(pool: Arc<Pool>, program: P, memo: Option<Arc<Memo<P>>>) -> Arc<Run<P>> {
         let (number, placement) = pool.admit();
+        let groups = match &memo {
+            Some(memo) => Groups::new(memo.placement, memo.table.clone()),
+            None => Groups::new(placement, Arc::default()),
+        };
         Arc::new(Run {
             program,
-            groups: Groups::new(placement),
+            groups,
+            memo,
             threads: (0..pool.threads()).map(|_| Thread::default()).collect(),
             pool,
             number,
@@ -95,12 +107,37 @@ impl<P: Program> Run<P> {
     pub async fn check_all(self: &Arc<Self>, nodes: Nodes) -> Option<()> {
         self.is_checking.store(true, SeqCst);
         self.used_threads().for_each(|thread| self.post(thread, Batch::default()));
-        nodes
-            .threads()
-            .for_each(|thread| self.post(thread, Batch { letters: Vec::new(), checks: vec![nodes] }));
+        self.start_checks(nodes);
         let (sender, settled) = oneshot::channel();
         self.tell_supervisor(Report::AwaitsSettling(sender));
-        settled.await.ok()
+        settled.await.ok()?;
+        self.records().iter_mut().for_each(|records| records.settle(self.is_still()));
+        Some(())
+    }
+
+    /// With a memo, what has been checked before is asked only if it is outdated. The records stay locked until
+    /// that is posted, so that no other caller finds nothing left to do.
+    fn start_checks(self: &Arc<Self>, nodes: Nodes) {
+        let mut records = self.records();
+        let mut batches = Vec::from_iter(self.threads.iter().map(|_| Batch::default()));
+        if records.as_mut().is_none_or(|records| records.add_root(nodes)) {
+            nodes.threads().for_each(|thread| batches[thread as usize].checks.push(nodes));
+        }
+        for (node, question) in records.iter_mut().flat_map(|records| records.take_due()) {
+            batches[node.thread as usize].letters.push((node, Letter::Ask(question, None)));
+        }
+        for (thread, batch) in (0..).zip(batches).filter(|(_, batch)| !batch.is_empty()) {
+            self.post(thread, batch);
+        }
+    }
+
+    /// Those of its memo, until it stops. So a run changes nothing there once the next one has begun.
+    pub fn records(&self) -> Option<MutexGuard<'_, Records<P>>> {
+        Some(lock(&self.memo.as_ref()?.records)).filter(|_| !self.is_stopped())
+    }
+
+    pub(crate) fn has_memo(&self) -> bool {
+        self.memo.is_some()
     }
 
     /// Something from each thread's log.
@@ -125,7 +162,7 @@ impl<P: Program> Run<P> {
     /// Drops every node and every open request.
     pub fn stop(self: &Arc<Self>) {
         self.is_stopped.store(true, SeqCst);
-        let (groups, number) = (self.groups.close(), self.number);
+        let (groups, number) = (self.groups.close(self.has_memo()), self.number);
         self.pool.submit(self.used_threads().next().unwrap_or(0), move |_| drop(groups));
         for thread in self.used_threads() {
             self.pool.submit(thread, move |shards| {

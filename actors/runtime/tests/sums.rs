@@ -28,6 +28,7 @@ impl Program for Sums {
     type Protocol = Sums;
     type Effects = Option<u64>;
     type Log = Vec<(usize, Option<u64>)>;
+    type Ledger = ();
 
     /// It gives a result even from answers that are missing, which the runtime must drop.
     fn pass(
@@ -67,6 +68,10 @@ impl Program for Sums {
 
     fn check(_: &Nodes, _: NodeId) -> Option<Check<()>> {
         Some(Check::Leaf(()))
+    }
+
+    fn is_same(earlier: &Option<u64>, later: &Option<u64>) -> bool {
+        earlier == later
     }
 
     fn is_crowded(&self) -> bool {

@@ -1,8 +1,10 @@
 //! Compiles each declaration alone, and puts the results together as a module.
 
 use std::mem::take;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use nigari_expressions::Expr;
 use nigari_hcl_parser::Words;
 use nigari_model::outline::Declared;
 use nigari_model::{Outline, Owner, Problem, Span};
@@ -22,17 +24,26 @@ use crate::context::Context;
 use crate::gather::Declarations;
 use crate::module::HclModule;
 use crate::references::{Graph, Place, Reads};
+use crate::syntax::Argument;
 use crate::written::{Syntax, Written};
 
 /// About the size of a declaration's text, to size the table of words that neighbours share.
 const USUAL_BYTES: usize = 128;
 
 /// What compiling one declaration has to say. Most have nothing.
-struct Remarks {
+pub(crate) struct Remarks {
     problems: Vec<Problem>,
     extensions: Vec<Problem>,
     skipped: Vec<ArcStr>,
     clock_read: Option<Span>,
+}
+
+impl Remarks {
+    /// `None` if it has more to say.
+    pub fn only_problems(self) -> Option<Vec<Problem>> {
+        (self.extensions.is_empty() && self.skipped.is_empty() && self.clock_read.is_none())
+            .then_some(self.problems)
+    }
 }
 
 struct Builder<'a> {
@@ -88,7 +99,7 @@ impl Builder<'_> {
 }
 
 /// Leaves the context ready for the next declaration.
-fn take_findings(Context { found, skipped, .. }: &mut Context) -> (Reads, Option<Box<Remarks>>) {
+pub(crate) fn take_findings(Context { found, skipped, .. }: &mut Context) -> (Reads, Option<Box<Remarks>>) {
     let reads =
         Reads { references: found.references.drain(..).collect(), uses: found.uses.drain(..).collect() };
     let (problems, extensions, skipped) =
@@ -98,6 +109,11 @@ fn take_findings(Context { found, skipped, .. }: &mut Context) -> (Reads, Option
     let is_silent =
         problems.is_empty() && extensions.is_empty() && skipped.is_empty() && clock_read.is_none();
     (reads, (!is_silent).then(|| Box::new(Remarks { problems, extensions, skipped, clock_read })))
+}
+
+pub(crate) fn compile_local(local: Argument, number: u32, context: &mut Context) -> (Declared, Expr) {
+    let value = context.expression(&local, Place::of(Owner::Local(number)));
+    (Declared { span: local.whole(), name: local.text }, value)
 }
 
 /// `None` if skimming was not enough, and the files must be parsed whole.
@@ -120,11 +136,7 @@ pub(crate) fn compile(
     let (variables, locals, outputs, resources, calls, providers, checks, mut imports, removals);
     (outline.variables, variables) =
         builder.each_written(written.variables, Owner::Variable, Variable::compile)?;
-    (outline.locals, locals) =
-        builder.each_written(written.locals, Owner::Local, |local, number, context| {
-            let value = context.expression(&local, Place::of(Owner::Local(number)));
-            (Declared { span: local.whole(), name: local.text }, value)
-        })?;
+    (outline.locals, locals) = builder.each_written(written.locals, Owner::Local, compile_local)?;
     (outline.outputs, outputs) = builder.each_written(written.outputs, Owner::Output, Output::compile)?;
     (outline.resources, resources) =
         builder.each_written(written.resources, Owner::Resource, Resource::compile)?;
@@ -162,20 +174,21 @@ pub(crate) fn compile(
     graph.add_unowned(found.uses);
     graph.link_providers(&outline);
     let module = HclModule {
-        outline,
+        outline: Arc::new(outline),
         graph,
         names,
-        variables,
-        locals,
-        outputs,
-        resources,
-        calls,
-        providers,
-        checks,
-        imports,
-        removals,
-        actions,
-        backend,
+        variables: variables.into(),
+        locals: locals.into(),
+        outputs: outputs.into(),
+        resources: resources.into(),
+        calls: calls.into(),
+        providers: Arc::new(providers),
+        checks: Arc::new(checks),
+        imports: Arc::new(imports),
+        removals: Arc::new(removals),
+        actions: Arc::new(actions),
+        backend: backend.map(Arc::new),
+        origin: Default::default(),
         texts: Default::default(),
     };
     Some((module, found.problems))

@@ -32,6 +32,7 @@ pub(crate) struct File<'a> {
 }
 
 /// What a text that is not parsed yet declares.
+#[derive(PartialEq)]
 pub(crate) enum Heading {
     Variable(ArcStr),
     Local(ArcStr),
@@ -85,9 +86,7 @@ fn skimmed(source: &SourceFile, depth: usize) -> Option<File<'_>> {
     let mut type_name = ArcStr::new();
     skim(&source.text, depth, |block| {
         if let Some(heading) = heading(block, &mut type_name) {
-            let has = |wanted| block.arguments.iter().any(|(name, _)| *name == wanted);
-            let keyed = Keyed::by(has("count"), has("for_each"));
-            file.headings.push((heading, Unparsed::new(source, block.span, keyed)?));
+            file.headings.push((heading, Unparsed::new(source, block.span, Keyed::of_skimmed(block))?));
         } else if block.kind == "locals" && block.labels.is_empty() && block.is_only_arguments {
             file.headings.reserve(block.arguments.len());
             for &(name, span) in &block.arguments {
@@ -105,8 +104,15 @@ fn skimmed(source: &SourceFile, depth: usize) -> Option<File<'_>> {
     Some(file)
 }
 
+impl Keyed {
+    pub fn of_skimmed(block: &Skimmed<'_>) -> Keyed {
+        let has = |wanted| block.arguments.iter().any(|(name, _)| *name == wanted);
+        Keyed::by(has("count"), has("for_each"))
+    }
+}
+
 /// Only for a header that needs no check and no normalizing. Neighbours share `type_name` where they can.
-fn heading(block: &Skimmed<'_>, type_name: &mut ArcStr) -> Option<Heading> {
+pub(crate) fn heading(block: &Skimmed<'_>, type_name: &mut ArcStr) -> Option<Heading> {
     let is_plain = |label: &&str| {
         label.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
             && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))

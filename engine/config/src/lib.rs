@@ -14,6 +14,7 @@ mod gather;
 mod host_expression;
 mod module;
 mod references;
+mod revising;
 mod sampling;
 mod screen;
 mod syntax;
@@ -28,6 +29,7 @@ use nigari_values::ArcStr;
 
 use files::Reading;
 pub use files::module_files;
+pub use revising::recompile;
 pub use workers::{Crew, Workers};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -51,17 +53,22 @@ pub fn compile(
     let attempt = |reading| {
         let (mut context, mut layout) = (context::Context::new(options.clone()), Layout::new(series));
         let read = files::read_all(&files, reading, options, crew);
+        let origin = revising::Origin::of(&read, options);
         let declarations = gather::gather(read, &mut layout, &mut context, crew);
-        compiling::compile(declarations, context, crew).map(|(module, problems)| (module, problems, layout))
+        compiling::compile(declarations, context, crew)
+            .map(|(module, problems)| (module, problems, layout, origin))
     };
     // Skimming serves only text with no mistake in it. Whole files leave nothing to doubt, so this ends.
     let mut reading = Reading::Skim;
-    let (mut module, problems, layout) = loop {
+    let (mut module, problems, layout, origin) = loop {
         match attempt(reading) {
             Some(compiled) => break compiled,
             None => reading = Reading::Whole,
         }
     };
-    module.texts = describing::Texts::new(files.clone(), options.limits);
-    Compiled { module: Arc::new(module), files, layout: Arc::new(layout), problems }
+    let layout = Arc::new(layout);
+    module.texts = Arc::new(describing::Texts::new(files.clone(), options.limits));
+    module.origin = origin;
+    (module.origin.files, module.origin.layout) = (files.clone(), layout.clone());
+    Compiled { module: Arc::new(module), files, layout, problems }
 }

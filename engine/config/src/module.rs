@@ -1,14 +1,15 @@
 //! A compiled module: its declarations, each of which knows how it is evaluated.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use nigari_expressions::{Compiler, Evaluator, Expr};
 use nigari_hcl_parser::parse_expression;
 use nigari_model::description::Description;
 use nigari_model::{
-    Config, Decoding, Dependency, Excerpt, Given, HostExpression, Import, Instances, Module, Outline, Owner,
-    Problem, Provisioner, Reference, Repeat, ResourceConfig, Schema, Scope, Shared, SourceFile, Span, Symbol,
-    Turn, When,
+    Config, Decoding, Dependency, Edits, Excerpt, Given, HostExpression, Import, Instances, Module, Outline,
+    Owner, Problem, Provisioner, Reference, Repeat, ResourceConfig, Schema, Scope, Shared, SourceFile, Span,
+    Symbol, Turn, When,
 };
 use nigari_values::{ArcStr, Value};
 
@@ -24,24 +25,27 @@ use crate::blocks::rules::{self, Rule, RuleKind};
 use crate::blocks::variable::Variable;
 use crate::describing::{self, Texts};
 use crate::references::{Findings, Graph, Names, Part, Place, Resolver};
+use crate::revising::{self, List, Origin};
 
-/// Each list of declarations is parallel to the outline's.
+/// Each list of declarations is parallel to the outline's. A clone shares them all.
+#[derive(Clone)]
 pub(crate) struct HclModule {
-    pub outline: Outline,
+    pub outline: Arc<Outline>,
     pub graph: Graph,
     pub names: Arc<Names>,
-    pub variables: Vec<Variable>,
-    pub locals: Vec<Expr>,
-    pub outputs: Vec<Output>,
-    pub resources: Vec<Resource>,
-    pub calls: Vec<Call>,
-    pub providers: Vec<Provider>,
-    pub checks: Vec<Vec<Rule>>,
-    pub imports: Vec<ImportBlock>,
-    pub removals: Vec<Provisioners>,
-    pub actions: Vec<Action>,
-    pub backend: Option<Backend>,
-    pub texts: Texts,
+    pub variables: List<Variable>,
+    pub locals: List<Expr>,
+    pub outputs: List<Output>,
+    pub resources: List<Resource>,
+    pub calls: List<Call>,
+    pub providers: Arc<Vec<Provider>>,
+    pub checks: Arc<Vec<Vec<Rule>>>,
+    pub imports: Arc<Vec<ImportBlock>>,
+    pub removals: Arc<Vec<Provisioners>>,
+    pub actions: Arc<Vec<Action>>,
+    pub backend: Option<Arc<Backend>>,
+    pub texts: Arc<Texts>,
+    pub origin: Origin,
 }
 
 /// One declaration of a module, as the subject of an evaluation.
@@ -61,6 +65,10 @@ impl Subject<'_> {
 }
 
 impl HclModule {
+    pub fn behind(module: &dyn Module) -> Option<&HclModule> {
+        (module as &dyn Any).downcast_ref()
+    }
+
     fn subject(&self, owner: Owner) -> Subject<'_> {
         Subject { module: self, owner }
     }
@@ -69,6 +77,10 @@ impl HclModule {
 impl Module for HclModule {
     fn outline(&self) -> &Outline {
         &self.outline
+    }
+
+    fn edits_since(&self, earlier: &dyn Module) -> Option<Edits> {
+        revising::edits(HclModule::behind(earlier)?, self)
     }
 
     fn references(&self, owner: Owner) -> &[Reference] {

@@ -123,7 +123,8 @@ impl Anchor for Block {
 
 impl Anchor for Argument {
     fn anchor(&mut self, layout: &mut Layout, _: &mut Context) {
+        let whole = layout.anchor(self.whole());
         Shift::Back(self.name.start).expr(&mut self.expr);
-        self.name = layout.anchor(self.name);
+        self.name = Span { end: self.name.end - self.name.start, ..whole };
     }
 }

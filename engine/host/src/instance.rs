@@ -146,6 +146,7 @@ pub fn requirements(instance: &ResourceInstance) -> &Provenance {
 #[derive(Clone)]
 pub struct ProviderInstance(pub(crate) Arc<ProviderRecord>);
 
+#[derive(Clone)]
 pub struct ProviderRecord {
     pub address: String,
     pub provider: Provider,

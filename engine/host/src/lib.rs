@@ -26,6 +26,7 @@ mod evaluation;
 mod explanation;
 mod files;
 mod glue;
+mod identity;
 mod instance;
 mod lifecycle;
 mod location;
@@ -88,6 +89,7 @@ pub mod internal {
     pub use crate::diagnostic::{DiagnosticRecord, EdgeRecord, coded_error, coded_warning};
     pub use crate::explanation::{ReasonRecord, explanation};
     pub use crate::glue::{DynGlue, RequestRecord, ResponseRecord, request};
+    pub use crate::identity::{Placer, is_same_instance, is_same_provider};
     pub use crate::instance::provider_span;
     pub use crate::instance::{InstanceRecord, Notes, ProviderRecord, provider_requirements, requirements};
     pub use crate::lifecycle::{LifecycleRecord, ProvisionerRecord, TriggerRecord};

@@ -6,10 +6,10 @@ use nigari_values::PathStep;
 use crate::{Location, Value};
 
 /// A resource instance's `lifecycle` block, as data. The engine acts on it only against a [`State`](crate::State).
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lifecycle(Option<Arc<LifecycleRecord>>);
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct LifecycleRecord {
     pub create_before_destroy: Option<bool>,
     pub prevent_destroy: Option<bool>,
@@ -48,10 +48,10 @@ impl Lifecycle {
 wraps!(Lifecycle, Arc<LifecycleRecord>);
 
 /// One entry of `replace_triggered_by`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Trigger(TriggerRecord);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct TriggerRecord {
     pub address: ResourceAddress,
     pub path: Vec<PathStep>,

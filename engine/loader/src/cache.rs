@@ -1,20 +1,36 @@
 //! Compiled modules that evaluations share.
 
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use lru::LruCache;
-use nigari_config::{Crew, Options, compile};
+use nigari_config::{Crew, Options, compile, recompile};
 use nigari_model::{Compiled, Series, SourceFile};
 use nigari_values::ArcStr;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 const MAX_ENTRIES: usize = 512;
 const MAX_TEXT_BYTES: usize = 16 << 20;
 
-/// The modules that were compiled last, by their content. It forgets the one unused for longest.
-#[derive(Default)]
-pub struct ModuleCache(Mutex<Entries>);
+/// Where compiled modules come from.
+pub struct ModuleCache(Kind);
+
+enum Kind {
+    /// The modules that were compiled last, by their content. It forgets the one unused for longest.
+    Shared(Mutex<Entries>),
+    /// A workspace's: the latest version of each directory, which the next is made from, and where the first is from.
+    Latest(Mutex<FxHashMap<ArcStr, Arc<Compiled>>>, Arc<ModuleCache>),
+}
+
+impl Default for ModuleCache {
+    fn default() -> ModuleCache {
+        ModuleCache(Kind::Shared(Mutex::default()))
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 struct Entries {
     by_content: LruCache<Content, Slot, FxBuildHasher>,
@@ -40,6 +56,11 @@ struct Content {
 }
 
 impl ModuleCache {
+    /// A cache for one configuration that is being edited, whose versions then crowd nothing out of this one.
+    pub fn for_workspace(self: &Arc<ModuleCache>) -> ModuleCache {
+        ModuleCache(Kind::Latest(Mutex::default(), self.clone()))
+    }
+
     pub(crate) fn compile(
         &self,
         directory: &ArcStr,
@@ -47,10 +68,22 @@ impl ModuleCache {
         options: Options,
         crew: Crew<'_>,
     ) -> Arc<Compiled> {
+        let entries = match &self.0 {
+            Kind::Shared(entries) => entries,
+            Kind::Latest(latest, shared) => {
+                let earlier = lock(latest).get(directory).cloned();
+                let compiled = match earlier {
+                    Some(earlier) => recompile(&earlier, files, &options, crew),
+                    None => shared.compile(directory, files, options, crew),
+                };
+                lock(latest).insert(directory.clone(), compiled.clone());
+                return compiled;
+            }
+        };
         let digest = FxBuildHasher.hash_one(texts(&files).collect::<Vec<_>>());
         let content =
             Content { digest, directory: directory.clone(), options: options.clone(), files: files.clone() };
-        let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).slot(content);
+        let slot = lock(entries).slot(content);
         slot.get_or_init(|| Arc::new(compile(files, Series::fresh(), &options, crew))).clone()
     }
 }

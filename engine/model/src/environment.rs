@@ -8,6 +8,7 @@ use std::time::SystemTime;
 
 use nigari_values::{ArcStr, Type, Value};
 
+use crate::looks::{Way, digest, digest_of_io};
 use crate::outline::ProviderName;
 use crate::reach::{Reach, is_private_to_git};
 use crate::totals::Totals;
@@ -137,15 +138,20 @@ impl Environment {
 
     /// What is at `path`, which like all paths here is relative to the root module.
     pub fn kind(&self, path: &Path) -> io::Result<FileKind> {
-        let path = self.root.join(path);
-        let kind = self.files.kind(&path);
+        let whole = self.root.join(path);
+        let kind = Way::Kind.look(path, || self.files.kind(&whole), digest_of_io);
         if !matches!(kind, Ok(FileKind::Directory)) {
-            self.touch(|touched| touched.files.insert(clean_path(&path)));
+            self.touch(|touched| touched.files.insert(clean_path(&whole)));
         }
         kind
     }
 
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
+        let seen = |read: &Result<_, _>| digest(&read.as_ref().map_err(|error| format!("{error:?}")));
+        Way::Read.look(path, || self.contents(path), seen)
+    }
+
+    fn contents(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
         let too_large = |subject: &str| ReadError::TooLarge(self.limits.exceeded(Limit::FileSize, subject));
         if path == Path::new(NULL_DEVICE) {
             return Ok(Vec::new());
@@ -166,15 +172,17 @@ impl Environment {
 
     /// The names in a directory, sorted.
     pub fn list(&self, path: &Path) -> io::Result<Vec<String>> {
-        let path = self.root.join(path);
-        self.touch(|touched| touched.directories.insert(clean_path(&path)));
-        let mut names = self.files.list(&path)?;
-        names.sort();
-        Ok(names)
+        let whole = self.root.join(path);
+        self.touch(|touched| touched.directories.insert(clean_path(&whole)));
+        let sorted = |mut names: Vec<String>| {
+            names.sort();
+            names
+        };
+        Way::List.look(path, || self.files.list(&whole).map(sorted), digest_of_io)
     }
 
     pub fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
-        self.files.real_path(&self.root.join(path))
+        Way::RealPath.look(path, || self.files.real_path(&self.root.join(path)), digest_of_io)
     }
 
     /// Keeps file functions inside the root module's repository, and what is admitted later.
@@ -204,12 +212,12 @@ impl Environment {
 
     /// Whether a file function may learn what is at `path`, and the names in it.
     pub fn may_look_at(&self, path: &Path) -> bool {
-        self.reaches(path, |_| true)
+        Way::MayLookAt.look(path, || self.reaches(path, |_| true), digest)
     }
 
     /// Whether a file function may have the contents of `path`.
     pub fn may_read(&self, path: &Path) -> bool {
-        self.reaches(path, |real| !is_private_to_git(real))
+        Way::MayRead.look(path, || self.reaches(path, |real| !is_private_to_git(real)), digest)
     }
 
     fn reaches(&self, path: &Path, is_open: impl FnOnce(&Path) -> bool) -> bool {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::clean_path;
 
 /// What a path leads to, after symbolic links.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FileKind {
     /// A regular file.

@@ -12,6 +12,7 @@ mod files;
 mod limits;
 mod lines;
 mod literal;
+mod looks;
 mod module;
 pub mod module_source;
 pub mod outline;
@@ -43,8 +44,9 @@ pub use excerpt::{Enclosure, Excerpt, Turn};
 pub use files::{Confined, FileKind, Files};
 pub use limits::{Limit, Limits};
 pub use literal::Literal;
+pub use looks::Look;
 pub use module::{
-    Compiled, Config, Decoding, Dependency, Given, HostExpression, Import, InstanceKeys, Instances,
+    Compiled, Config, Decoding, Dependency, Edits, Given, HostExpression, Import, InstanceKeys, Instances,
     Lifecycle, Module, Places, Provisioner, ResourceConfig, Trigger, When,
 };
 pub use outline::{Outline, Owner, Reference, Repeat, Symbol};

@@ -1,6 +1,7 @@
 //! The one interface through which nodes see a compiled module, whatever it was written in.
 
-use std::collections::BTreeMap;
+use std::any::Any;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use nigari_values::{ArcStr, Keys, Marks, PathStep, Value};
@@ -16,8 +17,13 @@ use crate::{
 /// Each method that takes a scope is one pass of a node: it is pure, reports to the scope, and gives
 /// [`Value::ERROR`] where it failed. Its results hold no handle unless it says so. Indices are positions
 /// in the outline. A method with a default is called only for what the outline declares.
-pub trait Module: Send + Sync {
+pub trait Module: Any + Send + Sync {
     fn outline(&self) -> &Outline;
+
+    /// How it differs from an earlier version. `None` unless each number means the same declaration in both.
+    fn edits_since(&self, _earlier: &dyn Module) -> Option<Edits> {
+        None
+    }
 
     /// The references that are written in a declaration.
     fn references(&self, _owner: Owner) -> &[Reference] {
@@ -169,6 +175,17 @@ pub struct Compiled {
     pub problems: Vec<Problem>,
 }
 
+/// What an edit has done to a module that still declares the same.
+#[derive(Default)]
+pub struct Edits {
+    /// The declarations for which a method of the module may give something else, places apart.
+    pub changed: BTreeSet<Owner>,
+    /// The texts in which places have moved.
+    pub shifted: Vec<FileId>,
+    /// The same for the methods that check the whole module.
+    pub has_other_checks: bool,
+}
+
 /// What a variable receives.
 #[derive(Clone)]
 pub enum Given {
@@ -241,7 +258,7 @@ impl Default for Config {
 }
 
 /// Where the arguments and nested blocks of a body are written, in the shape of its value.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Places(pub Vec<(PathStep, Span, Places)>);
 
 impl Places {

@@ -153,7 +153,7 @@ impl Repeat {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Resource {
     pub mode: ResourceMode,
     pub type_name: ArcStr,
@@ -171,7 +171,7 @@ pub struct Resource {
 }
 
 /// What the text of a `lifecycle` block says of objects that go, so that it holds with no instance too.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Policy {
     /// `create_before_destroy` is the literal `true`.
     pub creates_first: bool,
@@ -229,7 +229,7 @@ impl std::fmt::Display for ProviderName {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ProviderUse {
     pub name: ProviderName,
     /// An instance is chosen with `[…]`.
@@ -313,6 +313,21 @@ impl Outline {
             .chain(each(self.checks.len(), Owner::Check))
             .chain(each(self.imports.len(), Owner::Import))
             .chain(each(self.removals.len(), Owner::Removed))
+    }
+
+    /// The header of a declaration, or all of a local.
+    pub fn declared_at(&self, owner: Owner) -> Span {
+        match owner {
+            Owner::Variable(at) => self.variables[at as usize].span,
+            Owner::Local(at) => self.locals[at as usize].span,
+            Owner::Output(at) => self.outputs[at as usize].span,
+            Owner::Resource(at) => self.resources[at as usize].span,
+            Owner::Call(at) => self.calls[at as usize].span,
+            Owner::Provider(at) => self.providers[at as usize].span,
+            Owner::Check(at) => self.checks[at as usize].span,
+            Owner::Import(at) => self.imports[at as usize].span,
+            Owner::Removed(at) => self.removals[at as usize].span,
+        }
     }
 
     /// The provider that a local name stands for in this module.

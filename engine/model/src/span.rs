@@ -25,8 +25,8 @@ pub struct Span {
 #[derive(Debug, Default)]
 pub struct Layout {
     series: Series,
-    /// By the number of the text: its file, and its first byte there.
-    starts: Vec<(Series, u32)>,
+    /// By the number of the text: its file, and where it starts and ends there.
+    starts: Vec<(Series, u32, u32)>,
 }
 
 impl Series {
@@ -55,21 +55,42 @@ impl Layout {
         Layout { series, starts: Vec::new() }
     }
 
-    pub(crate) fn series(&self) -> Series {
+    pub fn series(&self) -> Series {
         self.series
+    }
+
+    /// Each text, with the span that it takes in its file.
+    pub fn texts(&self) -> impl Iterator<Item = (FileId, Span)> {
+        (0..).zip(&self.starts).map(|(number, &(file, start, end))| {
+            (FileId { series: self.series, number }, Span { file: FileId::of_file(file), start, end })
+        })
+    }
+
+    pub fn is_numbered_as(&self, other: &Layout) -> bool {
+        (self.series, self.starts.len()) == (other.series, other.starts.len())
+    }
+
+    /// The layout once the text at `span` has grown, or shrunk, to `end`.
+    pub fn resized(&self, span: Span, end: u32) -> Layout {
+        let moved = |file, byte| {
+            if file == span.file.series && byte >= span.end { byte - span.end + end } else { byte }
+        };
+        let starts =
+            self.starts.iter().map(|&(file, start, end)| (file, moved(file, start), moved(file, end)));
+        Layout { series: self.series, starts: starts.collect() }
     }
 
     /// Makes a text of its own start where a span of a file does, and gives that span in the new text.
     pub fn anchor(&mut self, in_file: Span) -> Span {
         let file = FileId { series: self.series, number: self.starts.len() as u32 };
-        self.starts.push((in_file.file.series, in_file.start));
+        self.starts.push((in_file.file.series, in_file.start, in_file.end));
         Span { file, start: 0, end: in_file.end.saturating_sub(in_file.start) }
     }
 
     /// The same bytes as a span of their file. One that is in none of these declarations stays as it is.
     pub fn in_file(&self, span: Span) -> Span {
         match self.starts.get(span.file.number as usize).filter(|_| span.file.series == self.series) {
-            Some(&(file, first)) => Span {
+            Some(&(file, first, _)) => Span {
                 file: FileId::of_file(file),
                 start: first.saturating_add(span.start),
                 end: first.saturating_add(span.end),

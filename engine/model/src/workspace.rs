@@ -4,6 +4,7 @@ use std::io::ErrorKind::{NotADirectory, NotFound};
 
 use nigari_values::{ArcStr, literal};
 
+use crate::looks::{Way, digest};
 use crate::{Environment, ReadError};
 
 const DEFAULT: ArcStr = literal!("default");
@@ -16,7 +17,8 @@ impl Environment {
 
     /// The error is a sentence. It quotes nothing of the file, which may be a link to anything.
     pub fn workspace(&self) -> Result<ArcStr, String> {
-        self.workspace.get_or_init(|| self.selected_workspace()).clone()
+        let name = || self.workspace.get_or_init(|| self.selected_workspace()).clone();
+        Way::Workspace.look(&self.data_directory, name, digest)
     }
 
     fn selected_workspace(&self) -> Result<ArcStr, String> {

@@ -30,7 +30,7 @@ impl Value {
 
 impl Marks {
     pub fn is_identical(&self, other: &Marks) -> bool {
-        self.flags == other.flags && self.provenance.has_same_members(&other.provenance)
+        self.flags == other.flags && self.provenance.is_identical(&other.provenance)
     }
 }
 

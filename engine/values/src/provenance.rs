@@ -6,6 +6,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+/// Many values may share one large set, and each of them may be compared.
+const MOST_COMPARED: usize = 1 << 14;
+
 /// What a value can derive from: a resource instance, or a reference that is being explained.
 pub type Origin = dyn Any + Send + Sync;
 
@@ -136,24 +139,27 @@ impl Provenance {
         unvisited_members(self).into_iter().collect()
     }
 
-    /// Whether the two have the same members, in whatever order and however they were joined. O(1) for a clone.
-    pub fn has_same_members(&self, other: &Provenance) -> bool {
-        self.identity() == other.identity()
-            || self.has_failure() == other.has_failure() && self.members() == other.members()
-    }
-
-    /// The identity of each member, and whether it is tentative. One may be there in both ways.
-    fn members(&self) -> FxHashSet<(usize, bool)> {
-        let (mut members, mut visited) = (FxHashSet::default(), FxHashSet::default());
-        let mut unvisited = vec![(self, false)];
-        while let Some((next, is_tentative)) = unvisited.pop() {
-            if let Some(Node::Leaf(_)) = next.0.as_deref() {
-                members.insert((next.identity(), is_tentative));
-            } else if visited.insert((next.identity(), is_tentative)) {
-                unvisited.extend(next.parts().iter().map(|part| (part, is_tentative || next.is_tentative())));
+    /// Whether the two were joined from the same members in the same way, and so list them in the same order.
+    /// O(1) for a clone. It says no sooner than compare very many parts that the two do not share.
+    pub fn is_identical(&self, other: &Provenance) -> bool {
+        let (mut unvisited, mut next, mut parts) = (Vec::new(), Some((self, other)), 0);
+        while let Some((one, other)) = next {
+            if one.identity() != other.identity() {
+                let kinds = [one, other].map(|it| it.0.as_deref().map(std::mem::discriminant));
+                let is_leaf = matches!(one.0.as_deref(), Some(Node::Leaf(_)));
+                parts += one.parts().len();
+                if kinds[0] != kinds[1]
+                    || is_leaf
+                    || one.parts().len() != other.parts().len()
+                    || parts > MOST_COMPARED
+                {
+                    return false;
+                }
+                unvisited.extend(one.parts().iter().zip(other.parts()));
             }
+            next = unvisited.pop();
         }
-        members
+        true
     }
 
     /// The sets that it was made of.

@@ -6,7 +6,8 @@ use nigari_host::Pending;
 use nigari_host::diff::Diff;
 use nigari_host::internal::{DynModuleSources, pending, source_request};
 use nigari_loader::{Loader, ModuleCache, Package, SourceAnswer, SourceRequest, Workers};
-use nigari_questions::{HostRuntime, Setup, Threads};
+use nigari_model::Configuration;
+use nigari_questions::{HostRuntime, Live, Resumed, Setup, Threads};
 
 use crate::{Evaluation, Options};
 
@@ -18,6 +19,11 @@ pub struct Engine {
     threads: Arc<Threads>,
     cache: Arc<ModuleCache>,
     workers: Arc<Workers>,
+}
+
+pub(crate) struct Lasting {
+    live: Live,
+    cache: Arc<ModuleCache>,
 }
 
 impl Engine {
@@ -37,7 +43,33 @@ impl Engine {
     ///
     /// The host's futures run on the tokio runtime that this is called from, or else on one of the engine's.
     pub fn evaluate(&self, options: Options) -> Evaluation {
-        let runtime = self.threads.host_runtime();
+        self.evaluate_on(options, self.threads.host_runtime())
+    }
+
+    fn evaluate_on(&self, options: Options, runtime: HostRuntime) -> Evaluation {
+        let (setup, load) = self.prepare(options, self.cache.clone(), runtime);
+        self.threads.start(setup, load)
+    }
+
+    /// What a workspace keeps for as long as its options stay.
+    pub(crate) fn lasting(&self) -> Lasting {
+        Lasting { live: self.threads.live(), cache: Arc::new(self.cache.for_workspace()) }
+    }
+
+    /// Starts a workspace's next evaluation.
+    pub(crate) fn resume(&self, options: Options, lasting: &mut Lasting) -> Resumed {
+        let (engine, runtime) = (self.clone(), self.threads.host_runtime());
+        let (setup, load) = self.prepare(options.clone(), lasting.cache.clone(), runtime.clone());
+        let afresh = move || engine.evaluate_on(options.clone(), runtime.clone());
+        self.threads.resume(&mut lasting.live, setup, load, afresh)
+    }
+
+    fn prepare(
+        &self,
+        options: Options,
+        cache: Arc<ModuleCache>,
+        runtime: HostRuntime,
+    ) -> (Setup, impl FnOnce() -> Configuration + Send + use<>) {
         let environment = Arc::new(options.environment());
         let overrides = options.all_overrides();
         let Options {
@@ -51,7 +83,7 @@ impl Engine {
             ..
         } = options;
         let load = {
-            let (environment, cache, runtime) = (environment.clone(), self.cache.clone(), runtime.clone());
+            let (environment, runtime) = (environment.clone(), runtime.clone());
             let workers = self.workers.clone();
             move || {
                 let find_sources = &|requests: &[SourceRequest<'_>]| match &module_sources {
@@ -69,10 +101,7 @@ impl Engine {
                 .load()
             }
         };
-        self.threads.start(
-            Setup { environment, glue, providers, functions, overrides, basis, concurrency, runtime },
-            load,
-        )
+        (Setup { environment, glue, providers, functions, overrides, basis, concurrency, runtime }, load)
     }
 
     /// Tells what the edit from `before` to `after` will do. `None` is a side on which the stack does not exist.

@@ -8,7 +8,6 @@ use nigari_values::{Flags, Marks, Value};
 
 use super::{dependencies, done, hypothetical, module_call, resource};
 use crate::doubt::Doubt;
-use crate::name::declared_at;
 use crate::{Answer, Family, FamilyKind, Finding, Frame, Group, Pass, Question, family};
 
 pub fn answer(
@@ -112,7 +111,7 @@ impl Expansion<'_> {
         kind: impl FnOnce(usize) -> FamilyKind,
     ) -> Result<Arc<Family>, Waiting> {
         self.add(1, (1, resources_each), pass, |nodes| Group::Instances {
-            frame: self.frame.clone(),
+            frame: self.frame.stored().clone(),
             block: self.block,
             family: self.family(kind(nodes.len()), nodes),
         })
@@ -130,7 +129,7 @@ impl Expansion<'_> {
         let (nodes, mut family) = (units.saturating_mul(size.0), None);
         if nodes as u64 > limits.get(Limit::Nodes) {
             let argument = self.frame.repeat(self.block).argument();
-            let span = argument.map_or(declared_at(self.frame.outline(), self.block), |(_, span)| span);
+            let span = argument.map_or(self.frame.outline().declared_at(self.block), |(_, span)| span);
             let problem = limits.exceeded(Limit::Nodes, "This block has so many instances that it").at(span);
             pass.effects.finding = Some(Finding::Oversized(Box::new(problem)));
         } else if units == 0 {

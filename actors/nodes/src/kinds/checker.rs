@@ -6,7 +6,7 @@ use nigari_runtime::Waiting;
 
 use super::hypothetical;
 use super::schema::{self, Lookup};
-use crate::{Answer, Finding, Name, Pass, Standalone};
+use crate::{Answer, Finding, Name, Pass, Revision, Standalone};
 
 struct Checker {
     module: usize,
@@ -59,6 +59,10 @@ impl Standalone for Checker {
 
     fn name(&self) -> Name {
         Name { module: self.address.clone(), ..Name::default() }
+    }
+
+    fn is_outdated(&self, revision: &Revision) -> bool {
+        revision.has_other_checks(self.module)
     }
 
     fn is_hypothetical(&self) -> bool {

@@ -36,6 +36,16 @@ impl Done {
         Done::passing_on(value.deep_marks())
     }
 
+    pub(crate) fn is_same(&self, other: &Done) -> bool {
+        let Done { flags, instances, implied, given, passed_on } = self;
+        let others = [&other.instances, &other.implied, &other.given, &other.passed_on];
+        *flags == other.flags
+            && [instances, implied, given, passed_on]
+                .iter()
+                .zip(others)
+                .all(|(one, other)| one.is_identical(other))
+    }
+
     fn passing_on(marks: Marks) -> Done {
         Done { flags: marks.tracking().flags, passed_on: marks.provenance, ..Done::default() }
     }

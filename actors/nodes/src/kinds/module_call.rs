@@ -13,7 +13,7 @@ use crate::{Answer, Family, FamilyKind, Frame, Group, Origin, Pass, key_at};
 pub fn expand(call: u32, mut expansion: Expansion<'_>, pass: &mut Pass<'_>) -> Result<Arc<Family>, Waiting> {
     let (caller, id) = (expansion.frame, pass.id());
     let child = match &caller.tree.calls[call as usize] {
-        BoundCall::Loaded { child, .. } => child,
+        BoundCall::Loaded { child, .. } => &pass.loaded.modules[&child.id].stored,
         BoundCall::Missing { is_error } => {
             expansion.marks.flags |= if *is_error { Flags::ERROR } else { Flags::NONE };
             if pass.environment().is_traced {
@@ -34,7 +34,7 @@ pub fn expand(call: u32, mut expansion: Expansion<'_>, pass: &mut Pass<'_>) -> R
     }
     let (each, overrides) = (Frame::shape(outline, 1).each, &pass.loaded.overrides);
     let frame = |position: usize, all: Nodes| {
-        let origin = Origin::Call { caller: caller.clone(), call, keys: keys.clone(), position };
+        let origin = Origin::Call { caller: caller.stored().clone(), call, keys: keys.clone(), position };
         let address = caller.address.child(&declared.name, key_at(keys, position));
         let mut frame = Frame::new(child.clone(), address, origin, all.slice(position * each, each));
         (frame.marks, frame.waits_for) = (marks.clone(), waits_for.clone());

@@ -11,7 +11,7 @@ use nigari_values::{Flags, Value};
 
 use super::host_reply::{self, Whereabouts};
 use super::schema::{self, Lookup};
-use crate::{Answer, Finding, Member, Name, Node, Pass, Standalone};
+use crate::{Answer, Finding, Member, Name, Node, Pass, Revision, Standalone};
 
 pub fn answer(member: Member<'_>, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
     let frame = member.frame;
@@ -60,6 +60,10 @@ pub fn implied(source: &ProviderSource, bare: &Arc<ProviderRecord>, pass: &Pass<
 impl Standalone for Implied {
     fn answer(&self, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
         empty(&self.0, &self.1, pass)
+    }
+
+    fn is_outdated(&self, _: &Revision) -> bool {
+        false
     }
 
     fn name(&self) -> Name {

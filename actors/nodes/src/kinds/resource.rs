@@ -20,7 +20,7 @@ pub fn expand(index: u32, expansion: Expansion<'_>, pass: &mut Pass<'_>) -> Resu
         return Ok(expansion.family(kind, Nodes::default()));
     }
     expansion.instances(1, pass, |count| {
-        let (address, declaration) = (frame.resource_address(index), (frame.tree.clone(), index));
+        let (address, declaration) = (frame.resource_address(index), (frame.stored().tree.clone(), index));
         let origins: SmallVec<_> =
             (0..count).map(|at| Provenance::of(address.with_key(key_at(keys, at)))).collect();
         FamilyKind::Resource { address, all: origins.iter().cloned().collect(), origins, declaration }

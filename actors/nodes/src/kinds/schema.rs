@@ -8,7 +8,7 @@ use nigari_host::internal::schema_request;
 use nigari_model::{Code, ModuleTree, Problem, ProviderSource, ResourceMode, Schema, Span};
 use nigari_runtime::Waiting;
 
-use crate::{Answer, HostCall, HostReply, Name, Pass, Question, Standalone};
+use crate::{Answer, HostCall, HostReply, Name, Pass, Question, Revision, Standalone};
 
 pub enum Lookup {
     BuiltIn(&'static Arc<Schema>),
@@ -109,6 +109,10 @@ impl Standalone for SchemaOf {
             return Ok(failed);
         }
         Ok(reply.map_or(failed, Answer::Host))
+    }
+
+    fn is_outdated(&self, _: &Revision) -> bool {
+        false
     }
 
     fn name(&self) -> Name {

@@ -1,6 +1,6 @@
 //! Which declaration refers to which.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use nigari_model::outline::ProviderUse;
 use nigari_model::{Outline, Owner, Reference, Symbol, components};
@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Use;
+use crate::revising::List;
 
 /// The kinds of owner that can be waited for, and so can be part of a loop, come first.
 const AWAITED_KINDS: usize = 5;
@@ -20,16 +21,16 @@ pub(crate) struct Reads {
     pub uses: Box<[(u32, Use)]>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Graph {
     /// For each kind of owner, by number; and last, what has no owner.
-    reads: [Vec<Reads>; UNOWNED + 1],
+    reads: [List<Reads>; UNOWNED + 1],
     /// Each use as its resource, and its kind, owner and position in `reads`. Sorted.
-    uses: OnceLock<Vec<[u32; 4]>>,
+    uses: Arc<OnceLock<Vec<[u32; 4]>>>,
     /// A resource or call, and a provider configuration of this module that it uses.
     provider_uses: Vec<(Owner, Owner)>,
-    components: OnceLock<Vec<u32>>,
-    fixed_locals: OnceLock<Vec<bool>>,
+    components: Arc<OnceLock<Vec<u32>>>,
+    fixed_locals: Arc<OnceLock<Vec<bool>>>,
 }
 
 fn kind_and_position(owner: Owner) -> (usize, usize) {
@@ -50,12 +51,12 @@ fn kind_and_position(owner: Owner) -> (usize, usize) {
 impl Graph {
     /// Takes what all the declarations of one kind read.
     pub fn add(&mut self, kind: fn(u32) -> Owner, reads: Vec<Reads>) {
-        self.reads[kind_and_position(kind(0)).0] = reads;
+        self.reads[kind_and_position(kind(0)).0] = reads.into();
     }
 
     /// Takes the paths that are read by blocks which are only checked.
     pub fn add_unowned(&mut self, uses: Vec<(u32, Use)>) {
-        self.reads[UNOWNED] = vec![Reads { references: Box::default(), uses: uses.into() }];
+        self.reads[UNOWNED] = vec![Reads { references: Box::default(), uses: uses.into() }].into();
     }
 
     /// A block waits for its provider's configuration, though none of its expressions refers to it.
@@ -75,6 +76,32 @@ impl Graph {
     pub fn of(&self, owner: Owner) -> &[Reference] {
         let (kind, position) = kind_and_position(owner);
         self.reads[kind].get(position).map_or(&[], |reads| &reads.references)
+    }
+
+    /// Takes what one declaration reads after an edit, and forgets only what that bears on.
+    pub fn replace(&mut self, owner: Owner, reads: Reads) -> Option<()> {
+        let (earlier, (kind, position)) = (self.clone(), kind_and_position(owner));
+        self.reads[kind].replace(position, reads)?;
+        if !self.has_same_uses(&earlier, owner) {
+            self.uses = Arc::default();
+        }
+        if !self.has_same_edges(&earlier, [owner].into_iter()) {
+            (self.components, self.fixed_locals) = Default::default();
+        }
+        Some(())
+    }
+
+    pub fn has_same_uses(&self, other: &Graph, owner: Owner) -> bool {
+        let (kind, position) = kind_and_position(owner);
+        let [own, others] = [self, other].map(|graph| &graph.reads[kind][position].uses);
+        own.len() == others.len() && own.iter().zip(others).all(|(a, b)| a.0 == b.0 && a.1.is_like(&b.1))
+    }
+
+    /// Whether the two are the same graph, given that only `owners` may differ.
+    pub fn has_same_edges(&self, other: &Graph, mut owners: impl Iterator<Item = Owner>) -> bool {
+        let symbol = |reference: &Reference| reference.symbol;
+        self.provider_uses == other.provider_uses
+            && owners.all(|owner| self.of(owner).iter().map(symbol).eq(other.of(owner).iter().map(symbol)))
     }
 
     /// The paths that the module reads from a resource.
@@ -119,13 +146,13 @@ impl Graph {
 
     fn node(&self, owner: Owner) -> usize {
         let (kind, position) = kind_and_position(owner);
-        self.reads[..kind].iter().map(Vec::len).sum::<usize>() + position
+        self.reads[..kind].iter().map(List::len).sum::<usize>() + position
     }
 
     fn components(&self) -> &[u32] {
         self.components.get_or_init(|| {
             let target = |reference: &Reference| self.node(reference.symbol.into()) as u32;
-            let owners = self.reads[..AWAITED_KINDS].iter().flatten();
+            let owners = self.reads[..AWAITED_KINDS].iter().flat_map(List::iter);
             let mut edges: Vec<SmallVec<[u32; 4]>> =
                 owners.map(|reads| reads.references.iter().map(target).collect()).collect();
             for (user, provider) in &self.provider_uses {

@@ -38,7 +38,7 @@ pub(crate) struct Names {
     pub(super) suggestions: Suggestions,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct ResourceShape {
     pub keyed: Keyed,
     /// The `check` block that it sits in.
@@ -46,6 +46,32 @@ pub(crate) struct ResourceShape {
 }
 
 impl Names {
+    /// Whether a text with the same gaps compiles to the same against both.
+    pub fn is_same(&self, other: &Names) -> bool {
+        fn parts(names: &Names) -> impl PartialEq {
+            let Names {
+                variables,
+                locals,
+                calls,
+                resources,
+                shapes,
+                call_keys,
+                providers,
+                skipped,
+                lacks_file,
+                unknown_kinds,
+                unknown_names,
+                actions,
+                is_lenient,
+                gaps: _,
+                suggestions: _,
+            } = names;
+            let declared = (variables, locals, calls, resources, shapes, call_keys, providers, actions);
+            (declared, skipped, lacks_file, unknown_kinds, unknown_names, is_lenient)
+        }
+        parts(self) == parts(other)
+    }
+
     pub fn resource(&self, mode: ResourceMode, type_name: &ArcStr, name: &ArcStr) -> Option<u32> {
         self.resources.get(&(mode, type_name.clone(), name.clone())).copied()
     }

@@ -15,6 +15,7 @@ pub(crate) struct Use {
     pub is_dormant: bool,
 }
 
+#[derive(PartialEq)]
 enum Part {
     Attribute(ArcStr),
     Key(ArcStr),
@@ -33,6 +34,12 @@ impl Use {
         let parts: SmallVec<_> =
             steps.iter().map_while(|step| Some((part(step)?, file.span(step.span)))).collect();
         (!parts.is_empty()).then_some(Use { parts, is_dormant: false })
+    }
+
+    /// Whether it is the same path, wherever it is written.
+    pub fn is_like(&self, other: &Use) -> bool {
+        self.is_dormant == other.is_dormant
+            && self.parts.iter().map(|it| &it.0).eq(other.parts.iter().map(|it| &it.0))
     }
 
     /// Why an instance of type `ty` cannot have this path.

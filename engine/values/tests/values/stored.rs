@@ -142,7 +142,8 @@ fn strict_equality_sees_what_the_language_does_not() {
         assert!(deep_x.same(&deep_y) && !x.is_identical(&y) && !deep_x.is_identical(&deep_y), "{x} and {y}");
     }
     let both = |first: &Provenance, second: &Provenance| from(first).marked(&second.clone().into());
-    assert!(both(&one, &two).is_identical(&both(&two, &one)));
+    assert!(both(&one, &two).is_identical(&both(&one, &two)));
+    assert!(!both(&one, &two).is_identical(&both(&two, &one)));
 }
 
 proptest! {

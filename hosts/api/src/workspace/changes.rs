@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Diagnostic, ResourceAddress, ResourceInstance};
+use nigari_host::internal::Placer;
+use nigari_questions::{Delta, Instances};
+
+use crate::{Diagnostic, Error, ResourceAddress, ResourceInstance};
 
 /// What an [`Update`](crate::Update) found, against the last one whose changes were given. A clone is O(1).
 #[derive(Clone)]
@@ -59,24 +62,46 @@ impl fmt::Debug for Changes {
 #[derive(Default)]
 pub(super) struct Baseline {
     instances: HashMap<ResourceAddress, ResourceInstance>,
+    /// What gives them the places that they had then.
+    placer: Option<Placer>,
+    is_in_step: bool,
 }
 
 impl Baseline {
-    pub fn advance(&mut self, plan: &crate::Plan, nodes_run: usize) -> Changes {
-        let mut record = Record { diagnostics: plan.diagnostics().to_vec(), nodes_run, ..Record::default() };
-        let mut before = std::mem::take(&mut self.instances);
-        for instance in plan.resources() {
-            let previous = before.remove(instance.address());
-            if previous.as_ref().is_none_or(|previous| differ(previous, instance)) {
-                record.instances.push(instance.clone());
-                record.previous.extend(previous.map(|it| (it.address().clone(), it)));
+    pub fn advance(&mut self, delta: Delta) -> Result<Changes, Error> {
+        let (instances, nodes_run) = delta.take_instances(&mut self.is_in_step)?;
+        let mut news = match instances {
+            Instances::Some(news) => news,
+            Instances::All(all) => {
+                let mut news = HashMap::<_, _>::from_iter(self.instances.keys().map(|it| (it.clone(), None)));
+                news.extend(all.into_iter().map(|it| (it.address().clone(), Some(it))));
+                news.into_iter().collect()
             }
-            self.instances.insert(instance.address().clone(), instance.clone());
+        };
+        news.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut then = std::mem::replace(&mut self.placer, delta.placer());
+        let mut record = Record { diagnostics: delta.diagnostics, nodes_run, ..Record::default() };
+        for (address, instance) in news {
+            let previous = match &instance {
+                Some(instance) => self.instances.insert(address.clone(), instance.clone()),
+                None => self.instances.remove(&address),
+            };
+            match (instance, &previous) {
+                (None, None) => {}
+                (Some(instance), Some(previous)) if !differ(previous, &instance) => continue,
+                (Some(instance), _) => record.instances.push(placed(instance, &mut self.placer)),
+                (None, Some(_)) => record.removed.push(address.clone()),
+            }
+            record.previous.extend(previous.map(|it| (address, placed(it, &mut then))));
         }
-        record.removed.extend(before.keys().cloned());
-        record.removed.sort();
-        record.previous.extend(before);
-        Changes(Arc::new(record))
+        Ok(Changes(Arc::new(record)))
+    }
+}
+
+fn placed(instance: ResourceInstance, placer: &mut Option<Placer>) -> ResourceInstance {
+    match placer {
+        Some(placer) => placer.instance(instance),
+        None => instance,
     }
 }
 

@@ -10,22 +10,26 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use nigari_host::internal::pending;
 use nigari_model::clean_path;
+use nigari_questions::Resumed;
 
 use self::changes::Baseline;
 pub use self::changes::Changes;
 pub(crate) use self::overlay::{Overlay, Written};
+use crate::engine::Lasting;
 use crate::{Engine, Evaluation, Options, Pending, Value};
 
 /// A configuration that is being edited. Change its files or variables, then [`update`](Workspace::update).
 ///
-/// Each update gives what a fresh evaluation would. Dropping the workspace cancels its last update.
+/// Each update gives what a fresh evaluation would, but runs only the nodes that the edits reach.
+/// Dropping the workspace cancels its last update.
 pub struct Workspace {
     engine: Engine,
     options: Options,
     written: Written,
     variables: BTreeMap<String, Setting>,
     baseline: Arc<Mutex<Baseline>>,
-    last: Option<Evaluation>,
+    lasting: Lasting,
+    has_new_options: bool,
 }
 
 enum Setting {
@@ -42,7 +46,8 @@ impl Workspace {
             written: Written::new(),
             variables: BTreeMap::new(),
             baseline: Arc::default(),
-            last: None,
+            lasting: engine.lasting(),
+            has_new_options: false,
         }
     }
 
@@ -80,7 +85,7 @@ impl Workspace {
 
     /// Changes anything else. The written files and the set variables stay, and the next update runs every node.
     pub fn set_options(&mut self, options: Options) {
-        self.options = options;
+        (self.options, self.has_new_options) = (options, true);
     }
 
     /// Starts to evaluate the configuration as it is now, and returns at once. It reads the files again, so it
@@ -89,26 +94,24 @@ impl Workspace {
     /// It cancels the update before. The plans, values and diagnostics which that one has given stay valid.
     /// The host's futures run where they do for [`Engine::evaluate`].
     pub fn update(&mut self) -> Update {
-        self.last.take().inspect(Evaluation::cancel);
+        if std::mem::take(&mut self.has_new_options) {
+            self.lasting = self.engine.lasting();
+        }
         let mut options = self.options.clone();
         options.written.clone_from(&self.written);
         let options = self.variables.iter().fold(options, |options, (name, setting)| match setting {
             Setting::Value(value) => options.variable(name, value.clone()),
             Setting::Text(text) => options.variable_text(name, text),
         });
-        let evaluation = self.engine.evaluate(options);
-        self.last = Some(evaluation.clone());
-        Update { evaluation, baseline: self.baseline.clone(), changes: Arc::default() }
+        Update {
+            resumed: self.engine.resume(options, &mut self.lasting),
+            baseline: self.baseline.clone(),
+            changes: Arc::default(),
+        }
     }
 
     fn whole_path(&self, path: &Path) -> PathBuf {
         clean_path(&self.options.root().join(path))
-    }
-}
-
-impl Drop for Workspace {
-    fn drop(&mut self) {
-        self.last.take().inspect(Evaluation::cancel);
     }
 }
 
@@ -123,7 +126,7 @@ impl fmt::Debug for Workspace {
 /// A [`Workspace`] as it was at one moment. Like any evaluation, it does only what it is asked for.
 #[derive(Clone)]
 pub struct Update {
-    evaluation: Evaluation,
+    resumed: Resumed,
     baseline: Arc<Mutex<Baseline>>,
     changes: Arc<OnceLock<Changes>>,
 }
@@ -131,26 +134,27 @@ pub struct Update {
 impl Update {
     /// It answers every question, until the next update cancels it.
     pub fn evaluation(&self) -> &Evaluation {
-        &self.evaluation
+        &self.resumed.evaluation
     }
 
     /// Checks everything, and tells how it differs from the last update that answered this. So no change is
-    /// lost with an update that is cancelled, or that is never asked.
+    /// lost with an update that is cancelled, or that is never asked. It builds no plan, so its cost follows the edit.
     pub fn changes(&self) -> Pending<Changes> {
-        let (update, plan) = (self.clone(), self.evaluation.plan());
+        let update = self.clone();
         pending(async move {
             if let Some(changes) = update.changes.get() {
                 return Ok(changes.clone());
             }
-            let (plan, passes) = (plan.await?, update.evaluation.progress().passes);
+            let delta = update.resumed.delta().await?;
             let mut baseline = update.baseline.lock().unwrap_or_else(PoisonError::into_inner);
-            Ok(update.changes.get_or_init(|| baseline.advance(&plan, passes)).clone())
+            let changes = update.changes.get().cloned().map_or_else(|| baseline.advance(delta), Ok)?;
+            Ok(update.changes.get_or_init(|| changes).clone())
         })
     }
 }
 
 impl fmt::Debug for Update {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_tuple("Update").field(&self.evaluation).finish()
+        out.debug_tuple("Update").field(self.evaluation()).finish()
     }
 }

@@ -1,0 +1,297 @@
+//! A root module, a child and a grandchild, of random declarations that mostly refer to one another.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+
+const FOLDERS: [&str; 3] = ["", "child/", "child/inner/"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Variable,
+    Local,
+    Resource,
+    Call,
+    Output,
+    Provider,
+    Check,
+    /// `terraform`, `moved` and `import` blocks.
+    Other,
+}
+
+const USUAL: [(Kind, usize); 5] =
+    [(Kind::Variable, 2), (Kind::Local, 4), (Kind::Resource, 4), (Kind::Call, 2), (Kind::Output, 2)];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Repeat {
+    Once,
+    Count,
+    ForEach,
+}
+
+struct Declaration {
+    kind: Kind,
+    number: usize,
+    repeat: Repeat,
+    /// Those that come earlier are the ones that it mostly reads, so that cycles come and go.
+    rank: u32,
+    text: String,
+    file: &'static str,
+}
+
+pub struct Project {
+    modules: [Vec<Declaration>; 3],
+    others: BTreeMap<String, String>,
+}
+
+fn one_of<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())].clone()
+}
+
+fn rarely(rng: &mut Rng, odds: u8, text: impl FnOnce(&mut Rng) -> String) -> String {
+    if rng.u8(..odds) == 0 { text(rng) } else { String::new() }
+}
+
+/// The last resource of a module is of a provider that is not built in.
+fn resource(number: usize) -> String {
+    format!("{}.r{number}", if number == 3 { "acme_thing" } else { "terraform_data" })
+}
+
+impl Project {
+    pub fn random(rng: &mut Rng) -> Project {
+        let mut project =
+            Project { modules: Default::default(), others: [("note.txt".into(), "1".into())].into() };
+        for module in 0..3 {
+            for (kind, count) in USUAL.into_iter().filter(|(kind, _)| *kind != Kind::Call || module < 2) {
+                (0..count - usize::from(kind == Kind::Call && module == 1))
+                    .for_each(|it| project.add(module, kind, it, rng));
+            }
+            (0..project.modules[module].len()).for_each(|at| project.rewrite(module, at, rng));
+        }
+        project
+    }
+
+    pub fn files(&self) -> BTreeMap<String, String> {
+        let mut files = self.others.clone();
+        for (folder, declarations) in FOLDERS.iter().zip(&self.modules) {
+            for it in declarations {
+                *files.entry(format!("{folder}{}", it.file)).or_default() += &it.text;
+            }
+        }
+        files
+    }
+
+    pub fn edit(&mut self, rng: &mut Rng) {
+        let module = one_of(rng, &[0, 0, 1, 1, 2]);
+        let count = self.modules[module].len();
+        let at = rng.usize(..count);
+        let Declaration { kind, ref mut text, .. } = self.modules[module][at];
+        match rng.u8(..40) {
+            0..3 => text.insert_str(0, "# above\n"),
+            3..6 => *text = text.replacen(" = ", " = /* within */ ", 1),
+            6..9 => {
+                self.modules[module][at].file = one_of(rng, &["a.tf", "b.tf"]);
+                self.modules[module].swap(at, rng.usize(..count));
+            }
+            9..12 => {
+                let kinds =
+                    [Kind::Local, Kind::Resource, Kind::Provider, Kind::Check, Kind::Other, Kind::Call];
+                let (kind, number) = (one_of(rng, &kinds[..if module < 2 { 6 } else { 5 }]), rng.usize(..5));
+                let number = if kind == Kind::Provider { 0 } else { number };
+                if !self.modules[module].iter().any(|it| (it.kind, it.number) == (kind, number)) {
+                    self.add(module, kind, number, rng);
+                    self.rewrite(module, count, rng);
+                }
+            }
+            12 if count > 8 && kind != Kind::Variable => _ = self.modules[module].remove(at),
+            13 => {
+                self.modules[module][at].repeat =
+                    one_of(rng, &[Repeat::Once, Repeat::Count, Repeat::ForEach]);
+                self.rewrite(module, at, rng);
+            }
+            14..18 => {
+                let digit = rng.u8(..3);
+                let (path, text) = match rng.u8(..6) {
+                    0 | 1 => (
+                        "terraform.tfvars",
+                        format!("{}v1 = {}\n", "\n".repeat(digit.into()), one_of(rng, &["1", "[]"])),
+                    ),
+                    2 => ("child/override.tf", format!("locals {{\n  l0 = {digit}\n}}\n")),
+                    3 => {
+                        ("c.tf.json", format!(r#"{{"output": {{"j": {{"value": "${{local.l{digit}}}"}}}}}}"#))
+                    }
+                    _ => ("note.txt", digit.to_string()),
+                };
+                match rng.u8(..4) {
+                    0 => self.others.remove(path),
+                    _ => self.others.insert(path.into(), text),
+                };
+            }
+            18 if rng.bool() => *text = text.replacen(" = ", " = * ", 1),
+            19..22 => {
+                let is_broken = |it: &Declaration| it.text.contains(" * ") && it.text.contains("= ");
+                for module in 0..3 {
+                    let broken = self.modules[module].iter().position(is_broken);
+                    broken.into_iter().for_each(|at| self.rewrite(module, at, rng));
+                }
+            }
+            22..27 => *text = text.replacen(" 1", " 2", 1).replacen(" 0", " 1", 1),
+            _ => self.rewrite(module, at, rng),
+        }
+    }
+
+    fn add(&mut self, module: usize, kind: Kind, number: usize, rng: &mut Rng) {
+        let repeat = one_of(rng, &[Repeat::Once, Repeat::Once, Repeat::Count, Repeat::ForEach]);
+        let rank = match kind {
+            Kind::Variable => 0,
+            Kind::Output | Kind::Check => u32::MAX,
+            _ => rng.u32(1..),
+        };
+        let file = one_of(rng, &["a.tf", "b.tf"]);
+        self.modules[module].push(Declaration { kind, number, repeat, rank, text: String::new(), file });
+    }
+
+    fn rewrite(&mut self, module: usize, at: usize, rng: &mut Rng) {
+        let all = &self.modules[module];
+        self.modules[module][at].text = Writer { all, own: &all[at], module }.declaration(rng);
+    }
+}
+
+struct Writer<'a> {
+    all: &'a [Declaration],
+    own: &'a Declaration,
+    module: usize,
+}
+
+impl Writer<'_> {
+    fn declaration(&self, rng: &mut Rng) -> String {
+        let (number, value) = (self.own.number, self.expression(rng, 2));
+        let rule = |rng: &mut Rng, kind: &str, subject: &str| {
+            format!(
+                "  {kind} {{\n    condition = {subject} != {}\n    error_message = \"Not that.\"\n  }}\n",
+                rng.u8(..3)
+            )
+        };
+        match self.own.kind {
+            Kind::Variable => {
+                let extras = rarely(rng, 8, |_| "  sensitive = true\n".into())
+                    + &rarely(rng, 3, |rng| format!("  type = {}\n", one_of(rng, &["number", "string", "any"])))
+                    + &rarely(rng, 5, |rng| rule(rng, "validation", &format!("var.v{number}")));
+                format!("variable \"v{number}\" {{\n  default = {}\n{extras}}}\n", rng.u8(..3))
+            }
+            Kind::Local => format!("locals {{\n  l{number} = {value}\n}}\n"),
+            Kind::Output => {
+                let extras = rarely(rng, 3, |_| "  sensitive = true\n".into())
+                    + &rarely(rng, 30, |_| "  deprecated = \"Gone.\"\n".into());
+                format!("output \"o{number}\" {{\n  value = {value}\n{extras}{}}}\n", self.depends_on(rng))
+            }
+            Kind::Resource => {
+                let (header, subject) = (resource(number).replace('.', "\" \""), self.expression(rng, 0));
+                let extras = rarely(rng, 6, |rng| format!("  lifecycle {{\n{}}}\n", rule(rng, "precondition", &subject)))
+                    + &rarely(rng, 8, |_| format!("  provisioner \"local-exec\" {{\n    command = \"x${{{subject}}}\"\n  }}\n"));
+                let (repeat, input) = (self.repeat(rng), self.of_instance(value, rng));
+                format!("resource \"{header}\" {{\n  input = {input}\n{repeat}{}{extras}}}\n", self.depends_on(rng))
+            }
+            Kind::Call => {
+                let source = if rng.u8(..40) == 0 { "./nowhere" } else { ["./child", "./inner"][self.module] };
+                let second = rarely(rng, 2, |rng| format!("  v1 = {}\n", self.expression(rng, 1)));
+                let (repeat, first, waits) = (self.repeat(rng), self.of_instance(value, rng), self.depends_on(rng));
+                format!("module \"m{number}\" {{\n  source = \"{source}\"\n  v0 = {first}\n{second}{repeat}{waits}}}\n")
+            }
+            Kind::Provider => format!("provider \"acme\" {{\n  region = {value}\n}}\n"),
+            Kind::Check => format!("check \"c{number}\" {{\n{}}}\n", rule(rng, "assert", &format!("({value})"))),
+            Kind::Other => match number {
+                0 => "terraform {\n  required_providers {\n    acme = { source = \"hashicorp/acme\" }\n  }\n}\n".into(),
+                1 | 2 => format!("moved {{\n  from = {}[0]\n  to = terraform_data.new{number}\n}}\n", resource(number)),
+                _ => format!("import {{\n  to = {}[1]\n  id = \"i${{{value}}}\"\n}}\n", resource(rng.usize(..3))),
+            },
+        }
+    }
+
+    fn repeat(&self, rng: &mut Rng) -> String {
+        let count =
+            if rng.bool() { rng.u8(..4).to_string() } else { format!("({}) % 3", self.expression(rng, 0)) };
+        match self.own.repeat {
+            Repeat::Once => String::new(),
+            Repeat::Count => format!("  count = {count}\n"),
+            Repeat::ForEach => {
+                format!("  for_each = {{ for n in range({count}) : n => {} }}\n", self.expression(rng, 0))
+            }
+        }
+    }
+
+    fn of_instance(&self, value: String, rng: &mut Rng) -> String {
+        match self.own.repeat {
+            Repeat::Count if rng.bool() => format!("({value}) + count.index"),
+            Repeat::ForEach if rng.bool() => format!("({value}) + each.value"),
+            _ => value,
+        }
+    }
+
+    fn depends_on(&self, rng: &mut Rng) -> String {
+        rarely(rng, 5, |rng| {
+            let Some(other) = self.other(rng).filter(|it| matches!(it.kind, Kind::Resource | Kind::Call))
+            else {
+                return String::new();
+            };
+            let key = if other.repeat == Repeat::Count && rng.bool() { "[1]" } else { "" };
+            format!("  depends_on = [{}{key}]\n", other.name())
+        })
+    }
+
+    fn other(&self, rng: &mut Rng) -> Option<&Declaration> {
+        let may_loop = rng.u8(..10) == 0;
+        let is_readable = |it: &&Declaration| {
+            matches!(it.kind, Kind::Variable | Kind::Local | Kind::Resource | Kind::Call)
+                && (may_loop || it.rank < self.own.rank)
+        };
+        rng.choice(Vec::from_iter(self.all.iter().filter(is_readable)))
+    }
+
+    /// Mostly a small number.
+    fn expression(&self, rng: &mut Rng, depth: u8) -> String {
+        let part = |rng: &mut Rng| self.expression(rng, depth - 1);
+        match rng.u8(if depth == 0 { 0..12 } else { 0..24 }) {
+            0 => rng.u8(..3).to_string(),
+            1 if rng.bool() => {
+                one_of(rng, &["tonumber(file(\"note.txt\"))", "length(fileset(\".\", \"*.txt\"))"]).into()
+            }
+            1..12 => self.other(rng).map_or("1".into(), |other| other.reference(rng)),
+            12..15 => format!("{} + {}", part(rng), part(rng)),
+            15..18 => format!("({} > 1 ? {} : {})", part(rng), part(rng), part(rng)),
+            18..20 => format!("min({}, 1)", part(rng)),
+            20 => format!("sensitive({})", part(rng)),
+            21 => format!("try({}, 0)", part(rng)),
+            22 => format!("[1, 2][{}]", part(rng)),
+            _ => format!("length([{}])", part(rng)),
+        }
+    }
+}
+
+impl Declaration {
+    fn name(&self) -> String {
+        match self.kind {
+            Kind::Variable => format!("var.v{}", self.number),
+            Kind::Local => format!("local.l{}", self.number),
+            Kind::Call => format!("module.m{}", self.number),
+            _ => resource(self.number),
+        }
+    }
+
+    fn reference(&self, rng: &mut Rng) -> String {
+        let (name, attribute) = match self.kind {
+            Kind::Resource => {
+                (self.name(), one_of(rng, &["input", "input", "input", "input", "input", "id", "nothing"]))
+            }
+            Kind::Call => (self.name(), one_of(rng, &["o0", "o1"])),
+            _ => return self.name(),
+        };
+        match (self.repeat, rng.u8(..4)) {
+            (_, 0) => format!("length({name})"),
+            (Repeat::Once, _) => format!("{name}.{attribute}"),
+            (Repeat::Count, 1) => format!("sum(concat([0], {name}[*].{attribute}))"),
+            (_, 2) => format!("length([for it in {name} : it.{attribute}])"),
+            _ => format!("try({name}[0].{attribute}, 0)"),
+        }
+    }
+}
