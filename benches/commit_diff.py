@@ -19,7 +19,7 @@ COMMITS = ["0837b9f8", "24394476", "dec8e325", "79aa66fb"]
 def check_out(repository: Path, commit: str, folder: Path) -> None:
     subprocess.run(["git", "clone", "--quiet", "--shared", "--no-checkout", repository, folder], check=True)
     subprocess.run(["git", "-C", folder, "reset", "--quiet", "--no-refresh", commit, "--"], check=True)
-    # A mirror may lack its largest files, and this goes on without them.
+    # A mirror may lack its largest files. They then count as deleted, so one more stack may differ.
     subprocess.run(["git", "-C", folder, "checkout-index", "--all", "--index"], check=False, capture_output=True)
 
 
@@ -38,10 +38,10 @@ def main() -> None:
     parser.add_argument("repository", type=Path, help="a clone with its history; it may be bare")
     parser.add_argument("commits", nargs="*", default=COMMITS)
     parser.add_argument("--runs", type=int, default=9)
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     nigari = str(options.nigari.resolve())
     commands = [
-        [nigari, "plan", "--recursive", "--partial", "--json"],
+        [nigari, "plan", "--recursive", "--partial"],
         [nigari, "diff", "--recursive", "--base", "HEAD^", "--json"],
     ]
 

@@ -500,3 +500,33 @@ fn people_are_not_shown_what_a_data_source_read_or_made_of_a_secret() {
         assert!(!shown.to_lowercase().contains("hunter2") && !shown.contains("CONTENT"), "{shown}");
     }
 }
+
+#[test]
+fn each_side_of_a_diff_runs_its_plugins_in_a_folder_that_exists() {
+    let project = Project::new("");
+    for (folder, text) in [("old/s", "1"), ("new/s", "2"), ("old/gone", "3")] {
+        project.write(
+            &format!("{folder}/main.tf"),
+            &format!("resource \"test_thing\" \"a\" {{ text = {text} }}"),
+        );
+    }
+    let diff = |arguments: &[&str]| {
+        let mut command = project.command(&[&["diff", "-r", "--plugin-dir", "mirror"], arguments].concat());
+        let ran = command.env("PATH", std::env::var("PATH").unwrap()).output().unwrap();
+        assert!(ran.status.success(), "{ran:?}");
+        String::from_utf8(ran.stdout).unwrap()
+    };
+    assert!(diff(&["old", "new"]).contains("1 removed, 1 changed in 2 of 2 stacks"));
+    assert!(std::fs::read_to_string(project.path("old/s/calls")).unwrap().contains("plan 1"));
+    for line in [
+        "init",
+        "add old",
+        "-c user.name=test -c user.email=test@example.com commit -m old",
+        "rm -r old/gone",
+    ] {
+        let mut git = std::process::Command::new("git");
+        git.env_clear().env("PATH", std::env::var("PATH").unwrap()).current_dir(project.path(""));
+        assert!(git.args(line.split(' ')).output().unwrap().status.success(), "{line}");
+    }
+    assert!(diff(&["--base", "HEAD", "old"]).contains("1 removed in 1 of 2 stacks"));
+}

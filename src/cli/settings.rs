@@ -193,7 +193,11 @@ impl Inputs {
             (Some(folder), None) => options.files(folder.over(files)),
             (None, _) => options.repository_files(files),
         };
-        if let Some(own) = mounted.and_then(|it| self.plugins(&it.on_disk(&stack.directory))) {
+        // A plugin runs in a folder of the disk, and a deleted stack has none of its own.
+        let folder = self.directories.base_of(&stack.directory).join(&stack.directory);
+        let on_disk = mounted.map_or_else(|| folder.clone(), |it| it.on_disk(&folder));
+        let other = on_disk.ancestors().find(|it| it.is_dir()).filter(|it| **it != folder);
+        if let Some(own) = other.and_then(|it| self.plugins(it)) {
             (options, plugins) = (options.glue(own.clone()).providers(own.clone()), Some(own));
         }
         Ok((options.partial(true).traced(), plugins))

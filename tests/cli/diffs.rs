@@ -25,6 +25,10 @@ fn each_status_has_its_text() {
         resource "b_x" "old" { size = 3 }
         resource "b_x" "each" { for_each = toset([var.unset, "a"]) }
         resource "b_x" "secret" { password = "first" }
+        resource "b_x" "many" {
+          count = 3
+          size  = 5
+        }
         resource "b_x" "script" { text = "one\ntwo\nthree\n" }
         module "far" { source = "example.com/a/b/c" }
         output "o" { value = 1 }"#;
@@ -46,6 +50,10 @@ fn each_status_has_its_text() {
         }
         resource "b_x" "each" { for_each = toset([var.unset, "a", "b"]) }
         resource "b_x" "secret" { password = "second" }
+        resource "b_x" "many" {
+          count = 3
+          size  = 6
+        }
         resource "b_x" "script" { text = "one\n2\nthree\n" }
         module "far" {
           source = "example.com/a/b/c"
@@ -73,7 +81,9 @@ fn the_exit_status_is_gits_on_request() {
         assert_eq!(statuses("local.absent", "1", &[format]), [1, 2]);
     }
     assert_eq!(statuses("0", "0", &["--mock", "absent"]), [1, 2]);
-    assert_eq!(statuses("0", "0", &["--base", "HEAD"]), [2, 2]);
+    for flag in ["--base=HEAD", "--head=HEAD", "--merge-base"] {
+        assert_eq!(statuses("0", "0", &[flag]), [2, 2]);
+    }
     assert_eq!(Folder::new("").run(&["diff", "--exit-code", "misspelt", "."]).status, Some(2));
 }
 

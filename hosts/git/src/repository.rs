@@ -43,7 +43,7 @@ impl Repository {
         let folder = Path::new(".").join(folder);
         let existing = folder.ancestors().find(|it| it.is_dir()).unwrap_or(&folder);
         let environment = environment.into_iter().map(|(name, value)| (name.into(), value.into()));
-        Repository::around(&Git::new(existing.into(), environment))
+        Repository::around(&Git::new(existing.components().collect(), environment))
     }
 
     fn around(git: &Git) -> Result<Repository, GitError> {

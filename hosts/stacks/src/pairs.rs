@@ -73,22 +73,34 @@ pub fn pairs(before: &(impl Files + Clone), after: &(impl Files + Clone), top: &
         let known = diagnostics.clone();
         diagnostics.extend(found.diagnostics.into_iter().filter(|it| !known.contains(it)));
     }
+    let named = [0, 1].map(|side| {
+        let stacks = sides.values().filter_map(|sides| sides[side].as_ref());
+        BTreeSet::from_iter(stacks.filter(|it| has_own_name(it)).map(|it| it.directory.clone()))
+    });
     let complete = |mut sides: [Option<Stack>; 2]| {
         let stack = sides.iter().flatten().last()?.clone();
         if let Some(missing) = sides.iter().position(Option::is_none) {
             // A search that failed does not show that a stack is absent.
             is_whole[missing].then_some(())?;
-            // A module that gains its first caller, or loses its last, is not deleted or new.
-            let remains = match missing {
-                0 => may_hold_module(before, &stack.directory),
-                _ => may_hold_module(after, &stack.directory),
-            };
-            sides[missing] = (remains && Path::new(&stack.name) == stack.directory).then(|| stack.clone());
+            // A folder is not new or deleted because a module starts to call it, or nigari.hcl to name it.
+            match named[missing].contains(&stack.directory) {
+                true => has_own_name(&stack).then_some(())?,
+                false if missing == 0 => sides[0] = could_run(before, &stack).then(|| stack.clone()),
+                false => sides[1] = could_run(after, &stack).then(|| stack.clone()),
+            }
         }
         Some(Pair { stack, sides })
     };
     let variable_files = VariableFiles::edited(before, after, variable_files);
     Pairs { pairs: sides.into_values().filter_map(complete).collect(), diagnostics, variable_files }
+}
+
+fn has_own_name(stack: &Stack) -> bool {
+    Path::new(&stack.name) != stack.directory
+}
+
+fn could_run(files: &impl Files, stack: &Stack) -> bool {
+    may_hold_module(files, &stack.directory) && stack.var_files.iter().all(|file| files.kind(file).is_ok())
 }
 
 fn find_if_there(files: &(impl Files + Clone), top: &Path) -> Option<Found> {
@@ -161,5 +173,19 @@ mod tests {
         let (before, after) = (manifest("{ a = 1, b = 1, c = 1 }"), manifest("{ a = 1, b = 2, d = 1 }"));
         assert_eq!(with(&before, &after), [r#"=s["a"]"#, r#"~s["b"]"#, r#"-s["c"]"#, r#"+s["d"]"#]);
         assert_eq!(with(&before, "version = ("), ["syntax_error"]);
+    }
+
+    #[test]
+    fn a_first_manifest_names_the_stacks_of_both_sides() {
+        let manifest = r#"version = 1
+            stack "s" {
+              for_each  = toset(["old", "new"])
+              directory = "a"
+              var_files = ["${each.key}.tfvars"]
+            }"#;
+        let before = [("a/main.tf", ""), ("old.tfvars", "")];
+        let after = [before, [("new.tfvars", ""), ("nigari.hcl", manifest)]].concat();
+        assert_eq!(paired("", &before, &after), [r#"+s["new"]"#, r#"=s["old"]"#]);
+        assert_eq!(paired("", &after, &before), [r#"-s["new"]"#, r#"=s["old"]"#]);
     }
 }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use nigari::Value;
 use nigari::diff::{Change, Entry, Kind, Status, Warning};
 
+use crate::cli::output::text_of;
 use crate::cli::text::{Difference, Palette, Plain, Role};
 
 /// Two sides that take more room each get a line, so that one stands above the other.
@@ -36,26 +37,46 @@ impl Style {
     /// For text that is put in a document.
     pub const BLOCK: Style = Style { palette: Palette { has_color: false }, has_signs_first: true };
 
-    /// The first line names it.
-    pub fn write_entry(self, out: &mut impl Write, entry: &Entry) -> io::Result<()> {
-        let (role, sign) = mark_of(entry.status());
-        let indent = if self.has_signs_first { "" } else { "  " };
-        let (sign, name) =
-            (self.palette.paint(role, sign), self.palette.paint(Role::Name, Plain(entry.address())));
-        writeln!(
-            out,
-            "{indent}{sign} {name}  {}",
-            self.palette.paint(role, format_args!("({})", Plain(&note_on(entry))))
-        )?;
-        self.write_details(out, entry, indent.len() + 4)
+    /// The first line names it. It has no line break at its end.
+    pub fn entry(self, entry: &Entry) -> String {
+        self.heading(entry, "") + &self.details(entry)
     }
 
-    fn write_details(self, out: &mut impl Write, entry: &Entry, indent: usize) -> io::Result<()> {
-        match entry.status() {
-            Status::Forgotten => Ok(()),
-            Status::Affected => self.write_cause(out, entry, indent),
-            _ => entry.changes().iter().try_for_each(|change| self.write_change(out, change, indent)),
-        }
+    /// The same for each, with whether it would repeat the one before, and so has only its first line.
+    pub fn entries<'a>(self, entries: Vec<&'a Entry>) -> impl Iterator<Item = (String, bool)> + 'a {
+        let mut last = (Status::Moved, String::new());
+        entries.into_iter().map(move |entry| {
+            let own = (entry.status(), self.details(entry));
+            let repeats = own == std::mem::replace(&mut last, own.clone());
+            match repeats && !own.1.is_empty() {
+                true => (self.heading(entry, ", as above"), true),
+                false => (self.heading(entry, "") + &own.1, repeats),
+            }
+        })
+    }
+
+    fn heading(self, entry: &Entry, remark: &str) -> String {
+        let ((role, sign), palette) = (mark_of(entry.status()), self.palette);
+        let note = format!("({})", Plain(&note_on(entry, remark)));
+        let (sign, name) = (palette.paint(role, sign), palette.paint(Role::Name, Plain(entry.address())));
+        format!(
+            "{}{sign} {name}  {}",
+            if self.has_signs_first { "" } else { "  " },
+            palette.paint(role, note)
+        )
+    }
+
+    /// Each line comes after its line break.
+    fn details(self, entry: &Entry) -> String {
+        let indent = if self.has_signs_first { 4 } else { 6 };
+        text_of(|out| {
+            writeln!(out)?;
+            match entry.status() {
+                Status::Forgotten => Ok(()),
+                Status::Affected => self.write_cause(out, entry, indent),
+                _ => entry.changes().iter().try_for_each(|change| self.write_change(out, change, indent)),
+            }
+        })
     }
 
     fn write_cause(self, out: &mut impl Write, entry: &Entry, indent: usize) -> io::Result<()> {
@@ -126,16 +147,16 @@ fn label_of(change: &Change) -> String {
     Some(change.path_text()).filter(|path| !path.is_empty()).map(|path| path + " = ").unwrap_or_default()
 }
 
-fn note_on(entry: &Entry) -> String {
+fn note_on(entry: &Entry, remark: &str) -> String {
     let status = match (entry.status(), entry.previous_address()) {
         (Status::Moved, Some(previous)) => format!("moved from {previous}"),
         (status, Some(previous)) => format!("{status}, and moved from {previous}"),
         (Status::Forgotten, None) => "forgotten, but not destroyed".into(),
         (status, None) => status.to_string(),
-    };
+    } + remark;
     match entry.kind() {
-        Kind::ModuleCall => format!("{status}; the call of a module whose contents are not compared"),
-        Kind::ProviderVersion => format!("{status}; the provider's version"),
+        Kind::ModuleCall => format!("{status}; module call"),
+        Kind::ProviderVersion => format!("{status}; provider version"),
         _ if entry.resource().is_some_and(|it| it.is_placeholder()) => {
             format!("{status}; instances not known yet")
         }

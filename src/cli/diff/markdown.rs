@@ -54,12 +54,7 @@ impl Printer for Markdown {
                     .iter()
                     .map(|it| item(&text_of(|out| Style::BLOCK.write_warning(out, it)))),
             );
-            items.extend(
-                compared
-                    .entries()
-                    .into_iter()
-                    .map(|it| item(&text_of(|out| Style::BLOCK.write_entry(out, it)))),
-            );
+            items.extend(Style::BLOCK.entries(compared.entries()).map(|(text, _)| item(&text)));
             items.extend(others.into_iter().map(|(_, item)| item));
             let summary = format!("{}: {}", code(&compared.title()), counts.text());
             let is_open = counts.errors > 0 || !compared.diff.warnings().is_empty();
@@ -174,19 +169,11 @@ mod tests {
 
     #[test]
     fn any_diff_fits_and_accounts_for_what_it_leaves_out() {
-        let mut random = fastrand::Rng::with_seed(1);
         let mut kinds_cut = [false; 3];
-        for _ in 0..60 {
-            let (stacks, items, lines) =
-                (1 << random.usize(..11), 1 << random.usize(..9), 1 << random.usize(..8));
-            if stacks * items * lines > 100_000 {
-                continue;
-            }
-            let item = [
-                vec!["+ item".to_owned()],
-                vec![format!("+   line {}", "é".repeat(random.usize(..99))); lines],
-            ]
-            .concat();
+        for (stacks, items, lines) in
+            [(1, 1, 1), (1, 1, 9000), (3, 40, 60), (1, 9000, 1), (40, 200, 2), (2000, 2, 0)]
+        {
+            let item = [vec!["+ item".to_owned()], vec!["+   line ééé".to_owned(); lines]].concat();
             let fold = |_| Fold {
                 summary: code("stack"),
                 is_open: false,

@@ -54,18 +54,14 @@ impl DiffPage {
         graph.diagnostics = after.diagnostics;
         for (node, shown) in graph.nodes.iter().zip(page.add(&graph, title.as_deref())) {
             if let Some(entry) = of_node.remove(&node.address) {
-                shown.show_change(
-                    entry.status().to_string(),
-                    text_of(|out| Style::BLOCK.write_entry(out, entry)),
-                );
+                shown.show_change(entry.status().to_string(), Style::BLOCK.entry(entry));
             }
         }
         others.extend(of_node.into_values());
         others.sort_by_key(|entry| entry.address());
         let place = title.map(|title| format!("In {}:\n", Plain(&title))).unwrap_or_default();
         let in_place = |text: String| format!("{place}{text}");
-        page.other_changes
-            .extend(others.iter().map(|it| in_place(text_of(|out| Style::BLOCK.write_entry(out, it)))));
+        page.other_changes.extend(others.iter().map(|it| in_place(Style::BLOCK.entry(it))));
         page.warnings.extend(
             diff.warnings().iter().map(|it| in_place(text_of(|out| Style::BLOCK.write_warning(out, it)))),
         );

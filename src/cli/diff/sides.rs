@@ -27,11 +27,11 @@ pub struct SideFlags {
     base: Option<String>,
 
     /// Take this revision in place of the work tree
-    #[arg(long, value_name = "REV", requires = "base")]
+    #[arg(long, value_name = "REV", requires = "base", conflicts_with = "second")]
     head: Option<String>,
 
     /// Start where the head left the base, as a pull request does
-    #[arg(long, requires = "base")]
+    #[arg(long, requires = "base", conflicts_with = "second")]
     merge_base: bool,
 }
 

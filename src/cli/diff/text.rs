@@ -26,9 +26,13 @@ impl Printer for Text {
                 palette.paint(Role::Heading, format_args!("── {} ──", Plain(&compared.title())))
             )?;
         }
-        for entry in compared.entries() {
-            style.write_entry(out, entry)?;
-            writeln!(out)?;
+        let mut entries = style.entries(compared.entries()).peekable();
+        while let Some((text, _)) = entries.next() {
+            writeln!(
+                out,
+                "{text}{}",
+                if entries.peek().is_some_and(|(_, repeats)| *repeats) { "" } else { "\n" }
+            )?;
         }
         compared.diff.warnings().iter().try_for_each(|warning| style.write_warning(out, warning))?;
         report(compared, output)?;

@@ -153,9 +153,10 @@ function stackLanes(page, folds, boxes, boxOf) {
   }
   /** @type {Map<string, number>} */
   const filled = new Map();
-  // Each cycle has rows of its own, or the edges that close them would run together.
+  // Each cycle has rows of its own, or the edges that close them would run together. What differs stands first.
   const loops = page.cycles.map(({ members }) => members.map((member) => boxOf[member]).filter((box) => box.form === "node"));
-  for (const band of [...loops, boxes]) {
+  const differs = (/** @type {Box} */ box) => Number(box.members.some((member) => page.nodes[member].status));
+  for (const band of [...loops, boxes.toSorted((a, b) => differs(b) - differs(a))]) {
     const floors = new Map(band.map(({ group }) => [group, lanes[group].height]));
     for (const box of band.filter(({ y }) => y === 0)) {
       const [cell, lane] = [`${box.group} ${box.depth}`, lanes[box.group]];
