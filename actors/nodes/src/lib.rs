@@ -19,6 +19,7 @@ mod scope;
 pub use effects::{Effects, Finding};
 pub use family::{Family, FamilyKind, count as instance_count, key_at};
 pub use frame::{Frame, Origin};
+pub use kinds::request_leftovers;
 pub use kinds::traced::other_items;
 pub use kinds::{body, given, hypothetical_frame, implied_provider, overridden_output};
 pub use loaded::{Hosts, Loaded};

@@ -80,10 +80,16 @@ async fn conclude(run: Arc<Run>) -> Option<Plan> {
         instances: frames.map(|frame| (frame.address.clone(), frame.tree.id)).collect(),
     };
     log.problems.add(unreplaced(loaded, &log.instances), None);
+    let is_targeted = !run.environment.targets.is_empty();
     let (has_all_outputs, leftovers) = (!loaded.has_errors, log.leftovers);
     let record = PlanRecord {
         is_applied: run.environment.phase == Phase::Apply,
-        against: run.basis.clone().map(|basis| AgainstRecord { basis, has_all_outputs, leftovers }),
+        against: run.basis.clone().map(|basis| AgainstRecord {
+            basis,
+            has_all_outputs,
+            is_targeted,
+            leftovers,
+        }),
         configuration: Some(configuration),
         traced,
         resources: log.instances,
@@ -125,8 +131,12 @@ fn abandoned(run: &Run, problems: &[Problem], sources: &Sources) -> Plan {
 
 /// It keeps its state, so that a host which takes the next one from it loses nothing.
 fn only(run: &Run, diagnostics: Vec<Diagnostic>) -> Plan {
-    let against =
-        run.basis.clone().map(|basis| AgainstRecord { basis, has_all_outputs: false, leftovers: Vec::new() });
+    let against = run.basis.clone().map(|basis| AgainstRecord {
+        basis,
+        has_all_outputs: false,
+        is_targeted: false,
+        leftovers: Vec::new(),
+    });
     PlanRecord { diagnostics, against, ..PlanRecord::default() }.into()
 }
 

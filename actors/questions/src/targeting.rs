@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nigari_model::{InstanceKey, Span};
-use nigari_nodes::{Frame, Pass, Question, navigate};
+use nigari_nodes::{Frame, Pass, Question, navigate, request_leftovers};
 
 use crate::Run;
 use crate::asking::Asking;
@@ -13,6 +13,7 @@ pub async fn evaluate_targets(run: &Arc<Run>) -> Option<()> {
     let attempt = |pass: &mut Pass<'_>| {
         let loaded = pass.loaded;
         loaded.environment.targets.iter().for_each(|steps| request(&loaded.root, steps, pass));
+        request_leftovers(pass);
         Ok(pass.ready()?)
     };
     Asking::for_owner(run.clone()).ask(attempt).await.ok()

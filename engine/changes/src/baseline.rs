@@ -6,7 +6,7 @@ use std::sync::Arc;
 use nigari_model::{InstanceKey, ModuleTree, Problem, ProviderSource, ResourceAddress, ResourceMode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Decision, Object, State, resolve_moves};
+use crate::{Decision, Object, Slot, State, resolve_moves};
 
 /// What a host wants a plan to start from.
 #[derive(Clone, Default)]
@@ -17,6 +17,8 @@ pub struct Basis {
     pub replacements: BTreeSet<ResourceAddress>,
     /// In apply, what the plan decided.
     pub decided: Arc<FxHashMap<ResourceAddress, Decision>>,
+    /// In the apply of a plan, the only objects that leave the state: the host has had no step for any other.
+    pub deleted: Option<Arc<FxHashSet<Slot>>>,
 }
 
 /// A [`Basis`] whose managed objects have been moved. It is fixed before the first node runs.

@@ -34,6 +34,7 @@ mod lossless;
 mod module_instance;
 mod module_sources;
 mod need;
+mod next_state;
 mod object_request;
 mod overrides;
 mod pending;
@@ -97,6 +98,7 @@ pub mod internal {
     pub use crate::module_instance::{evaluate_parsed, evaluated};
     pub use crate::module_sources::{DynModuleSources, source_request};
     pub use crate::need::NeedRecord;
+    pub use crate::next_state::basis_for_applying;
     pub use crate::object_request::{ObjectRequestRecord, default_object};
     pub use crate::overrides::{OverrideRecord, OverrideRequestRecord};
     pub use crate::pending::{pending, stream};
@@ -104,7 +106,7 @@ pub mod internal {
         CheckRecord, ConfigurationRecord, PlanRecord, Schemas, waiting_instances, with_needs,
     };
     pub use crate::plan::{Item, TracedRecord};
-    pub use crate::plan_changes::{AgainstRecord, basis_for_applying};
+    pub use crate::plan_changes::AgainstRecord;
     pub use crate::progress::{progress, waiting};
     pub use crate::providers::{DynProviders, function_call, provider, schema_request, validation_request};
     pub use crate::refactoring::refactoring;

@@ -1,18 +1,15 @@
-//! A plan as changes: their lists, their order, and the state that they lead to.
+//! A plan as changes: their lists, and their order.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use nigari_changes::{
-    Action, Basis, CreatingFirst, Decision, Deferral, Dependencies, Object, OutputDecision, ProviderAddress,
-    block_of, kept,
+    Action, Basis, CreatingFirst, Decision, Deferral, Dependencies, OutputDecision, block_of,
 };
-use nigari_model::{ProviderSource, ResourceMode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::change::Subject;
 use crate::plan::PlanRecord;
-use crate::{Change, Outcome, OutputChange, Plan, ResourceInstance, State};
+use crate::{Change, OutputChange, Plan, ResourceInstance};
 
 /// What a plan has only if it was made against a state.
 #[derive(Clone)]
@@ -20,6 +17,8 @@ pub struct AgainstRecord {
     pub basis: Basis,
     /// Whether every output block is sure to have been read.
     pub has_all_outputs: bool,
+    /// Only some targets were evaluated, so the rest of the state has not been looked at.
+    pub is_targeted: bool,
     /// The objects that no instance has, in any order.
     pub leftovers: Vec<Change>,
 }
@@ -117,8 +116,12 @@ impl Plan {
         let against = self.record().against.as_ref();
         let stored = against.map(|against| &against.basis.state.outputs);
         let declared = Some(self.outputs()).filter(|_| !self.destroys());
-        let names =
-            stored.into_iter().flat_map(|it| it.keys()).chain(declared.into_iter().flat_map(|it| it.keys()));
+        let is_targeted = against.is_some_and(|against| against.is_targeted);
+        let names = stored
+            .filter(|_| !is_targeted)
+            .into_iter()
+            .flat_map(|it| it.keys())
+            .chain(declared.into_iter().flat_map(|it| it.keys()));
         let is_sure = self.destroys() || against.is_some_and(|against| against.has_all_outputs);
         let decide = |name: &String| {
             let (before, after) = (stored.and_then(|it| it.get(name)), declared.and_then(|it| it.get(name)));
@@ -146,7 +149,12 @@ impl Plan {
 
     /// An order in which the changes can be made, one [`Stage`] after another. Within them an object is deleted
     /// before all that it depended on, and applied after all that it requires. A replacement has two steps.
+    ///
+    /// A plan that has an error is not to be applied, and has none.
     pub fn steps(&self) -> Vec<Step> {
+        if self.has_errors() && !self.record().is_applied {
+            return Vec::new();
+        }
         let resources = self.resources();
         let ranks = Dependencies::new(resources.iter().map(|it| (it.address(), &it.0.requires))).ranks();
         let is_applied =
@@ -162,7 +170,7 @@ impl Plan {
         steps.into_iter().map(|(stage, _, change)| Step { stage, change }).collect()
     }
 
-    fn deletions(&self) -> Vec<(Stage, i64, Change)> {
+    pub(crate) fn deletions(&self) -> Vec<(Stage, i64, Change)> {
         let Some(against) = &self.record().against else { return Vec::new() };
         let objects = &against.basis.state.objects;
         let positions: FxHashMap<_, _> =
@@ -196,108 +204,6 @@ impl Plan {
         };
         going().map(step).collect()
     }
-
-    /// The state after an apply, once the host has made the deletions among the [`steps`](Plan::steps).
-    ///
-    /// What failed or was deferred stays, as tainted if it was to be deleted first. After any error, so does what
-    /// was to be deleted last. Of a plan that is not applied, it is the state that the plan starts from, moved
-    /// and refreshed.
-    pub fn next_state(&self) -> State {
-        let (record, mut next) = (self.record(), nigari_changes::State::default());
-        // An evaluation that was abandoned has seen none of the objects.
-        if let Some(against) = record.against.as_ref().filter(|_| record.configuration.is_none()) {
-            return State(against.basis.state.clone());
-        }
-        let is_applied = record.is_applied;
-        let mut providers = FxHashMap::default();
-        for instance in
-            self.resources().iter().filter(|it| !self.destroys() && !it.address().is_placeholder())
-        {
-            let provider =
-                providers.entry(instance.provider().address()).or_insert_with(|| provider_of(instance));
-            let made = Some(instance).filter(|_| is_applied).and_then(|it| made(it, provider));
-            made.map(Arc::new)
-                .or_else(|| untouched(instance, is_applied))
-                .into_iter()
-                .for_each(|it| next.insert(it));
-        }
-        let is_spared = |stage| !is_applied || stage == Stage::DeleteLast && self.has_errors();
-        let spared =
-            self.deletions().into_iter().filter(|(stage, _, it)| is_spared(*stage) || it.has_failed());
-        for change in spared.map(|(_, _, change)| change).chain(self.deferred().iter().cloned()) {
-            match (&change.0, change.decision().and_then(|it| it.prior.as_ref())) {
-                (Subject::Stored(it), _) if change.deferral().is_some() => next.insert(it.stored.clone()),
-                (Subject::Stored(_), Some(prior)) => next.insert(prior.clone()),
-                (Subject::Instance(it), Some(prior)) if is_applied && result_of(it).is_some() => {
-                    let keys = (0..).map(|number: u32| Some(Arc::from(format!("{number:08x}"))));
-                    let taken = |key: &_| {
-                        let slot = (prior.address.clone(), Option::clone(key));
-                        record.against.as_ref().is_some_and(|it| it.basis.state.objects.contains_key(&slot))
-                    };
-                    let deposed = keys.into_iter().find(|key| !taken(key)).flatten();
-                    next.insert(Arc::new(Object { deposed, ..Object::clone(prior) }));
-                }
-                _ => {}
-            }
-        }
-        for output in self.output_decisions() {
-            let is_settled =
-                is_applied && output.after.as_ref().map_or(!output.is_undecided, |it| it.is_wholly_known());
-            let value = if is_settled { output.after } else { output.before };
-            next.outputs.extend(value.filter(|it| !it.is_null()).map(|value| (output.name, kept(&value))));
-        }
-        next.into()
-    }
-}
-
-fn provider_of(instance: &ResourceInstance) -> Arc<ProviderAddress> {
-    let provider = instance.provider();
-    let source = ProviderSource::parse(provider.provider().source());
-    let source = source.unwrap_or_else(|| ProviderSource::implied(instance.address().type_name()));
-    let parsed =
-        ProviderAddress::parse(provider.address()).unwrap_or_else(|| ProviderAddress::of(source.clone()));
-    Arc::new(ProviderAddress { source, ..parsed })
-}
-
-fn result_of(instance: &ResourceInstance) -> Option<&nigari_values::Value> {
-    match (instance.address().mode(), instance.outcome()) {
-        (ResourceMode::Ephemeral, _) => None,
-        (_, Outcome::Resolved) => Some(&instance.value().0),
-        _ => instance.0.decision.as_ref()?.particulars()?.applied.as_ref(),
-    }
-}
-
-fn made(instance: &ResourceInstance, provider: &Arc<ProviderAddress>) -> Option<Object> {
-    let decision = instance.0.decision.as_deref();
-    let given = decision.and_then(Decision::particulars);
-    let earlier = decision.filter(|it| !it.action.is_replacement()).and_then(|it| it.prior.as_deref());
-    Some(Object {
-        schema_version: instance.0.schema_version.or(earlier.map(|it| it.schema_version)).unwrap_or_default(),
-        dependencies: instance.0.requires.clone(),
-        private: given.and_then(|it| it.private.clone()).or_else(|| earlier?.private.clone()),
-        identity: given.and_then(|it| it.identity.clone()).or_else(|| earlier?.identity.clone()),
-        create_before_destroy: instance.lifecycle().create_before_destroy() == Some(true),
-        is_never_destroyed: !instance.lifecycle().destroy(),
-        ..Object::of_provider(instance.address().clone(), provider.clone(), kept(result_of(instance)?))
-    })
-}
-
-fn untouched(instance: &ResourceInstance, is_applied: bool) -> Option<Arc<Object>> {
-    let decision = instance.0.decision.as_ref()?;
-    let mut prior = decision.prior.clone()?;
-    if is_applied && decision.action == Action::DeleteThenCreate {
-        Arc::make_mut(&mut prior).is_tainted = true;
-    }
-    Some(prior)
-}
-
-/// The basis of an evaluation that carries out a plan.
-pub fn basis_for_applying(plan: &Plan) -> Basis {
-    let basis = plan.record().against.as_ref().map(|against| against.basis.clone()).unwrap_or_default();
-    let sure = plan.resources().iter().filter(|it| it.outcome() != Outcome::Failed && !plan.destroys());
-    let decided =
-        sure.filter_map(|it| Some((it.address().clone(), Decision::clone(it.0.decision.as_ref()?))));
-    Basis { decided: Arc::new(decided.filter(|(_, it)| !it.is_undecided).collect()), ..basis }
 }
 
 /// One thing to do when a plan is applied.

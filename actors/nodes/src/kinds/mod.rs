@@ -34,6 +34,7 @@ pub use self::hypothetical::{check_for_any_input, frame as hypothetical_frame};
 pub use self::overriding::of_output as overridden_output;
 pub use self::provider_instance::implied as implied_provider;
 pub use self::resource_instance::body;
+pub use self::state::request_leftovers;
 pub use self::variable::given;
 use crate::{Answer, Frame, Node, Pass, Question};
 

@@ -136,8 +136,11 @@ fn plan(
 fn staying(ready: &Ready<'_>, prior: &Value, pass: &Pass<'_>) -> Value {
     let config = match ready.policy.as_ref().filter(|policy| !policy.ignore_changes.is_empty()) {
         Some(policy) => {
-            let ignored = ignoring(&ready.body.value, prior, policy, ready.lookup.schema());
-            hidden_alike(&ignored, &ready.body.value).0
+            let (written, schema) = (&ready.body.value, ready.lookup.schema());
+            // With no schema, a stored block may hold secrets beside what is written in it.
+            let visible = schema
+                .map_or_else(|| written_part(prior, written, &ready.body.block_names), |_| prior.clone());
+            hidden_alike(&ignoring(written, &visible, policy, schema), written).0
         }
         None => ready.body.value.clone(),
     };

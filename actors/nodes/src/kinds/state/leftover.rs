@@ -28,6 +28,13 @@ pub fn check_all(pass: &mut Pass<'_>) {
     }
 }
 
+/// Asks for those that the evaluation's targets name.
+pub fn request_targeted(pass: &mut Pass<'_>) {
+    for nodes in find(pass).unwrap_or_default() {
+        _ = pass.ask(nodes.at(0), Question::Value, Span::default());
+    }
+}
+
 /// The value of the current object at an address, when all is to be destroyed.
 pub fn value_of(
     address: &ResourceAddress,
@@ -44,26 +51,47 @@ fn node(address: &ResourceAddress, stored: &Arc<Object>, pass: &Pass<'_>) -> Nod
     pass.standalone(name, || Leftover { address: address.clone(), stored: stored.clone() })
 }
 
+fn find(pass: &mut Pass<'_>) -> Result<Vec<Nodes>, Waiting> {
+    let Some(baseline) = &pass.loaded.baseline else { return Ok(Vec::new()) };
+    let block = |address: &ResourceAddress| address.with_key(InstanceKey::None);
+    let targets = &pass.environment().targets;
+    let is_targeted =
+        |address: &ResourceAddress| targets.is_empty() || targets.iter().any(|it| names(it, address));
+    let mut found = Vec::new();
+    for objects in baseline.objects().chunk_by(|a, b| block(&a.0) == block(&b.0)) {
+        if !objects.iter().any(|(address, _)| is_targeted(address)) {
+            continue;
+        }
+        if baseline.basis.destroys {
+            found.extend(objects);
+        } else if let Ok(home) = Home::of(&objects[0].0, pass) {
+            let is_left = |(address, object): &&(ResourceAddress, Arc<Object>)| {
+                object.deposed.is_some() || home.fate(address.key(), pass) != Fate::Claimed
+            };
+            found.extend(objects.iter().filter(is_left));
+        }
+    }
+    pass.ready()?;
+    let targeted = found.into_iter().filter(|(address, _)| is_targeted(address));
+    Ok(targeted.map(|(address, object)| node(address, object, pass)).collect())
+}
+
+/// Whether a target names an address, or something that holds it.
+fn names(target: &[(String, InstanceKey)], address: &ResourceAddress) -> bool {
+    let calls = address.module().steps().map(|(call, key)| (format!("module.{call}"), key));
+    let mut steps = calls.chain([(resource_name(address), address.key())]);
+    target.iter().all(|(wanted, wanted_key)| {
+        let takes_all = matches!(wanted_key, InstanceKey::None | InstanceKey::Unknown);
+        steps.next().is_some_and(|(name, key)| name == *wanted && (takes_all || key == wanted_key))
+    })
+}
+
 /// Gives a node to each object that no instance claims, so that the others cost none.
 struct Search;
 
 impl Standalone for Search {
     fn answer(&self, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
-        let Some(baseline) = &pass.loaded.baseline else { return Ok(Answer::Nothing) };
-        let block = |address: &ResourceAddress| address.with_key(InstanceKey::None);
-        let mut found = Vec::new();
-        for objects in baseline.objects().chunk_by(|a, b| block(&a.0) == block(&b.0)) {
-            if baseline.basis.destroys {
-                found.extend(objects);
-            } else if let Ok(home) = Home::of(&objects[0].0, pass) {
-                let is_left = |(address, object): &&(ResourceAddress, Arc<Object>)| {
-                    object.deposed.is_some() || home.fate(address.key(), pass) != Fate::Claimed
-                };
-                found.extend(objects.iter().filter(is_left));
-            }
-        }
-        pass.ready()?;
-        let nodes: Vec<_> = found.into_iter().map(|(address, object)| node(address, object, pass)).collect();
+        let nodes = find(pass)?;
         pass.effects.to_check.extend(nodes);
         Ok(Answer::Nothing)
     }

@@ -9,5 +9,5 @@ mod prior;
 
 pub use decision::{Decided, decide};
 pub use imports::listed as listed_imports;
-pub use leftover::check_all as check_leftovers;
+pub use leftover::{check_all as check_leftovers, request_targeted as request_leftovers};
 pub use pending::has_pending_change;
