@@ -43,12 +43,15 @@ from ._results import (
     Waiting,
 )
 from ._values import Secret, Unknown, UnknownError, Value, is_known, is_open, reveal
+from ._workspace import AsyncWorkspace, Changes, Workspace
 
 __all__ = [
     "AsyncEngine",
     "AsyncEvaluation",
     "AsyncRequest",
+    "AsyncWorkspace",
     "CancelledError",
+    "Changes",
     "Check",
     "ClosedError",
     "CycleEdge",
@@ -101,6 +104,7 @@ __all__ = [
     "ValidationRequest",
     "Value",
     "Waiting",
+    "Workspace",
     "find_program",
     "is_known",
     "is_open",

@@ -142,8 +142,16 @@ def register(asker: Asker, name: str, given: Mapping[str, Any]) -> tuple[Message
     request = Request if isinstance(asker, Blocking) else AsyncRequest
     functions = {name: Function.of(it) for name, it in (given.get("functions") or {}).items()}
 
+    awaited = {"finish", "release"}
+
+    def note(event: str) -> None:
+        """The last call may come before the release or after it."""
+        awaited.discard(event)
+        if not awaited:
+            hosts.pop((name, "finish"), None)
+
     def finish(_: Message) -> Any:
-        hosts.pop((name, "finish"), None)
+        note("finish")
         return given["finish"]()
 
     known = {
@@ -168,7 +176,7 @@ def register(asker: Asker, name: str, given: Mapping[str, Any]) -> tuple[Message
     hosts.update({(name, method): asker._starter(callback) for method, callback in answered.items()})
 
     def forget() -> None:
-        # The last call comes after the evaluation has been released.
+        note("release")
         for method in answered.keys() - {"finish"}:
             hosts.pop((name, method), None)
 

@@ -13,6 +13,7 @@ from ._lossless import encode
 from ._options import Options, Path, PlanOptions, to_wire
 from ._results import Evaluated, Plan, Stacks, Status, Validation
 from ._values import Value
+from ._workspace import AsyncWorkspace, Workspace
 
 T = TypeVar("T")
 Q = TypeVar("Q", bound=Questions)
@@ -39,10 +40,10 @@ class _Engine(Asker):
         params, forget = self._prepare(directory, options)
         return Question("plan", params | {"include": include}, read, forget)
 
-    def _evaluate(self, directory: Path, options: Options, kind: type[Q]) -> Question[Q]:
+    def _evaluate(self, directory: Path, options: Options, kind: type[Q], method: str = "evaluate") -> Question[Q]:
         params, forget = self._prepare(directory, options)
         evaluation = kind(self._connection, params["evaluation"])._own(self, forget)
-        return Question("evaluate", params, lambda _: evaluation)
+        return Question(method, params, lambda _: evaluation)
 
     @question
     def plan(self, directory: Path = ".", **options: Unpack[PlanOptions]) -> Question[Plan]:
@@ -83,6 +84,10 @@ class Engine(_Engine, Blocking):
         """Starts to load a configuration. Nothing is evaluated until it is asked for."""
         return self._put(lambda: self._evaluate(directory, options, Evaluation))
 
+    def workspace(self, directory: Path = ".", **options: Unpack[Options]) -> Workspace:
+        """An evaluation that can be edited."""
+        return self._put(lambda: self._evaluate(directory, options, Workspace, "workspace/open"))
+
     def close(self) -> None:
         """Cancels everything, and waits for the process to end. Results stay valid."""
         self._connection.close()
@@ -100,6 +105,10 @@ class AsyncEngine(_Engine, Awaiting):
     async def evaluate(self, directory: Path = ".", **options: Unpack[Options]) -> AsyncEvaluation:
         started = self._put(lambda: self._evaluate(directory, options, AsyncEvaluation))
         return await started
+
+    async def workspace(self, directory: Path = ".", **options: Unpack[Options]) -> AsyncWorkspace:
+        opened = self._put(lambda: self._evaluate(directory, options, AsyncWorkspace, "workspace/open"))
+        return await opened
 
     async def close(self) -> None:
         import asyncio

@@ -130,3 +130,15 @@ def test_threads_share_an_engine(engine: nigari.Engine) -> None:
     lengths = [(1 << 18) * (at % 5 == 0) + at for at in range(40)]
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(echo, lengths)) == ["x" * length for length in lengths]
+
+
+def test_a_workspace_follows_its_edits_and_the_disk(engine: nigari.Engine, folder: Path) -> None:
+    finished: list[None] = []
+    with engine.workspace("infra", finish=lambda: finished.append(None)) as workspace:
+        [added] = workspace.update(files={"more.tf": 'resource "a_b" "c" { v = [var.v] }'}).instances
+        changes = workspace.update(variables={"v": 2})
+        assert (changes.instances[0].values, changes.previous) == ({"v": [2]}, [added])
+        (folder / "infra/main.tf").write_text(ECHO.replace('"default"', "3"))
+        changes = workspace.update(revert=["more.tf"], unset=["v"])
+        assert (changes.removed, changes.diagnostics, workspace.outputs()) == (["a_b.c"], [], {"v": 3})
+        assert len(finished) >= 3

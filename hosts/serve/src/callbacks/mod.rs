@@ -98,11 +98,11 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn new(calls: Arc<Calls<Occasion>>, evaluation: &str, answers: Vec<Callback>) -> Host {
+    pub fn new(calls: Arc<Calls<Occasion>>, evaluation: &str, answers: &[Callback]) -> Host {
         Host { calls, evaluation: evaluation.into(), answers: answers.into() }
     }
 
-    pub fn add_to(&self, mut options: api::Options, functions: Vec<Function>) -> api::Options {
+    pub fn add_to(&self, mut options: api::Options, functions: &[Function]) -> api::Options {
         if self.answers.iter().any(Callback::is_glue) {
             options = options.glue(self.clone());
         }
@@ -112,16 +112,16 @@ impl Host {
         if self.answers(Callback::ModuleSource) {
             options = options.module_sources(self.clone());
         }
-        functions.into_iter().fold(options, |options, function| self.add_function(options, function))
+        functions.iter().fold(options, |options, function| self.add_function(options, function))
     }
 
     fn add_function(
         &self,
         options: api::Options,
-        Function { name, parameters, result }: Function,
+        Function { name, parameters, result }: &Function,
     ) -> api::Options {
-        let (host, parameters) = (self.clone(), parameters.into_iter().map(|ty| ty.0));
-        options.async_function(name.clone(), parameters, result.0, move |arguments, asking| {
+        let (host, name, parameters) = (self.clone(), name.clone(), parameters.iter().map(|ty| ty.0.clone()));
+        options.async_function(name.clone(), parameters, result.0.clone(), move |arguments, asking| {
             let call =
                 FunctionCall { name: name.clone(), arguments: arguments.iter().map(Value::of).collect() };
             let host = host.clone();

@@ -1,6 +1,7 @@
 //! The evaluations that the host holds, by the names that it gave them.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
@@ -11,9 +12,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::streams::Streams;
+use super::workspaces::Live;
 use super::{Answer, now};
 use crate::lock;
-use crate::options::{Options, Prepared};
+use crate::options::{Inputs, Options, Prepared};
 use crate::rpc::{CallId, Fault, Kind};
 use crate::server::Server;
 
@@ -24,10 +26,16 @@ pub struct Evaluations(Mutex<HashMap<String, Arc<Held>>>);
 pub struct Held {
     pub evaluation: Evaluation,
     pub streams: Streams,
+    /// The workspace whose latest update it is.
+    pub live: Option<Arc<Mutex<Live>>>,
     plugins: Option<Plugins>,
 }
 
 impl Held {
+    pub fn new(evaluation: Evaluation, plugins: Option<Plugins>, live: Option<Arc<Mutex<Live>>>) -> Held {
+        Held { evaluation, streams: Streams::default(), live, plugins }
+    }
+
     /// Cancels it now. The future ends when its plugins have.
     fn stop(&self) -> impl Future<Output = ()> + use<> {
         self.evaluation.cancel();
@@ -42,14 +50,20 @@ impl Held {
 
 impl Evaluations {
     pub fn start(&self, server: &Server, name: &str, prepared: Prepared) -> Result<Arc<Held>, Fault> {
-        let mut all = lock(&self.0);
-        if all.contains_key(name) {
-            return Err(Kind::InvalidParams.because(format_args!("There is already an evaluation {name:?}.")));
+        self.add(name, || Held::new(server.engine.evaluate(prepared.options), prepared.plugins, None))
+    }
+
+    pub fn add(&self, name: &str, start: impl FnOnce() -> Held) -> Result<Arc<Held>, Fault> {
+        match lock(&self.0).entry(name.into()) {
+            Entry::Vacant(entry) => Ok(entry.insert(Arc::new(start())).clone()),
+            _ => Err(Kind::InvalidParams.because(format_args!("There is already an evaluation {name:?}."))),
         }
-        let evaluation = server.engine.evaluate(prepared.options);
-        let held = Arc::new(Held { evaluation, streams: Streams::default(), plugins: prepared.plugins });
-        all.insert(name.into(), held.clone());
-        Ok(held)
+    }
+
+    /// Stops the one that has had the name.
+    pub fn replace(&self, name: String, held: Held) {
+        let earlier = lock(&self.0).insert(name, Arc::new(held));
+        _ = earlier.map(|earlier| tokio::spawn(earlier.stop()));
     }
 
     pub fn get(&self, name: &str) -> Result<Arc<Held>, Fault> {
@@ -91,12 +105,12 @@ fn unknown(name: &str) -> Fault {
 #[serde(deny_unknown_fields)]
 pub struct Evaluate {
     /// A name for it, which no other has at the same time.
-    evaluation: String,
-    options: Options,
+    pub evaluation: String,
+    pub options: Options,
 }
 
 pub fn evaluate(server: &Arc<Server>, Evaluate { evaluation, options }: Evaluate) -> Answer<()> {
-    server.evaluations.start(server, &evaluation, options.prepare(server, &evaluation)?)?;
+    server.evaluations.start(server, &evaluation, Inputs::read(options, server, &evaluation)?.prepare()?)?;
     now(())
 }
 

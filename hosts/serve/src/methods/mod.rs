@@ -28,6 +28,7 @@ mod plans;
 mod questions;
 mod stacks;
 mod streams;
+mod workspaces;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
@@ -85,6 +86,8 @@ static METHODS: LazyLock<BTreeMap<&str, Method>> = LazyLock::new(|| {
         ("module/evaluate", method(questions::evaluate)),
         ("module/names", method(questions::names)),
         ("module/refactoring", method(questions::refactoring)),
+        ("workspace/open", method(workspaces::open)),
+        ("workspace/update", method(workspaces::update)),
         ("stream/open", method(streams::open)),
         ("stream/next", method(streams::next)),
         ("stream/close", method(streams::close)),

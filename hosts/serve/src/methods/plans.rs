@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::evaluations::Held;
 use super::{Answer, once_answered};
-use crate::options::{Options, Prepared};
+use crate::options::{Inputs, Options, Prepared};
 use crate::rpc::{Fault, Kind};
 use crate::server::Server;
 use crate::wire::{Part, Plan};
@@ -46,7 +46,7 @@ pub struct PlanOnce {
 pub fn plan_once(server: &Arc<Server>, PlanOnce { evaluation, options, include }: PlanOnce) -> Answer<Plan> {
     let (server, parts, calls_back) = (server.clone(), or_default(include), options.calls_back());
     let name = name_for(evaluation, calls_back)?;
-    let prepared = options.prepare(&server, &name)?;
+    let prepared = Inputs::read(options, &server, &name)?.prepare()?;
     let work = async move {
         let _place = place(&server, calls_back).await;
         let brief = Brief::start(&server, name, prepared)?;

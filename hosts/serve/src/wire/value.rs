@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 /// A value in the lossless form. The host may write `{"json": …}` instead.
+#[derive(Clone)]
 pub struct Value {
     value: api::Value,
     /// It is part of a result that a host may well keep, so what is ephemeral in it is left out.

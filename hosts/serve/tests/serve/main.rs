@@ -4,3 +4,4 @@ mod callbacks;
 mod connection;
 mod host;
 mod questions;
+mod workspaces;

@@ -1,35 +1,20 @@
 //! The inputs of an evaluation, as a host sends them.
 
+mod inputs;
+
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, UNIX_EPOCH};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use nigari_api::{self as api, ConfinedFiles, Diagnostic, DiskFiles, MemoryFiles};
-use nigari_mocks::{Mocks, PureData};
-use nigari_providers::{Plugins, Schemas};
+pub use inputs::{Inputs, Prepared, Surroundings};
+use nigari_api::{self as api, MemoryFiles};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::callbacks::{Callback, Function, Host};
+use crate::callbacks::{Callback, Function};
 use crate::rpc::{Fault, Kind};
-use crate::server::Server;
 use crate::wire::{Limit, Phase, Value};
-
-/// The last second of the year 9999.
-const LATEST: f64 = 253_402_300_799.0;
-
-/// What the server takes from its process, which only the program that runs it may look at.
-#[derive(Clone, Copy)]
-pub struct Surroundings {
-    /// The plugins for a root module: from a mirror, or else those that are installed.
-    pub plugins: fn(&Path, Option<PathBuf>) -> Plugins,
-    /// Adds the user's cache of remote modules, and if the flag is set, the fetching of those that it lacks.
-    pub remote_modules: RemoteModules,
-}
-
-type RemoteModules = fn(api::Options, bool, Option<&ConfinedFiles>) -> Result<api::Options, Vec<Diagnostic>>;
 
 /// The inputs of one evaluation. A relative path starts at `working_directory`, or else at the server's.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -94,6 +79,13 @@ impl Content {
     }
 }
 
+/// Their paths start at `base`.
+pub fn in_memory(files: BTreeMap<PathBuf, Content>, base: &Path) -> Result<MemoryFiles, Fault> {
+    files.into_iter().try_fold(MemoryFiles::new(), |all, (path, content)| {
+        Ok(all.with(base.join(&path), content.into_bytes(&path)?))
+    })
+}
+
 /// A file of the disk, or `text` under that name.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -121,7 +113,7 @@ struct PluginSource {
 /// A `file`, or a `name` with one of `value`, `text` and `environment`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Variable {
+struct Variable {
     name: Option<String>,
     value: Option<Value>,
     /// As `--var` takes it.
@@ -133,8 +125,8 @@ pub struct Variable {
 }
 
 impl Variable {
-    fn apply(self, options: api::Options) -> Result<api::Options, Fault> {
-        match (self.name, self.value, self.text, self.environment, self.file) {
+    fn apply(&self, options: api::Options) -> Result<api::Options, Fault> {
+        match (&self.name, self.value.clone(), &self.text, &self.environment, &self.file) {
             (Some(name), Some(value), None, None, None) => Ok(options.variable(name, value)),
             (Some(name), None, Some(text), None, None) => Ok(options.variable_text(name, text)),
             (Some(name), None, None, Some(text), None) => Ok(options.environment_variable(name, text)),
@@ -146,35 +138,9 @@ impl Variable {
     }
 }
 
-/// The library's options, and the plugins to shut down after them.
-pub struct Prepared {
-    pub options: api::Options,
-    pub plugins: Option<Plugins>,
-}
-
 impl Options {
     pub fn calls_back(&self) -> bool {
         !(self.callbacks.is_empty() && self.functions.is_empty())
-    }
-
-    /// `name` is the evaluation's, for its callbacks.
-    pub fn prepare(mut self, server: &Server, name: &str) -> Result<Prepared, Fault> {
-        self.refuse_conflicts()?;
-        let base = self.working_directory.clone().unwrap_or_default();
-        let directory = self.directory.take().unwrap_or_else(|| ".".into());
-        let mut options = self.plain(api::Options::new(&directory))?;
-        options = self.with_files(options, &base, server.surroundings)?;
-        options = self.with_supplied(options, &base)?;
-        let plugins = self.plugins.map(|source| {
-            let plugins =
-                (server.surroundings.plugins)(&base.join(&directory), source.mirror.map(|it| base.join(it)));
-            self.concurrency.into_iter().fold(plugins, Plugins::parallelism)
-        });
-        if let Some(plugins) = &plugins {
-            options = options.glue(plugins.clone()).providers(plugins.clone());
-        }
-        let host = Host::new(server.calls.clone(), name, self.callbacks);
-        Ok(Prepared { options: host.add_to(options, self.functions), plugins })
     }
 
     fn refuse_conflicts(&self) -> Result<(), Fault> {
@@ -196,68 +162,6 @@ impl Options {
             Some((_, names)) => Err(invalid(format_args!("Give only one of {names}."))),
             None => Ok(()),
         }
-    }
-
-    fn plain(&mut self, mut options: api::Options) -> Result<api::Options, Fault> {
-        options = options.partial(self.partial).strict(self.strict).allow_empty(self.allow_empty);
-        options = self.phase.map(Into::into).into_iter().fold(options, api::Options::phase);
-        options = self.workspace.iter().fold(options, api::Options::workspace);
-        options = self.data_directory.iter().fold(options, api::Options::data_directory);
-        options = self.working_directory.iter().fold(options, api::Options::working_directory);
-        options = self.home_directory.iter().fold(options, api::Options::home_directory);
-        options = self.concurrency.into_iter().fold(options, api::Options::concurrency);
-        options = self
-            .limits
-            .iter()
-            .fold(options, |options, (limit, value)| options.limit((*limit).into(), *value));
-        match self.clock {
-            Some(seconds @ 0.0..=LATEST) => {
-                options = options.clock(UNIX_EPOCH + Duration::from_secs_f64(seconds))
-            }
-            Some(_) => return Err(invalid("`clock` must be in seconds, from 1970 to the year 9999.")),
-            None => {}
-        }
-        self.variables.drain(..).try_fold(options, |options, variable| variable.apply(options))
-    }
-
-    fn with_files(
-        &mut self,
-        options: api::Options,
-        base: &Path,
-        around: Surroundings,
-    ) -> Result<api::Options, Fault> {
-        if let Some(files) = self.files.take() {
-            let add = |all: MemoryFiles, (path, content): (PathBuf, Content)| {
-                content.into_bytes(&path).map(|bytes| all.with(base.join(path), bytes))
-            };
-            return Ok(options.files(files.into_iter().try_fold(MemoryFiles::new(), add)?));
-        }
-        let confine = |folder| ConfinedFiles::new(base.join(folder)).map_err(about(folder));
-        let confinement = self.confine.as_deref().map(confine).transpose()?;
-        let options = match &confinement {
-            Some(files) => options.files(files.clone()),
-            None if self.unconfined => options.files(DiskFiles::default()),
-            None => options,
-        };
-        Ok((around.remote_modules)(options, self.fetch, confinement.as_ref())?)
-    }
-
-    fn with_supplied(&mut self, mut options: api::Options, base: &Path) -> Result<api::Options, Fault> {
-        let mut mocks = Mocks::new();
-        for file in &mut self.mocks {
-            let text = file.read(base)?;
-            mocks = mocks.and(Mocks::parse(&file.path.to_string_lossy(), &text)?);
-        }
-        if !self.mocks.is_empty() {
-            options = options.overrides(mocks);
-        }
-        if self.pure_data {
-            options = options.overrides(PureData::new());
-        }
-        if let Some(file) = &mut self.schemas {
-            options = options.providers(Schemas::from_json(file.read(base)?).map_err(about(&file.path))?);
-        }
-        Ok(options)
     }
 }
 
