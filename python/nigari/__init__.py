@@ -2,11 +2,13 @@
 
 from ._callbacks import AsyncRequest, Function, Problem, Request, Response
 from ._connection import find_program
-from ._engine import AsyncEngine, Engine, plan, validate
+from ._diffs import Comparison, Diff, Entry, Hazard, PathChange, SidedDiagnostic, StackDiff
+from ._engine import AsyncEngine, Engine, diff, plan, validate
 from ._errors import CancelledError, ClosedError, CycleError, Error, IncompleteError, InputError, NotFoundError
 from ._evaluation import AsyncEvaluation, Evaluation
-from ._options import Options, PlanOptions
+from ._options import DiffOptions, Options, PlanOptions
 from ._results import (
+    Address,
     Check,
     CycleEdge,
     Diagnostic,
@@ -46,6 +48,7 @@ from ._values import Secret, Unknown, UnknownError, Value, is_known, is_open, re
 from ._workspace import AsyncWorkspace, Changes, Workspace
 
 __all__ = [
+    "Address",
     "AsyncEngine",
     "AsyncEvaluation",
     "AsyncRequest",
@@ -54,15 +57,20 @@ __all__ = [
     "Changes",
     "Check",
     "ClosedError",
+    "Comparison",
     "CycleEdge",
     "CycleError",
     "Diagnostic",
+    "Diff",
+    "DiffOptions",
     "Engine",
+    "Entry",
     "Error",
     "Evaluated",
     "Evaluation",
     "Event",
     "Function",
+    "Hazard",
     "Import",
     "IncompleteError",
     "InputError",
@@ -73,6 +81,7 @@ __all__ = [
     "Need",
     "NotFoundError",
     "Options",
+    "PathChange",
     "PathsRead",
     "Plan",
     "PlanOptions",
@@ -93,8 +102,10 @@ __all__ = [
     "Response",
     "SchemaRequest",
     "Secret",
+    "SidedDiagnostic",
     "SourceRequest",
     "Stack",
+    "StackDiff",
     "Stacks",
     "Status",
     "Trigger",
@@ -105,6 +116,7 @@ __all__ = [
     "Value",
     "Waiting",
     "Workspace",
+    "diff",
     "find_program",
     "is_known",
     "is_open",

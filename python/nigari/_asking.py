@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 
-CALL: ContextVar[tuple[Connection, int] | None] = ContextVar("nigari_call", default=None)
+_CALL: ContextVar[tuple[Connection, int] | None] = ContextVar("nigari_call", default=None)
 """The callback that this thread or task runs. Its questions are that call's, whichever handle they go through."""
 
 
@@ -56,6 +56,11 @@ class Asker:
         raise NotImplementedError
 
 
+def running_call(asker: Asker) -> int | None:
+    running = _CALL.get()
+    return running[1] if running and running[0] is asker._connection else None
+
+
 def _failure(number: int, error: BaseException) -> bytes:
     import logging
 
@@ -78,7 +83,7 @@ class Blocking(Asker):
         connection = self._connection
 
         def run(number: int, params: Message) -> None:
-            CALL.set((connection, number))
+            _CALL.set((connection, number))
             try:
                 reply = frame({"id": number, "result": callback.reply(callback.call(params))})
             except BaseException as error:  # noqa: BLE001 - the engine waits for an answer, whatever happens
@@ -115,7 +120,7 @@ class Awaiting(Asker):
         tasks: dict[int, asyncio.Task[None]] = {}
 
         async def run(number: int, params: Message) -> None:
-            CALL.set((connection, number))
+            _CALL.set((connection, number))
             try:
                 result = callback.call(params)
                 result = await result if inspect.isawaitable(result) else result

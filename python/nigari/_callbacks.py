@@ -9,7 +9,7 @@ from ._connection import Connection, Message
 from ._evaluation import AsyncEvaluation, Evaluation
 from ._lossless import decode, encode
 from ._results import (
-    Addressed,
+    Address,
     Key,
     Phase,
     ProviderFunctionCall,
@@ -25,7 +25,7 @@ Soon: TypeAlias = T | Awaitable[T]
 """With an `AsyncEngine`, a callback may be a coroutine function."""
 
 
-class _Request(Addressed, Asker):
+class _Request(Address, Asker):
     _shown = ("address", "phase")
     phase: Phase
     config: Value

@@ -5,12 +5,13 @@ import weakref
 from collections.abc import Callable, Mapping
 from typing import Any, Self, TypeVar, Unpack
 
-from ._asking import Asker, Awaiting, Blocking, Question, question
+from ._asking import Asker, Awaiting, Blocking, Question, question, running_call
 from ._callbacks import register
 from ._connection import Connection, Message, find_program
+from ._diffs import Comparison, Diff
 from ._evaluation import AsyncEvaluation, Evaluation, Questions, parts
 from ._lossless import encode
-from ._options import Options, Path, PlanOptions, to_wire
+from ._options import DiffOptions, Options, Path, PlanOptions, diff_to_wire, to_wire
 from ._results import Evaluated, Plan, Stacks, Status, Validation
 from ._values import Value
 from ._workspace import AsyncWorkspace, Workspace
@@ -55,6 +56,19 @@ class _Engine(Asker):
     def validate(self, directory: Path = ".", **options: Unpack[Options]) -> Question[Validation]:
         """Checks a configuration for any input: every root variable is unknown."""
         return self._plan(directory, {**options, "phase": "validate"}, [], Validation)
+
+    @question
+    def diff(self, first: Path = ".", second: Path | None = None, /, **options: Unpack[DiffOptions]) -> Question[Diff]:
+        """What an edit will do: `diff(BEFORE, AFTER)` for two folders, `diff(FOLDER, base=REVISION)` in git."""
+        return Question("diff", diff_to_wire(first, second, options), Diff)
+
+    @question
+    def compare(self, before: Questions | None, after: Questions | None) -> Question[Comparison]:
+        """The diff of two of this engine's evaluations that are `traced`. None is a stack that does not exist."""
+        if any(side._connection is not self._connection for side in (before, after) if side):
+            raise ValueError("an evaluation belongs to another engine")
+        params = {"before": before and before._name, "after": after and after._name, "call": running_call(self)}
+        return Question("evaluation/diff", params, Comparison)
 
     @question
     def stacks(self, directory: Path = ".") -> Question[Stacks]:
@@ -132,3 +146,9 @@ def validate(directory: Path = ".", **options: Unpack[Options]) -> Validation:
     """Checks a configuration for any input: every root variable is unknown."""
     with Engine() as engine:
         return engine.validate(directory, **options)
+
+
+def diff(first: Path = ".", second: Path | None = None, /, **options: Unpack[DiffOptions]) -> Diff:
+    """What an edit will do: `diff(BEFORE, AFTER)` for two folders, `diff(FOLDER, base=REVISION)` in git."""
+    with Engine() as engine:
+        return engine.diff(first, second, **options)

@@ -5,7 +5,7 @@ import weakref
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from typing import Any, Literal, Self
 
-from ._asking import CALL, Asker, Awaiting, Blocking, Question, question
+from ._asking import Asker, Awaiting, Blocking, Question, question, running_call
 from ._connection import Connection, Message, frame
 from ._errors import CancelledError, ClosedError, IncompleteError
 from ._lossless import encode
@@ -54,8 +54,7 @@ class Questions(Asker):
         return self
 
     def _about(self, method: str, read: Callable[[Any], Any], **params: Any) -> Question[Any]:
-        running = CALL.get()
-        call = self._call or (running[1] if running and running[0] is self._connection else None)
+        call = self._call or running_call(self)
         return Question(method, {"evaluation": self._name, "call": call, **params}, read)
 
     @question

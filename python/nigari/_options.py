@@ -43,6 +43,8 @@ class Options(Callbacks, total=False):
     partial: bool
     strict: bool
     allow_empty: bool
+    traced: bool
+    """Evaluates it as one side of `Engine.compare`."""
     workspace: str
     data_directory: Path
     working_directory: Path
@@ -66,8 +68,22 @@ class PlanOptions(Options, total=False):
     include: Iterable[Part]
 
 
+class DiffOptions(Options, total=False):
+    """`partial` is always set, and there are no callbacks."""
+
+    base: str
+    """The git revision before the change."""
+    head: str
+    """A revision to take in place of the work tree."""
+    merge_base: bool
+    recursive: bool
+    before_files: Mapping[str, str | bytes]
+    """What `files` were before the change."""
+    documents: bool
+
+
 _AS_THEY_ARE = {"phase", "partial", "strict", "allow_empty", "workspace", "clock", "unconfined", "concurrency"}
-_AS_THEY_ARE |= {"pure_data", "fetch"}
+_AS_THEY_ARE |= {"pure_data", "fetch", "traced"}
 _PATHS = {"data_directory", "working_directory", "home_directory", "confine"}
 
 
@@ -85,7 +101,7 @@ def to_wire(directory: Path, given: Mapping[str, Any]) -> Message:
         "limits": dict(given.get("limits", {})),
     }
     if "files" in given:
-        wire["files"] = {os.fspath(path): content(it) for path, it in given["files"].items()}
+        wire["files"] = contents(given["files"])
     else:
         wire |= {"working_directory": os.getcwd(), "home_directory": os.path.expanduser("~")}
     wire |= {name: given[name] for name in given.keys() & _AS_THEY_ARE}
@@ -100,6 +116,23 @@ def to_wire(directory: Path, given: Mapping[str, Any]) -> Message:
     if plugins := given.get("plugins"):
         wire["plugins"] = {"mirror": None if plugins is True else os.fspath(plugins)}
     return wire
+
+
+def diff_to_wire(first: Path, second: Path | None, given: Mapping[str, Any]) -> Message:
+    own = {name: value for name, value in given.items() if name not in Options.__optional_keys__}
+    if wrong := own.keys() - DiffOptions.__optional_keys__ | given.keys() & Callbacks.__optional_keys__:
+        raise TypeError(f"a diff has no option {min(wrong)!r}")
+    params = {name: value for name, value in own.items() if value is not None}
+    if "before_files" in params:
+        params["before_files"] = contents(params["before_files"])
+    if second is not None:
+        params["before"] = os.fspath(first)
+    shared = {name: value for name, value in given.items() if name not in own}
+    return params | {"options": to_wire(first if second is None else second, shared)}
+
+
+def contents(files: Mapping[str, str | bytes]) -> Message:
+    return {os.fspath(path): content(it) for path, it in files.items()}
 
 
 def content(given: str | bytes) -> str | Message:

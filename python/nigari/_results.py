@@ -75,7 +75,7 @@ class Evaluated(Generic[T]):
         return f"Evaluated(value={self.value!r}, diagnostics={self.diagnostics!r})"
 
 
-class Addressed(Record):
+class Address(Record):
     address: str
     module: str
     mode: Mode
@@ -115,7 +115,7 @@ class InstanceDetails(Record):
     lifecycle: Lifecycle
 
 
-class Instance(Addressed):
+class Instance(Address):
     """A resource instance or a placeholder."""
 
     _shown = ("address", "values")

@@ -29,6 +29,8 @@ pub fn run(flags: &ServeFlags, output: &mut Output) -> Result<(), Failure> {
     let engine = flags.threads.map_or_else(Engine::new, |threads| Engine::with_threads(threads.into()));
     let surroundings = Surroundings {
         plugins: super::plugins::for_root_module,
+        cache_directory: super::settings::cache_directory,
+        environment: || std::env::vars_os().collect(),
         remote_modules: |options, fetches, confinement| {
             Ok(RemoteModules::new(fetches, confinement)?
                 .iter()

@@ -22,6 +22,7 @@ macro_rules! question {
 }
 
 mod connection;
+mod diffs;
 mod evaluations;
 mod language;
 mod plans;
@@ -66,11 +67,13 @@ static METHODS: LazyLock<BTreeMap<&str, Method>> = LazyLock::new(|| {
         ("status", method(connection::status)),
         ("$/cancelRequest", method(connection::cancel_request)),
         ("plan", method(plans::plan_once)),
+        ("diff", method(diffs::diff_once)),
         ("stacks", method(stacks::find)),
         ("evaluate", method(evaluations::evaluate)),
         ("evaluation/cancel", method(evaluations::cancel)),
         ("evaluation/release", method(evaluations::release)),
         ("evaluation/plan", method(plans::plan)),
+        ("evaluation/diff", method(diffs::diff)),
         ("evaluation/loading_errors", method(questions::loading_errors)),
         ("evaluation/resource", method(questions::resource)),
         ("evaluation/prevent_destroy", method(questions::prevent_destroy)),

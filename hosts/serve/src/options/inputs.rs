@@ -1,13 +1,14 @@
 //! From a host's options to the library's.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
-use nigari_api::{self as api, ConfinedFiles, Diagnostic, DiskFiles, MemoryFiles};
+use nigari_api::{self as api, ConfinedFiles, Diagnostic, DiskFiles, Files, MemoryFiles};
 use nigari_mocks::{Mocks, PureData};
 use nigari_providers::{Plugins, Schemas};
-use nigari_stacks::Stack;
+use nigari_stacks::{Mounted, Stack};
 
 use super::{Options, about, in_memory, invalid};
 use crate::callbacks::Host;
@@ -24,6 +25,9 @@ pub struct Surroundings {
     pub plugins: fn(&Path, Option<PathBuf>) -> Plugins,
     /// Adds the user's cache of remote modules, and if the flag is set, the fetching of those that it lacks.
     pub remote_modules: RemoteModules,
+    pub cache_directory: fn() -> Option<PathBuf>,
+    /// The environment that git runs in.
+    pub environment: fn() -> Vec<(OsString, OsString)>,
 }
 
 type RemoteModules = fn(api::Options, bool, Option<&ConfinedFiles>) -> Result<api::Options, Vec<Diagnostic>>;
@@ -34,10 +38,10 @@ pub struct Inputs {
     surroundings: Surroundings,
     host: Host,
     /// Where relative paths start.
-    base: PathBuf,
-    directory: PathBuf,
-    files: Option<MemoryFiles>,
-    confinement: Option<ConfinedFiles>,
+    pub base: PathBuf,
+    pub directory: PathBuf,
+    pub files: Option<MemoryFiles>,
+    pub confinement: Option<ConfinedFiles>,
     mocks: Option<Arc<Mocks>>,
     schemas: Option<Arc<Schemas>>,
 }
@@ -89,7 +93,28 @@ impl Inputs {
             }
             _ => self.with_remote_modules(options, None)?,
         };
+        let options = if self.given.traced { options.traced() } else { options };
         Ok(self.with_hosts(options, &self.base.join(&self.directory)))
+    }
+
+    /// One side of a diff, which has other files at the same paths.
+    pub fn prepare_side(
+        &self,
+        stack: &Stack,
+        files: Arc<dyn Files>,
+        mounted: Option<&Mounted>,
+    ) -> Result<Prepared, Fault> {
+        let options = self.plain(stack)?.partial(true).traced();
+        let options = match self.confinement.clone().map(|folder| folder.over(files.clone())) {
+            _ if self.files.is_some() => options.files(files),
+            Some(files) => self.with_remote_modules(options.files(files.clone()), Some(&files))?,
+            None if self.given.unconfined => self.with_remote_modules(options.files(files), None)?,
+            None => self.with_remote_modules(options.repository_files(files), None)?,
+        };
+        Ok(self.with_hosts(
+            options,
+            &mounted.map_or_else(|| stack.directory.clone(), |it| it.on_disk(&stack.directory)),
+        ))
     }
 
     fn plain(&self, stack: &Stack) -> Result<api::Options, Fault> {
@@ -114,7 +139,9 @@ impl Inputs {
             Some(_) => return Err(invalid("`clock` must be in seconds, from 1970 to the year 9999.")),
             None => {}
         }
-        options = stack.apply_variables(options, &self.base);
+        // A stack's variable files are named from where its directory is, but are read from the root module.
+        let back = stack.directory.iter().filter(|name| *name != ".").map(|_| "..");
+        options = stack.apply_variables(options, &PathBuf::from_iter(back));
         given.variables.iter().try_fold(options, |options, variable| variable.apply(options))
     }
 

@@ -35,6 +35,8 @@ pub struct Options {
     partial: bool,
     strict: bool,
     allow_empty: bool,
+    /// Evaluates it as one side of `evaluation/diff`.
+    traced: bool,
     workspace: Option<String>,
     /// Relative to the root module; `.terraform` by default.
     data_directory: Option<PathBuf>,

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Cause, Mode, Range, Step, Value, sorted_texts, texts};
 
-written_by_name!(Outcome = Outcome: Resolved, PutOff, Failed);
+written_by_name!(Outcome = api::Outcome: Resolved, PutOff, Failed);
 
 #[derive(Serialize, JsonSchema)]
 pub struct Address {

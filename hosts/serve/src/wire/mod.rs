@@ -17,14 +17,14 @@ macro_rules! read_by_name {
 
 /// The same in the other direction. A variant that the library adds is `other` until it is listed.
 macro_rules! written_by_name {
-    ($name:ident = $library:ident: $($variant:ident),*) => {
+    ($name:ident = $library:ty: $($variant:ident),*) => {
         #[derive(Clone, Copy, serde::Serialize, schemars::JsonSchema)]
         #[serde(rename_all = "snake_case")]
         pub enum $name { $($variant,)* Other }
 
-        impl From<nigari_api::$library> for $name {
-            fn from(name: nigari_api::$library) -> Self {
-                [$((nigari_api::$library::$variant, Self::$variant)),*]
+        impl From<$library> for $name {
+            fn from(name: $library) -> Self {
+                [$((<$library>::$variant, Self::$variant)),*]
                     .into_iter()
                     .find_map(|(known, own)| (known == name).then_some(own))
                     .unwrap_or(Self::Other)
@@ -35,6 +35,7 @@ macro_rules! written_by_name {
 
 mod answers;
 mod diagnostic;
+mod diff;
 mod instance;
 mod plan;
 mod schema;
@@ -46,8 +47,9 @@ use std::str::FromStr;
 
 pub use answers::{Evaluated, Progress, Provisioner, Reason, Refactoring, Waiting};
 pub use diagnostic::{Diagnostic, HostDiagnostic, Range};
+pub use diff::Comparison;
 pub use instance::{Address, Instance, Lifecycle, Provider, ProviderInstance};
-use nigari_api::{InstanceKey, PathStep};
+use nigari_api::{self as api, InstanceKey, PathStep};
 pub use plan::{Part, Plan};
 pub use schema::Schema;
 use schemars::JsonSchema;
@@ -59,9 +61,9 @@ use crate::rpc::{Fault, Kind};
 read_by_name!(Phase: Validate, Plan, Apply);
 read_by_name!(When: Create, Destroy);
 read_by_name!(Limit: FileSize, NestingDepth, ModuleDepth, Nodes, ValueSize, NumberDigits, Iterations, TotalMemory, TotalWork);
-written_by_name!(RequestPhase = Phase: Validate, Plan, Apply);
-written_by_name!(Mode = ResourceMode: Managed, Data, Ephemeral);
-written_by_name!(Cause = Cause: Reads, Expression, Input, Default, Unset, DeclaredSensitive, Provider, Instances, MissingModule, Supplied, Error);
+written_by_name!(RequestPhase = api::Phase: Validate, Plan, Apply);
+written_by_name!(Mode = api::ResourceMode: Managed, Data, Ephemeral);
+written_by_name!(Cause = api::Cause: Reads, Expression, Input, Default, Unset, DeclaredSensitive, Provider, Instances, MissingModule, Supplied, Error);
 
 /// An instance key, or one step of a path inside a value.
 #[derive(Serialize, Deserialize, JsonSchema)]

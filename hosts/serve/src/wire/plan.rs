@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Diagnostic, Instance, ProviderInstance, Value, all, texts};
 
-written_by_name!(CheckStatus = CheckStatus: Pass, Unknown, Fail, Error);
+written_by_name!(CheckStatus = api::CheckStatus: Pass, Unknown, Fail, Error);
 
 /// A part of a plan that is sent only on request.
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]

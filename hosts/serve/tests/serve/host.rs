@@ -23,6 +23,8 @@ impl Host {
     pub fn new() -> Host {
         let ((read, input), (output, written)) = (io::pipe().unwrap(), io::pipe().unwrap());
         let surroundings = Surroundings {
+            cache_directory: || None,
+            environment: Vec::new,
             plugins: |root, _| Plugins::installed(root),
             remote_modules: |options, _, _| Ok(options),
         };
