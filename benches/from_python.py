@@ -35,6 +35,9 @@ def public_examples(suite: Path, repos: Path, only: str) -> None:
         manifest = examples.manifest(suite, only)
         roots = [examples.lay_out(repos, example, Path(scratch, name), None) for name, example in manifest.items()]
 
+        if not roots:
+            raise SystemExit(f"no example's name holds {only!r}")
+
         def theirs() -> None:
             for root in roots:
                 tfparse.load_from_path(str(root), allow_downloads=False)

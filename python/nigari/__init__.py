@@ -7,6 +7,7 @@ from ._engine import AsyncEngine, Engine, diff, plan, validate
 from ._errors import CancelledError, ClosedError, CycleError, Error, IncompleteError, InputError, NotFoundError
 from ._evaluation import AsyncEvaluation, Evaluation
 from ._options import DiffOptions, Options, PlanOptions
+from ._plans import ApplyStep, Change, ObjectRequest, OutputChange, Plan, RequestDetails, State, StateObject
 from ._results import (
     Address,
     Check,
@@ -21,7 +22,6 @@ from ._results import (
     Moved,
     Need,
     PathsRead,
-    Plan,
     Position,
     Progress,
     Provider,
@@ -33,7 +33,6 @@ from ._results import (
     Reason,
     Refactoring,
     Removed,
-    RequestDetails,
     SchemaRequest,
     SourceRequest,
     Stack,
@@ -49,11 +48,13 @@ from ._workspace import AsyncWorkspace, Changes, Workspace
 
 __all__ = [
     "Address",
+    "ApplyStep",
     "AsyncEngine",
     "AsyncEvaluation",
     "AsyncRequest",
     "AsyncWorkspace",
     "CancelledError",
+    "Change",
     "Changes",
     "Check",
     "ClosedError",
@@ -80,7 +81,9 @@ __all__ = [
     "Moved",
     "Need",
     "NotFoundError",
+    "ObjectRequest",
     "Options",
+    "OutputChange",
     "PathChange",
     "PathsRead",
     "Plan",
@@ -107,6 +110,8 @@ __all__ = [
     "Stack",
     "StackDiff",
     "Stacks",
+    "State",
+    "StateObject",
     "Status",
     "Trigger",
     "Unknown",

@@ -1,5 +1,6 @@
 """What a host's callbacks are given, and what they may give back."""
 
+import binascii
 import os
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict, TypeVar
@@ -8,12 +9,12 @@ from ._asking import Asker, Awaiting, Blocking, Callback, Question, question
 from ._connection import Connection, Message
 from ._evaluation import AsyncEvaluation, Evaluation
 from ._lossless import decode, encode
+from ._plans import ObjectRequest, RequestDetails, StateObject
 from ._results import (
     Address,
     Key,
     Phase,
     ProviderFunctionCall,
-    RequestDetails,
     SchemaRequest,
     SourceRequest,
     ValidationRequest,
@@ -32,6 +33,8 @@ class _Request(Address, Asker):
     """Its arguments and nested blocks, by name."""
     provider: str
     waits_for_apply: bool
+    prior: StateObject | None
+    """The object that it has. With none, a new one is to be planned or made."""
 
     def __init__(self, json: Message, connection: Connection) -> None:
         self._json, self._connection = json, connection
@@ -76,7 +79,10 @@ class Problem:
 
 
 class Response:
-    """The result of an instance. `value` is the whole of it, and `attributes` are added to what is known."""
+    """The result of an instance. `value` is the whole of it, and `attributes` are added to what is known.
+
+    `absent` says that an object which was to be refreshed or imported does not exist.
+    """
 
     def __init__(
         self,
@@ -85,12 +91,19 @@ class Response:
         value: Mapping[str, Value] | None = None,
         put_off: bool = False,
         problems: Iterable[Problem] = (),
+        requires_replace: Iterable[Sequence[Key]] = (),
+        private: bytes | None = None,
+        identity: Value = None,
+        absent: bool = False,
     ) -> None:
         self._json = {
             "attributes": None if attributes is None else encode(attributes),
-            "value": None if value is None else encode(value),
+            "value": None if value is None and not absent else encode(value),
             "put_off": put_off,
             "diagnostics": _problems(problems),
+            "requires_replace": list(requires_replace),
+            "private": None if private is None else binascii.b2a_base64(private, newline=False).decode(),
+            "identity": None if identity is None else encode(identity),
         }
 
 
@@ -117,6 +130,7 @@ Resolution = Mapping[str, Value] | Response | None
 class Callbacks(TypedDict, total=False):
     resolve: Callable[[Request], Resolution] | Callable[[AsyncRequest], Soon[Resolution]]
     """Plans, reads or creates an instance. A mapping is `Response(attributes)`, and None is the default result."""
+    object: Callable[[ObjectRequest], Soon[Resolution]]
     finish: Callable[[], Soon[Iterable[Problem] | None]]
     module_source: Callable[[SourceRequest], Soon[str | os.PathLike[str] | None]]
     """The folder of a module whose source is not local, or None for the installed copy."""
@@ -156,6 +170,7 @@ def register(asker: Asker, name: str, given: Mapping[str, Any]) -> tuple[Message
 
     known = {
         "resolve": Callback(lambda it: given["resolve"](request(it, connection)), _resolution),
+        "object": Callback(lambda it: given["object"](ObjectRequest(it)), _resolution),
         "finish": Callback(finish, _problems),
         "module_source": Callback(
             lambda it: given["module_source"](SourceRequest(it)), lambda it: it and os.fspath(it)

@@ -12,7 +12,8 @@ from ._diffs import Comparison, Diff
 from ._evaluation import AsyncEvaluation, Evaluation, Questions, parts
 from ._lossless import encode
 from ._options import DiffOptions, Options, Path, PlanOptions, diff_to_wire, to_wire
-from ._results import Evaluated, Plan, Stacks, Status, Validation
+from ._plans import Plan
+from ._results import Evaluated, Stacks, Status, Validation
 from ._values import Value
 from ._workspace import AsyncWorkspace, Workspace
 
@@ -34,8 +35,14 @@ class _Engine(Asker):
     def _prepare(self, directory: Path, options: Mapping[str, Any]) -> tuple[Message, Callable[[], None]]:
         """The parameters that start an evaluation, and what to call when its callbacks are over."""
         name, wire = str(next(self._connection.numbers)), to_wire(directory, options)
+        wire["apply"] = self._name_of(options.get("apply"))
         announced, forget = register(self, name, options)
         return {"evaluation": name, "options": wire | announced}, forget
+
+    def _name_of(self, evaluation: Questions | None) -> str | None:
+        if evaluation and evaluation._connection is not self._connection:
+            raise ValueError("the evaluation belongs to another engine")
+        return evaluation._name if evaluation else None
 
     def _plan(self, directory: Path, options: Mapping[str, Any], include: list[str], read: type[T]) -> Question[T]:
         params, forget = self._prepare(directory, options)
@@ -50,6 +57,8 @@ class _Engine(Asker):
     def plan(self, directory: Path = ".", **options: Unpack[PlanOptions]) -> Question[Plan]:
         """Evaluates and checks everything."""
         include = parts(options.pop("include", ()))
+        if any(options.get(name) for name in ("state", "refresh", "replace", "destroy")):
+            include.append("changes")
         return self._plan(directory, options, include, Plan)
 
     @question
@@ -65,9 +74,7 @@ class _Engine(Asker):
     @question
     def compare(self, before: Questions | None, after: Questions | None) -> Question[Comparison]:
         """The diff of two of this engine's evaluations that are `traced`. None is a stack that does not exist."""
-        if any(side._connection is not self._connection for side in (before, after) if side):
-            raise ValueError("an evaluation belongs to another engine")
-        params = {"before": before and before._name, "after": after and after._name, "call": running_call(self)}
+        params = {"before": self._name_of(before), "after": self._name_of(after), "call": running_call(self)}
         return Question("evaluation/diff", params, Comparison)
 
     @question

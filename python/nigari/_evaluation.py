@@ -9,6 +9,7 @@ from ._asking import Asker, Awaiting, Blocking, Question, question, running_call
 from ._connection import Connection, Message, frame
 from ._errors import CancelledError, ClosedError, IncompleteError
 from ._lossless import encode
+from ._plans import Plan
 from ._record import reader
 from ._results import (
     Diagnostic,
@@ -17,7 +18,6 @@ from ._results import (
     Instance,
     Key,
     PathsRead,
-    Plan,
     Progress,
     ProviderInstance,
     Provisioner,
@@ -27,7 +27,7 @@ from ._results import (
 )
 from ._values import Unknown, Value
 
-Part = Literal["details", "document", "suggested_mocks"]
+Part = Literal["details", "changes", "steps", "next_state", "document", "suggested_mocks"]
 
 
 def parts(include: Iterable[Part]) -> list[str]:

@@ -8,8 +8,9 @@ from typing import Any, Literal
 
 from ._callbacks import Callbacks
 from ._connection import Message
-from ._evaluation import Part
+from ._evaluation import Part, Questions
 from ._lossless import encode
+from ._plans import State
 from ._results import Phase
 from ._values import Value
 
@@ -40,6 +41,13 @@ class Options(Callbacks, total=False):
     """Its `TF_VAR_*`, `TF_WORKSPACE` and `TF_DATA_DIR` count. By default none does: pass `os.environ`."""
     files: Mapping[str, str | bytes]
     """Every file, by path. The disk is then not read."""
+    state: Path | bytes | State
+    """A state file, its content, or the `next_state` of an apply."""
+    refresh: bool
+    replace: Iterable[str]
+    destroy: bool
+    apply: Questions
+    """Applies the plan that this evaluation has given: from its state, and by its decisions."""
     partial: bool
     strict: bool
     allow_empty: bool
@@ -83,7 +91,7 @@ class DiffOptions(Options, total=False):
 
 
 _AS_THEY_ARE = {"phase", "partial", "strict", "allow_empty", "workspace", "clock", "unconfined", "concurrency"}
-_AS_THEY_ARE |= {"pure_data", "fetch", "traced"}
+_AS_THEY_ARE |= {"pure_data", "fetch", "traced", "refresh", "destroy"}
 _PATHS = {"data_directory", "working_directory", "home_directory", "confine"}
 
 
@@ -111,6 +119,14 @@ def to_wire(directory: Path, given: Mapping[str, Any]) -> Message:
     wire["variables"] = _variables(given, wire)
     mocks = given.get("mocks", ())
     wire["mocks"] = [{"path": it, "text": mocks[it] if isinstance(mocks, Mapping) else None} for it in _paths(mocks)]
+    wire["replace"] = _paths(given.get("replace", ()))
+    match given.get("state"):
+        case State() as state:
+            wire["state"] = state._json
+        case bytes() as text:
+            wire["state_file"] = {"path": "the state", "text": text.decode()}
+        case path if path is not None:
+            wire["state_file"] = {"path": os.fspath(path)}
     if "schemas" in given:
         wire["schemas"] = {"path": os.fspath(given["schemas"])}
     if plugins := given.get("plugins"):

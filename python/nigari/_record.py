@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from ._lossless import decode
-from ._values import Value
+from ._values import StoredValue, Value, unprintable
 
 
 class Record:
@@ -55,6 +55,8 @@ def reader(hint: Any) -> Callable[[Any], Any]:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if hint == Value:
         return lambda json: None if json is None else decode(json)
+    if hint == StoredValue:
+        return lambda json: None if json is None else unprintable(decode(json))
     if origin is list:
         element = reader(arguments[0])
         return lambda json: [element(it) for it in json]

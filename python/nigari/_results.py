@@ -6,7 +6,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from ._lossless import decode
 from ._record import Record, reader
-from ._values import Unprintable, Value
+from ._values import Value, unprintable
 
 T = TypeVar("T")
 
@@ -134,7 +134,7 @@ class Instance(Address):
     def values(self) -> Value:
         """Its arguments and attributes, by name."""
         values = decode(self._json["values"])
-        return values if self._json["printable"] or not isinstance(values, dict) else Unprintable(values)
+        return values if self._json["printable"] else unprintable(values)
 
 
 class Provider(Record):
@@ -166,24 +166,6 @@ class Diagnosed(Record):
     @property
     def warnings(self) -> list[Diagnostic]:
         return [it for it in self.diagnostics if it.severity == "warning"]
-
-
-class Plan(Diagnosed):
-    """All that an evaluation found. It lists only what could be read, so look at `complete` first."""
-
-    _shown = ("instance_count", "placeholder_count", "complete", "diagnostics")
-    has_errors: bool
-    complete: bool
-    """There is no placeholder, no missing module and no error."""
-    instance_count: int
-    placeholder_count: int
-    resources: list[Instance]
-    providers: list[ProviderInstance]
-    outputs: dict[str, Value]
-    checks: list[Check]
-    document: str
-    """What `nigari plan --json` prints, with sensitive values beside their flags."""
-    suggested_mocks: str
 
 
 class Validation(Diagnosed):
@@ -289,21 +271,6 @@ class Stacks(Diagnosed):
 class Status(Record):
     evaluations: int
     live_actors: int
-
-
-class RequestDetails(Record):
-    _shown = ("provider", "requires", "range")
-    provider: ProviderInstance
-    requires: list[str]
-    depends_on: list[str]
-    references: list[str]
-    lifecycle: Lifecycle
-    has_conditions: bool
-    in_check: bool
-    schema_type: Any
-    default: Value
-    range: Range | None
-    ranges: list[Range | None]
 
 
 class SourceRequest(Record):

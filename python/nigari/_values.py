@@ -6,6 +6,9 @@ from typing import Annotated, Any, NoReturn
 Value = Annotated[Any, "a value of the language"]
 """None, a bool, int, float, str, list or dict, an `Unknown` or a `Secret`."""
 
+StoredValue = Annotated[Any, "an object that may hold secrets that nothing marks"]
+"""A dict that prints only its keys, or None."""
+
 Type = Any
 """As in OpenTofu's JSON: `"string"`, `"dynamic"`, `["list", "number"]`, `["object", {"id": "string"}]`."""
 
@@ -152,10 +155,14 @@ class OpenDict(Open, dict[str, Value]):
 
 
 class Unprintable(dict[str, Value]):
-    """The result of a data source or an ephemeral resource, which may hold secrets that nothing marks."""
+    """A stored object, or the result of a data source or an ephemeral resource, which may hold secrets that nothing marks."""
 
     def __repr__(self) -> str:
         return "{" + ", ".join(f"{name!r}: ..." for name in self) + "}"
+
+
+def unprintable(value: Value) -> Value:
+    return Unprintable(value) if isinstance(value, dict) else value
 
 
 def with_marks(value: Value, marks: Sequence[str]) -> Value:

@@ -1,13 +1,13 @@
 //! The callbacks that give resource instances their results.
 
-use nigari_api::{self as api, Diagnostic, Glue, HostError, Kind, Phase, Request, Response};
+use nigari_api::{self as api, Diagnostic, Glue, HostError, Kind, ObjectRequest, Phase, Request, Response};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Call, Callback, Host};
 use crate::wire::{
-    Address, HostDiagnostic, Lifecycle, ProviderInstance, Range, RequestPhase, Step, Type, Value,
-    sorted_texts,
+    Address, Bytes, HostDiagnostic, Lifecycle, ProviderInstance, Range, RequestPhase, StateObject, Step,
+    Task, Type, Value, sorted_texts,
 };
 
 /// A resource instance that is ready for its result. `call/details` tells more. The answer null is the default result.
@@ -22,6 +22,8 @@ pub struct Resolve {
     provider: String,
     /// OpenTofu would leave this data source unread, or this ephemeral resource unopened, until apply.
     waits_for_apply: bool,
+    /// The object that it has. With none, a new one is to be planned or made.
+    prior: Option<Box<StateObject>>,
 }
 
 impl Call for Resolve {
@@ -35,12 +37,17 @@ impl Call for Resolve {
 pub struct Resolution {
     /// The whole object.
     value: Option<Value>,
-    /// An object of attributes to add: to `value`, or in apply to the configuration, or else to the default result.
+    /// An object of attributes to add: to `value`; or in apply, or with a prior object, to the proposed one; or else
+    /// to the default result.
     attributes: Option<Value>,
     /// The data source was not read, or the ephemeral resource not opened, and will be in apply.
     put_off: bool,
     /// An error among them fails the instance.
     diagnostics: Vec<HostDiagnostic>,
+    /// The paths that cannot change in place.
+    requires_replace: Vec<Vec<Step>>,
+    private: Option<Bytes>,
+    identity: Option<Value>,
 }
 
 impl Resolution {
@@ -58,7 +65,11 @@ impl Resolution {
             ),
             (_, Some(_)) => return Err("the host's `attributes` are not an object".into()),
         };
-        let response = response.with_diagnostics(self.diagnostics.into_iter().map(Into::into));
+        let paths = self.requires_replace.into_iter().map(|path| path.into_iter().map(Into::into).collect());
+        let mut response =
+            response.requires_replace(paths).with_diagnostics(self.diagnostics.into_iter().map(Into::into));
+        response = self.private.map(|bytes| bytes.0).into_iter().fold(response, Response::with_private);
+        response = self.identity.map(Into::into).into_iter().fold(response, Response::with_identity);
         Ok(if self.put_off { response.put_off() } else { response })
     }
 }
@@ -77,6 +88,12 @@ pub struct RequestDetails {
     schema_type: Option<Type>,
     /// The default result.
     default: Value,
+    /// The configuration, with what the provider computed for the prior object.
+    proposed: Value,
+    /// What to hand the provider.
+    private: Bytes,
+    /// With no prior object, the one whose place it takes.
+    replaces: Option<StateObject>,
     range: Option<Range>,
     /// The place of each of the `paths` that were asked for.
     ranges: Vec<Option<Range>>,
@@ -94,10 +111,33 @@ impl RequestDetails {
             in_check: request.is_in_check(),
             schema_type: request.schema().map(|schema| Type(schema.ty())),
             default: request.default_response().value().into(),
+            proposed: request.proposed().into(),
+            private: Bytes(request.private().into()),
+            replaces: request.replaces().map(Into::into),
             range: Range::of(request.location()),
             ranges: paths.into_iter().map(|path| Range::of(request.location_of(path))).collect(),
         }
     }
+}
+
+/// Something to do with a stored object. The answer null is the default; the value null says that it does not exist.
+#[derive(Serialize, JsonSchema)]
+pub struct ObjectTask {
+    task: Task,
+    /// Where the object is now.
+    #[serde(flatten)]
+    address: Address,
+    provider: ProviderInstance,
+    /// Null for an import.
+    object: Option<StateObject>,
+    import_id: Option<String>,
+    import_identity: Option<Value>,
+    range: Option<Range>,
+}
+
+impl Call for ObjectTask {
+    const METHOD: &str = "object";
+    type Reply = Option<Resolution>;
 }
 
 /// The last call, made once: when everything has been evaluated, or the evaluation is cancelled.
@@ -120,13 +160,33 @@ impl Glue for Host {
             config: Value::of(request.config()),
             provider: request.provider().address().into(),
             waits_for_apply: request.waits_for_apply(),
+            prior: request.prior().map(|prior| Box::new(prior.into())),
         };
         let reply = self.ask_on(Some(request.evaluation().clone()), Some(request.clone()), call).await?;
-        let base = || match request.phase() == Phase::Apply && !request.provider().provider().is_built_in() {
-            true => request.config().clone(),
+        let is_whole = request.phase() == Phase::Apply || request.prior().is_some();
+        let base = || match is_whole && !request.provider().provider().is_built_in() {
+            true => request.proposed(),
             false => request.default_response().value(),
         };
         reply.unwrap_or_default().response(|| request.default_response(), base)
+    }
+
+    async fn object(&self, request: ObjectRequest) -> Result<Response, HostError> {
+        if !self.answers(Callback::Object) {
+            return Ok(request.default_response());
+        }
+        let call = ObjectTask {
+            task: request.task().into(),
+            address: request.address().into(),
+            provider: ProviderInstance::new(request.provider(), Value::of),
+            object: request.object().map(Into::into),
+            import_id: request.import_id().map(Into::into),
+            import_identity: request.import_identity().map(Value::of),
+            range: Range::of(request.location()),
+        };
+        let base =
+            || request.object().map_or_else(|| api::Value::object::<&str, bool>([]), api::StateObject::value);
+        self.ask(call).await?.unwrap_or_default().response(|| request.default_response(), base)
     }
 
     async fn finish(&self) -> Vec<Diagnostic> {

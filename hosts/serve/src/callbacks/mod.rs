@@ -22,6 +22,7 @@ use crate::wire::{Type, Value, texts};
 #[serde(rename_all = "snake_case")]
 pub enum Callback {
     Resolve,
+    Object,
     Finish,
     ModuleSource,
     Schema,
@@ -31,7 +32,7 @@ pub enum Callback {
 
 impl Callback {
     pub fn is_glue(&self) -> bool {
-        matches!(self, Callback::Resolve | Callback::Finish)
+        matches!(self, Callback::Resolve | Callback::Object | Callback::Finish)
     }
 
     pub fn is_providers(&self) -> bool {
@@ -79,6 +80,7 @@ pub fn signatures(generator: &mut SchemaGenerator) -> Json {
     }
     let all = [
         of::<glue::Resolve>,
+        of::<glue::ObjectTask>,
         of::<glue::Finish>,
         of::<FindModule>,
         of::<FunctionCall>,

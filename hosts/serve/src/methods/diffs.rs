@@ -103,7 +103,7 @@ impl DiffOnce {
                 Sides::of_folders(&whole(&before)?, &whole(&inputs.directory)?, (around.cache_directory)())?
             }
             (None, Some(before), None, Some(after)) => {
-                Sides::of_files(in_memory(before, &start)?, after, &start.join(&inputs.directory))
+                Sides::of_files(in_memory(before, &start), after, &start.join(&inputs.directory))
             }
             (None, None, Some(base), None) => {
                 let revisions =

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use futures_util::FutureExt;
 use futures_util::future::join_all;
-use nigari_api::Evaluation;
+use nigari_api::{Evaluation, Plan};
 use nigari_providers::Plugins;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -26,6 +26,8 @@ pub struct Evaluations(Mutex<HashMap<String, Arc<Held>>>);
 pub struct Held {
     pub evaluation: Evaluation,
     pub streams: Streams,
+    /// Once it has been answered, for an apply.
+    pub plan: OnceLock<Plan>,
     /// The workspace whose latest update it is.
     pub live: Option<Arc<Mutex<Live>>>,
     plugins: Option<Plugins>,
@@ -33,7 +35,7 @@ pub struct Held {
 
 impl Held {
     pub fn new(evaluation: Evaluation, plugins: Option<Plugins>, live: Option<Arc<Mutex<Live>>>) -> Held {
-        Held { evaluation, streams: Streams::default(), live, plugins }
+        Held { evaluation, streams: Streams::default(), plan: OnceLock::new(), live, plugins }
     }
 
     /// Cancels it now. The future ends when its plugins have.

@@ -30,7 +30,11 @@ fn or_default(parts: Option<Vec<Part>>) -> Vec<Part> {
 
 pub fn plan(server: &Arc<Server>, question: PlanQuestion) -> Answer<Plan> {
     let (evaluation, parts) = (question.asking(server)?, or_default(question.include));
-    once_answered(ask(&evaluation, &parts), move |plan| Plan::new(&plan, &parts))
+    let held = server.evaluations.get(&question.evaluation)?;
+    once_answered(ask(&evaluation, &parts), move |plan| {
+        _ = held.plan.set(plan.clone());
+        Plan::new(&plan, &parts)
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -12,7 +12,7 @@ use super::evaluations::{Evaluate, Held};
 use super::{Answer, Server, now, once_answered};
 use crate::lock;
 use crate::options::{Content, Inputs, Options};
-use crate::rpc::{Fault, Kind};
+use crate::rpc::Kind;
 use crate::wire::{Diagnostic, Instance, Value, all};
 
 pub struct Live {
@@ -88,10 +88,6 @@ pub fn update(server: &Arc<Server>, edits: Update) -> Answer<Option<Changes>> {
     let Live { workspace, inputs } = &mut *lock(&shared);
 
     // All that can fail comes first, so that a refused update changes nothing.
-    let read = |(path, content): (PathBuf, Option<Content>)| {
-        content.map(|content| content.into_bytes(&path)).transpose().map(|bytes| (path, bytes))
-    };
-    let files: Vec<_> = edits.files.into_iter().map(read).collect::<Result<_, Fault>>()?;
     let later = edits.options.map(|options| Inputs::read(options, server, &edits.evaluation)).transpose()?;
     // Plugins end with their evaluation, so each update needs its own.
     let renewed =
@@ -105,9 +101,9 @@ pub fn update(server: &Arc<Server>, edits: Update) -> Answer<Option<Changes>> {
         prepared.plugins
     });
     edits.revert.iter().for_each(|path| workspace.revert(path));
-    for (path, bytes) in files {
-        match bytes {
-            Some(bytes) => workspace.write(path, bytes),
+    for (path, content) in edits.files {
+        match content {
+            Some(content) => workspace.write(path, content),
             None => workspace.remove(path),
         }
     }

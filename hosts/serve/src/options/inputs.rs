@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
-use nigari_api::{self as api, ConfinedFiles, Diagnostic, DiskFiles, Files, MemoryFiles};
+use nigari_api::{self as api, ConfinedFiles, Diagnostic, DiskFiles, Files, MemoryFiles, Plan, State};
 use nigari_mocks::{Mocks, PureData};
 use nigari_providers::{Plugins, Schemas};
 use nigari_stacks::{Mounted, Stack};
 
-use super::{Options, about, in_memory, invalid};
+use super::{Document, Options, about, in_memory, invalid};
 use crate::callbacks::Host;
 use crate::rpc::Fault;
 use crate::server::Server;
+use crate::wire::address;
 
 /// The last second of the year 9999.
 const LATEST: f64 = 253_402_300_799.0;
@@ -44,6 +45,8 @@ pub struct Inputs {
     pub confinement: Option<ConfinedFiles>,
     mocks: Option<Arc<Mocks>>,
     schemas: Option<Arc<Schemas>>,
+    state: Option<State>,
+    applied: Option<Plan>,
 }
 
 /// The library's options, and the plugins to shut down after them.
@@ -66,11 +69,18 @@ impl Inputs {
         }
         let schemas =
             given.schemas.as_mut().map(|it| Schemas::from_json(it.read(&base)?).map_err(about(&it.path)));
+        let from_file =
+            |file: &mut Document| State::from_json(file.read(&base)?.as_bytes()).map_err(about(&file.path));
+        let state = given.state_file.as_mut().map(from_file).or_else(|| Some(given.state.take()?.read()));
+        let unplanned = || invalid("`apply` must name an evaluation whose plan has been answered.");
+        let planned = |name| server.evaluations.get(name)?.plan.get().cloned().ok_or_else(unplanned);
         Ok(Inputs {
+            state: state.transpose()?,
+            applied: given.apply.as_deref().map(planned).transpose()?,
             surroundings: server.surroundings,
             host: Host::new(server.calls.clone(), name, &given.callbacks),
             directory: given.directory.take().unwrap_or_else(|| ".".into()),
-            files: given.files.take().map(|files| in_memory(files, &base)).transpose()?,
+            files: given.files.take().map(|files| in_memory(files, &base)),
             confinement,
             mocks: (!given.mocks.is_empty()).then(|| Arc::new(mocks)),
             schemas: schemas.transpose()?.map(Arc::new),
@@ -84,7 +94,7 @@ impl Inputs {
     }
 
     pub fn prepare(&self) -> Result<Prepared, Fault> {
-        let options = self.plain(&Stack::of(&self.directory))?;
+        let options = self.with_state(self.plain(&Stack::of(&self.directory))?)?;
         let options = match (&self.files, &self.confinement) {
             (Some(files), _) => options.files(files.clone()),
             (_, Some(files)) => self.with_remote_modules(options.files(files.clone()), Some(files))?,
@@ -143,6 +153,17 @@ impl Inputs {
         let back = stack.directory.iter().filter(|name| *name != ".").map(|_| "..");
         options = stack.apply_variables(options, &PathBuf::from_iter(back));
         given.variables.iter().try_fold(options, |options, variable| variable.apply(options))
+    }
+
+    /// Each of these options implies a state, so none is set that the host did not ask for.
+    fn with_state(&self, mut options: api::Options) -> Result<api::Options, Fault> {
+        options = self.state.iter().cloned().fold(options, api::Options::state);
+        options = self.given.refresh.then_some(true).into_iter().fold(options, api::Options::refresh);
+        options = self.given.destroy.then_some(true).into_iter().fold(options, api::Options::destroy);
+        for instance in &self.given.replace {
+            options = options.replace(address(instance)?);
+        }
+        Ok(self.applied.iter().fold(options, api::Options::apply))
     }
 
     fn with_remote_modules(

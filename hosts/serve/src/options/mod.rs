@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use base64::prelude::{BASE64_STANDARD, Engine as _};
 pub use inputs::{Inputs, Prepared, Surroundings};
 use nigari_api::{self as api, MemoryFiles};
 use schemars::JsonSchema;
@@ -14,7 +13,7 @@ use serde::Deserialize;
 
 use crate::callbacks::{Callback, Function};
 use crate::rpc::{Fault, Kind};
-use crate::wire::{Limit, Phase, Value};
+use crate::wire::{Bytes, Limit, Phase, State, Value};
 
 /// The inputs of one evaluation. A relative path starts at `working_directory`, or else at the server's.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -48,6 +47,17 @@ pub struct Options {
     limits: BTreeMap<Limit, u64>,
     /// How many calls of `resolve` and `function`, or to plugins, are open at once; 10 by default.
     concurrency: Option<usize>,
+    /// A state of format 4 to plan against.
+    state_file: Option<Document>,
+    /// Or one of the host's own, such as the `next_state` of an apply.
+    state: Option<State>,
+    /// Or an evaluation whose plan has been answered, to apply that: from its state, and by its decisions.
+    apply: Option<String>,
+    /// Has `object`, or the plugins, read each stored object first.
+    refresh: bool,
+    /// The addresses of instances to replace.
+    replace: Vec<String>,
+    destroy: bool,
     /// As for `--mock`.
     mocks: Vec<Document>,
     /// Computes IAM policies though there is a `resolve`, which is then not called for them.
@@ -69,23 +79,23 @@ pub struct Options {
 #[serde(untagged, expecting = "a file's content must be a string, or {\"base64\": …}")]
 pub enum Content {
     Text(String),
-    Bytes { base64: String },
+    Bytes { base64: Bytes },
 }
 
-impl Content {
-    pub fn into_bytes(self, path: &Path) -> Result<Vec<u8>, Fault> {
-        match self {
-            Content::Text(text) => Ok(text.into()),
-            Content::Bytes { base64 } => BASE64_STANDARD.decode(base64).map_err(about(path)),
+impl From<Content> for Vec<u8> {
+    fn from(content: Content) -> Vec<u8> {
+        match content {
+            Content::Text(text) => text.into(),
+            Content::Bytes { base64 } => base64.0,
         }
     }
 }
 
 /// Their paths start at `base`.
-pub fn in_memory(files: BTreeMap<PathBuf, Content>, base: &Path) -> Result<MemoryFiles, Fault> {
-    files.into_iter().try_fold(MemoryFiles::new(), |all, (path, content)| {
-        Ok(all.with(base.join(&path), content.into_bytes(&path)?))
-    })
+pub fn in_memory(files: BTreeMap<PathBuf, Content>, base: &Path) -> MemoryFiles {
+    files
+        .into_iter()
+        .fold(MemoryFiles::new(), |all, (path, content)| all.with(base.join(path), Vec::from(content)))
 }
 
 /// A file of the disk, or `text` under that name.
@@ -148,7 +158,11 @@ impl Options {
     fn refuse_conflicts(&self) -> Result<(), Fault> {
         let calls = |kind: fn(&Callback) -> bool| self.callbacks.iter().any(kind);
         let (has_files, has_plugins) = (self.files.is_some(), self.plugins.is_some());
-        let rivals: [(&[bool], &str); 4] = [
+        let rivals: [(&[bool], &str); 5] = [
+            (
+                &[self.state_file.is_some(), self.state.is_some(), self.apply.is_some()],
+                "`state_file`, `state` and `apply`",
+            ),
             (&[has_files, self.confine.is_some(), self.unconfined], "`files`, `confine` and `unconfined`"),
             (
                 &[self.fetch, has_files || calls(|it| *it == Callback::ModuleSource)],

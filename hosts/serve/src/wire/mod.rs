@@ -39,6 +39,7 @@ mod diff;
 mod instance;
 mod plan;
 mod schema;
+mod state;
 mod value;
 
 use std::fmt::Display;
@@ -54,7 +55,8 @@ pub use plan::{Part, Plan};
 pub use schema::Schema;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-pub use value::{Type, Value};
+pub use state::{State, StateObject};
+pub use value::{Bytes, Type, Value};
 
 use crate::rpc::{Fault, Kind};
 
@@ -62,6 +64,7 @@ read_by_name!(Phase: Validate, Plan, Apply);
 read_by_name!(When: Create, Destroy);
 read_by_name!(Limit: FileSize, NestingDepth, ModuleDepth, Nodes, ValueSize, NumberDigits, Iterations, TotalMemory, TotalWork);
 written_by_name!(RequestPhase = api::Phase: Validate, Plan, Apply);
+written_by_name!(Task = api::Task: Upgrade, Move, Refresh, Import, Delete);
 written_by_name!(Mode = api::ResourceMode: Managed, Data, Ephemeral);
 written_by_name!(Cause = api::Cause: Reads, Expression, Input, Default, Unset, DeclaredSensitive, Provider, Instances, MissingModule, Supplied, Error);
 

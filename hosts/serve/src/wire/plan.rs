@@ -6,7 +6,8 @@ use nigari_api as api;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Diagnostic, Instance, ProviderInstance, Value, all, texts};
+use super::state::{ApplyStep, PlanChanges};
+use super::{Diagnostic, Instance, ProviderInstance, State, Value, all, texts};
 
 written_by_name!(CheckStatus = api::CheckStatus: Pass, Unknown, Fail, Error);
 
@@ -20,6 +21,10 @@ pub enum Part {
     Details,
     /// What each placeholder waits for, which takes a bounded search.
     Needs,
+    /// `changes`, `deferred`, `drift`, `output_changes` and `has_changes`.
+    Changes,
+    Steps,
+    NextState,
     Document,
     SuggestedMocks,
 }
@@ -38,6 +43,14 @@ pub struct Plan {
     resources: Option<Vec<Instance>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     providers: Option<Vec<ProviderInstance>>,
+    #[serde(flatten)]
+    changes: Option<PlanChanges>,
+    /// The changes in an order in which they can be applied.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    steps: Option<Vec<ApplyStep>>,
+    /// Of an apply: what there is once the host has made its deletions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_state: Option<State>,
     /// The text that `nigari plan --json` prints.
     #[serde(skip_serializing_if = "Option::is_none")]
     document: Option<String>,
@@ -73,6 +86,9 @@ impl Plan {
             checks: plan.checks().iter().map(check).collect(),
             resources: has(Part::Resources).then(|| plan.resources().iter().map(instance).collect()),
             providers: has(Part::Resources).then(|| plan.providers().iter().map(provider).collect()),
+            changes: has(Part::Changes).then(|| plan.into()),
+            steps: has(Part::Steps).then(|| all(&plan.steps())),
+            next_state: has(Part::NextState).then(|| plan.next_state().into()),
             document: has(Part::Document).then(|| document(|out| plan.write_json(out))).flatten(),
             suggested_mocks: has(Part::SuggestedMocks).then(|| nigari_mocks::suggest_mocks(plan)),
         }

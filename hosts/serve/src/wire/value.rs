@@ -1,7 +1,8 @@
-//! Values and types.
+//! Values, types and bytes.
 
 use std::borrow::Cow;
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use nigari_api::{self as api, Lossless, Transient};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::Error as _;
@@ -103,3 +104,22 @@ impl JsonSchema for Value {
 /// A type, as in OpenTofu's JSON: `"string"`, `"dynamic"`, `["list", "number"]`, `["object", {"id": "string"}]`.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Type(#[schemars(with = "serde_json::Value")] pub api::Type);
+
+/// In Base64.
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+pub struct Bytes(pub Vec<u8>);
+
+impl TryFrom<String> for Bytes {
+    type Error = base64::DecodeError;
+
+    fn try_from(text: String) -> Result<Bytes, Self::Error> {
+        BASE64_STANDARD.decode(text).map(Bytes)
+    }
+}
+
+impl From<Bytes> for String {
+    fn from(bytes: Bytes) -> String {
+        BASE64_STANDARD.encode(bytes.0)
+    }
+}

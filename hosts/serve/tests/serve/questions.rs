@@ -93,7 +93,7 @@ fn each_failure_has_its_name() {
     assert_eq!(ask(host, "module/outputs", json!({})).unwrap_err(), "unknown_handle");
     for (options, expected) in [
         (json!({ "mocks": [{ "path": "m.hcl", "text": "{" }] }), "invalid_input"),
-        (json!({ "files": { "a": { "base64": "?" } } }), "invalid_input"),
+        (json!({ "files": { "a": { "base64": "?" } } }), "invalid_params"),
         (json!({ "files": {}, "fetch": true }), "invalid_params"),
         (json!({ "clock": -1 }), "invalid_params"),
         (json!({ "variables": [{ "name": "a" }] }), "invalid_params"),
