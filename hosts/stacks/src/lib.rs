@@ -1,14 +1,15 @@
 //! The root modules of a repository.
 //!
 //! `search` finds the folders, `calls` says what each one calls, and `manifest` reads `nigari.hcl`. All of them
-//! read through [`Files`](nigari_api::Files), so they need no work tree. For a diff, `pairs` matches the stacks
-//! of two sides, `watched` tells which of them a change reaches, and `mounted` gives two folders one path.
+//! read through [`Files`](nigari_api::Files), so they need no work tree. For a diff, `sides` finds the two versions,
+//! `pairs` matches their stacks, `watched` tells which of them a change reaches, and `mounted` gives two folders one path.
 
 mod calls;
 mod manifest;
 mod mounted;
 mod pairs;
 mod search;
+mod sides;
 mod variable_files;
 mod watched;
 
@@ -22,6 +23,7 @@ pub use calls::{configuration_files, read_text};
 pub use mounted::Mounted;
 pub use pairs::{Pair, Pairs, pairs};
 pub use search::stacks as find;
+pub use sides::{Revisions, Side, Sides};
 pub use variable_files::VariableFiles;
 pub use watched::Watched;
 

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use nigari::{Diff, Pending, Plan};
-use nigari_stacks::{Pair, Watched};
+use nigari_stacks::{Pair, Sides, Watched};
 
-use super::sides::Sides;
 use crate::cli::failure::Failure;
 use crate::cli::runner::{Run, Runner};
 

@@ -22,7 +22,7 @@ use super::output::Output;
 use super::runner::Runner;
 use batch::Compared;
 use report::Total;
-use sides::{SideFlags, Sides};
+use sides::{SideFlags, named};
 
 #[derive(Args)]
 pub struct DiffFlags {
@@ -73,9 +73,12 @@ trait Printer {
 }
 
 pub fn run(flags: &DiffFlags, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
-    let sides = Sides::new(&flags.sides)?;
+    let sides = flags.sides.open()?;
     let is_several = flags.recursive || !flags.names.is_empty();
-    let mut found = if is_several { sides.search(runner.confinement(), &flags.names)? } else { sides.one() };
+    let mut found = match is_several {
+        true => named(sides.search(runner.confinement()).map_err(Failure::Other)?, &flags.names)?,
+        false => sides.one(),
+    };
     output.report(&found.diagnostics);
     let mut printer: Box<dyn Printer> = match if flags.json { Format::Json } else { flags.format } {
         format if flags.name_only => Box::new(json::Names::new(format == Format::Json)),
