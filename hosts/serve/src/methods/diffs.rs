@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use futures_util::future::{OptionFuture, join};
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
-use nigari_api::{Diff as Compared, Evaluation};
+use nigari_api::Evaluation;
+use nigari_api::diff::Diff as Compared;
 use nigari_stacks::{Pair, Pairs, Revisions, Sides, Watched};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
