@@ -172,7 +172,8 @@ def with_marks(value: Value, marks: Sequence[str]) -> Value:
     doubts = [mark for mark in marks if mark not in SECRET_MARKS]
     secrets = [mark for mark in marks if mark in SECRET_MARKS]
     value = _opened(value, doubts) if doubts else value
-    return Secret(value, secrets) if secrets else value
+    # A null stays None, or `is None` would take an argument that is not set for one that is.
+    return Secret(value, secrets) if secrets and value is not None else value
 
 
 def _opened(value: Value, marks: list[str]) -> Value:

@@ -116,6 +116,7 @@ def test_a_secret_is_never_printed_but_can_be_judged(engine: nigari.Engine) -> N
     assert (repr(password), repr(key)) == ("(hidden)", "(sensitive)")
     assert password == "swordfish" and key in {"hunter2"} and len(key) == 7
     assert type(key.reveal()) is str and nigari.reveal(values)["login"] == {"key": "hunter2"}
+    assert engine.expression("sensitive(null)").value is None
     with pytest.raises(TypeError):
         json.dumps(values)
 
