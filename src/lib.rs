@@ -79,5 +79,9 @@ struct DiffGuide;
 struct MocksGuide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/live.md")]
+struct LiveGuide;
+
+#[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;

@@ -108,9 +108,14 @@ fn check(plan: Pending<Plan>, workload: &Workload) {
 }
 
 fn resident() -> String {
+    memory("VmRSS:")
+}
+
+/// One of the figures that Linux has of this process.
+pub fn memory(figure: &str) -> String {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let kibibytes = status
         .lines()
-        .find_map(|line| line.strip_prefix("VmRSS:")?.trim_end_matches("kB").trim().parse::<f64>().ok());
+        .find_map(|line| line.strip_prefix(figure)?.trim_end_matches("kB").trim().parse::<f64>().ok());
     kibibytes.map_or("not known here".into(), |kibibytes| format!("{:.0} MB", kibibytes * 1024.0 / 1e6))
 }

@@ -3,6 +3,7 @@
 
 mod embedded;
 mod floor;
+mod live;
 mod parser;
 mod plot;
 mod process;
@@ -14,7 +15,7 @@ mod whole_process;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const BENCHMARKS: [(&str, fn()); 10] = [
+const BENCHMARKS: [(&str, fn()); 11] = [
     ("peers", whole_process::beside_peers),
     ("scale", whole_process::scaling),
     ("million", whole_process::million),
@@ -24,6 +25,7 @@ const BENCHMARKS: [(&str, fn()); 10] = [
     ("parser", parser::throughput),
     ("glue", embedded::glue_with_latency),
     ("many", embedded::many_evaluations),
+    ("live", live::updates),
     ("refusals", refusals::all),
 ];
 
@@ -33,6 +35,9 @@ fn main() {
         && first == process::MEASURE
     {
         return process::report_on_binary(flags);
+    }
+    if wanted.first().is_some_and(|first| first == live::MEASURE) {
+        return live::report_on_self(&wanted[1..]);
     }
     wanted.retain(|argument| !argument.starts_with('-'));
     let names = BENCHMARKS.map(|(name, _)| name);

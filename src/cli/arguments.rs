@@ -24,6 +24,7 @@ Examples:
   nigari plan infra --var region=eu-west-1 --var-file prod.tfvars
   nigari plan --json infra | jq '.resource_changes[].address'
   nigari plan --json --summary --partial --recursive
+  nigari plan --watch
   nigari plan --providers infra
   tofu state pull | nigari plan --providers --state -";
 
@@ -217,6 +218,15 @@ pub enum Command {
 }
 
 impl Command {
+    pub fn is_watched(&self) -> bool {
+        match self {
+            Command::Plan { flags, .. } => flags.watch.watch,
+            Command::Diff { flags, .. } => flags.watch.watch,
+            Command::Validate { flags, .. } => flags.watch.watch,
+            _ => false,
+        }
+    }
+
     pub fn state_flags(&self) -> Option<&StateFlags> {
         match self {
             Command::Plan { flags, .. } => Some(&flags.state),

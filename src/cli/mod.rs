@@ -26,6 +26,7 @@ mod surroundings;
 mod timeline;
 mod validate;
 mod variables;
+mod watch;
 mod why;
 
 use std::io::{self, ErrorKind, Write};
@@ -81,13 +82,20 @@ fn execute(arguments: Arguments, output: &mut Output) -> Result<(), Failure> {
     let directories = Directories::enter(arguments.working_directory.as_deref(), arguments.chdir.as_deref())?;
     let timeline = logging::start(arguments.verbose, arguments.trace.as_deref(), output.errors_palette)?;
     let counterpart = arguments.command.counterpart();
-    let inputs = |settings| Inputs::read(settings, directories.clone(), counterpart);
+    let is_watched = arguments.command.is_watched();
+    let inputs = |settings| Inputs::read(settings, directories.clone(), counterpart, is_watched);
     let state = arguments.command.state_flags().cloned().unwrap_or_default();
     let runner = |settings| Runner::new(inputs(settings)?.with_state(state), timeline.clone());
     let result = match arguments.command {
-        Command::Plan { flags, settings } => plan::run(&flags, &runner(settings)?, output),
-        Command::Diff { flags, settings } => diff::run(&flags, &runner(settings)?, output),
-        Command::Validate { flags, settings } => validate::run(&flags, &runner(settings)?, output),
+        Command::Plan { flags, settings } => {
+            watch::run(runner(settings)?, output, |runner, output| plan::run(&flags, runner, output))
+        }
+        Command::Diff { flags, settings } => {
+            watch::run(runner(settings)?, output, |runner, output| diff::run(&flags, runner, output))
+        }
+        Command::Validate { flags, settings } => {
+            watch::run(runner(settings)?, output, |runner, output| validate::run(&flags, runner, output))
+        }
         Command::Stacks { flags } => stacks::run(&flags, output),
         Command::Graph { flags, settings } => graph::run(&flags, &runner(settings)?, output),
         Command::Why { flags, settings } => why::run(&flags, &runner(settings)?, output),

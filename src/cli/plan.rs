@@ -14,6 +14,7 @@ use super::runner::Runner;
 use super::stacks::{Selection, Stack, report_in};
 use super::state::StateFlags;
 use super::text::{Palette, Plain, Role, counted, counted_diagnostics, some_of, write_attributes};
+use super::watch::{Edit, WatchFlag};
 
 #[derive(Args)]
 pub struct PlanFlags {
@@ -33,8 +34,11 @@ pub struct PlanFlags {
     suggest_mocks: bool,
 
     /// Exit with 2 if there are changes or may be some, with 0 if there are none, and with 1 for wrong usage too
-    #[arg(long)]
+    #[arg(long, conflicts_with = "watch")]
     detailed_exitcode: bool,
+
+    #[command(flatten)]
+    pub watch: WatchFlag,
 
     #[command(flatten)]
     pub state: StateFlags,
@@ -47,7 +51,9 @@ pub fn run(flags: &PlanFlags, runner: &Runner, output: &mut Output) -> Result<()
     let ask = if flags.summary { Evaluation::plan } else { Evaluation::plan_with_needs };
     batch.run(Phase::Plan, output, ask, |stack, plan, output| {
         output.has_changes |= flags.detailed_exitcode && (plan.has_changes() || !plan.is_complete());
-        flags.state.hint_at_unused(stack, output.errors_palette);
+        if runner.is_first_round() {
+            flags.state.hint_at_unused(stack, output.errors_palette);
+        }
         if flags.json {
             let directory = stack.directory.to_string_lossy();
             let document = plan.document().directory(&directory).summary(flags.summary);
@@ -56,7 +62,7 @@ pub fn run(flags: &PlanFlags, runner: &Runner, output: &mut Output) -> Result<()
         } else if flags.suggest_mocks {
             write_suggestion(plan, is_several.then_some(stack), output)
         } else {
-            write_text(plan, is_several.then_some(stack), flags, output)
+            write_text(plan, runner.last_edit(stack, plan), is_several.then_some(stack), flags, output)
         }
     })?;
     if flags.json || flags.suggest_mocks { Ok(()) } else { Ok(batch.write_total(Phase::Plan, output)?) }
@@ -73,15 +79,22 @@ fn write_suggestion(plan: &Plan, stack: Option<&Stack>, output: &mut Output) -> 
 }
 
 /// `stack` is given if it is one of several.
-fn write_text(plan: &Plan, stack: Option<&Stack>, flags: &PlanFlags, output: &mut Output) -> io::Result<()> {
+fn write_text(
+    plan: &Plan,
+    edit: Option<Edit>,
+    stack: Option<&Stack>,
+    flags: &PlanFlags,
+    output: &mut Output,
+) -> io::Result<()> {
     let (out, palette) = (&mut output.results, output.palette);
     if let Some(stack) = stack {
         let heading = format!("── {} ──", Plain(&stack.title()));
         writeln!(out, "{}\n", palette.paint(Role::Heading, heading))?;
     }
-    match plan.has_state() {
-        true => changes::write_changes(out, plan, flags.summary, palette)?,
-        false => write_listing(out, plan, flags.summary, palette)?,
+    match edit {
+        Some(edit) => edit.write(out, plan, flags.summary, palette)?,
+        None if plan.has_state() => changes::write_changes(out, plan, flags.summary, palette)?,
+        None => write_listing(out, plan, flags.summary, palette)?,
     }
     report_in(stack, plan.diagnostics(), output)?;
     write_summary(&mut output.results, plan, palette)?;

@@ -1,5 +1,6 @@
 //! Starts evaluations, waits for their answers, and sees that no plugin outlives them.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -16,6 +17,7 @@ use super::failure::{Failure, because};
 use super::settings::Inputs;
 use super::stacks::Stack;
 use super::timeline::Timeline;
+use super::watch::Watch;
 use super::{interrupt, progress};
 
 /// One root module that is being evaluated.
@@ -56,6 +58,8 @@ pub struct Runner {
     /// Never dropped: the process ends sooner than a million nodes are freed.
     lasting: &'static Lasting,
     pub threads: usize,
+    /// Set during each round of `--watch`.
+    pub watch: Option<RefCell<Watch>>,
 }
 
 struct Lasting {
@@ -82,7 +86,20 @@ impl Runner {
         interrupt::watch(&runtime, Arc::clone(&running), timeline)
             .map_err(because(Code::CannotHandleSignals))?;
         let engine = Engine::with_threads(threads).map_err(because(Code::CannotStartThreads))?;
-        Ok(Runner { inputs, lasting: Box::leak(Box::new(Lasting { engine, runtime, running })), threads })
+        Ok(Runner {
+            inputs,
+            lasting: Box::leak(Box::new(Lasting { engine, runtime, running })),
+            threads,
+            watch: None,
+        })
+    }
+
+    pub fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
+    pub fn inputs_mut(&mut self) -> &mut Inputs {
+        &mut self.inputs
     }
 
     pub fn confinement(&self) -> Option<&ConfinedFiles> {
@@ -90,7 +107,11 @@ impl Runner {
     }
 
     pub fn start(&self, stack: &Stack, phase: Phase) -> Result<Run, Failure> {
-        self.start_with(stack, |options| options.phase(phase))
+        let Some(watch) = &self.watch else { return self.start_with(stack, |options| options.phase(phase)) };
+        let options = || self.inputs.options(stack).map(|(options, plugins)| (options.phase(phase), plugins));
+        self.enter(stack, |engine| {
+            watch.borrow_mut().start(engine, stack, self.inputs.own_files(stack), options)
+        })
     }
 
     /// Starts on the working directory, for questions about parts of it, and gives the errors that bear on all.
@@ -103,7 +124,7 @@ impl Runner {
 
     fn start_with(&self, stack: &Stack, adjust: impl FnOnce(Options) -> Options) -> Result<Run, Failure> {
         let (options, plugins) = self.inputs.options(stack)?;
-        Ok(self.launch(stack, adjust(options), plugins))
+        self.enter(stack, |engine| Ok((engine.evaluate(adjust(options)), plugins)))
     }
 
     /// Starts one side of a diff.
@@ -114,7 +135,7 @@ impl Runner {
         mounted: Option<&Mounted>,
     ) -> Result<Run, Failure> {
         let (options, plugins) = self.inputs.options_of_side(stack, files, mounted)?;
-        Ok(self.launch(stack, options, plugins))
+        self.enter(stack, |engine| Ok((engine.evaluate(options), plugins)))
     }
 
     /// Has work of several steps go on while this thread waits for something else.
@@ -123,14 +144,19 @@ impl Runner {
         pending(async { task.await.map_err(|_| Error::Cancelled) })
     }
 
-    fn launch(&self, stack: &Stack, options: Options, plugins: Option<Plugins>) -> Run {
+    /// Starts an evaluation where a signal finds it.
+    fn enter(
+        &self,
+        stack: &Stack,
+        start: impl FnOnce(&Engine) -> Result<(Evaluation, Option<Plugins>), Failure>,
+    ) -> Result<Run, Failure> {
         let _runtime = self.lasting.runtime.enter();
         let mut running = self.running();
-        let evaluation = self.lasting.engine.evaluate(options);
+        let (evaluation, plugins) = start(&self.lasting.engine)?;
         let run = Run { directory: stack.directory.clone(), evaluation, plugins, number: running.started };
         running.started += 1;
         running.runs.insert(run.number, run.clone());
-        run
+        Ok(run)
     }
 
     /// Blocks until the answer is there. A progress bar shows once half a second has passed since `since`.
@@ -161,6 +187,11 @@ impl Runner {
     pub fn finish(&self, run: Run) {
         self.lasting.runtime.block_on(run.shut_down_plugins());
         self.running().runs.remove(&run.number);
+    }
+
+    pub fn finish_all(&self) {
+        let runs: Vec<Run> = self.running().runs.values().cloned().collect();
+        runs.into_iter().for_each(|run| self.finish(run));
     }
 
     /// After a signal it never returns, so that nothing is printed about a run that was cut short.

@@ -104,23 +104,52 @@ pub struct Inputs {
     schemas: Option<Arc<Schemas>>,
     mocks: Option<Arc<Mocks>>,
     state: PriorState,
+    pub is_watched: bool,
 }
 
 impl Inputs {
-    pub fn read(mut settings: Settings, directories: Directories, command: &str) -> Result<Inputs, Failure> {
+    pub fn read(
+        mut settings: Settings,
+        directories: Directories,
+        command: &str,
+        is_watched: bool,
+    ) -> Result<Inputs, Failure> {
         settings.variables.inherit(command)?;
         let confine = |folder| ConfinedFiles::new(folder).map_err(about(Code::CannotConfine, folder));
         let confinement = settings.confine.as_deref().map(confine).transpose()?;
-        Ok(Inputs {
+        let mut inputs = Inputs {
             directories,
             clock: SystemTime::now(),
             remote_modules: RemoteModules::new(settings.fetch, confinement.as_ref())?,
             confinement,
-            mocks: super::mocks::read(&settings.mocks)?,
-            schemas: settings.schemas.as_deref().map(read_schemas).transpose()?,
+            mocks: None,
+            schemas: None,
+            is_watched,
             state: PriorState::default(),
             settings,
-        })
+        };
+        // A watch reads them in its rounds, where a mistake does not end it.
+        if !is_watched {
+            inputs.read_shared_files()?;
+        }
+        Ok(inputs)
+    }
+
+    /// The files that flags name for all stacks.
+    pub fn shared_files(&self) -> Vec<PathBuf> {
+        self.settings.mocks.iter().chain(&self.settings.schemas).cloned().collect()
+    }
+
+    pub fn read_shared_files(&mut self) -> Result<(), Failure> {
+        self.mocks = super::mocks::read(&self.settings.mocks)?;
+        self.schemas = self.settings.schemas.as_deref().map(read_schemas).transpose()?;
+        Ok(())
+    }
+
+    /// The other files that one stack's options depend on.
+    pub fn own_files(&self, stack: &Stack) -> Vec<PathBuf> {
+        let lock_file = self.runs_plugins().then(|| stack.directory.join(".terraform.lock.hcl"));
+        self.state.file_of(stack).into_iter().chain(lock_file).collect()
     }
 
     pub fn with_state(self, flags: StateFlags) -> Inputs {

@@ -101,6 +101,11 @@ impl PriorState {
         PriorState { flags, piped: OnceLock::new() }
     }
 
+    /// The file that [`apply`](PriorState::apply) reads.
+    pub fn file_of(&self, stack: &Stack) -> Option<PathBuf> {
+        self.flags.file_of(stack).filter(|_| !self.flags.reads_stdin())
+    }
+
     pub fn apply(&self, options: Options, stack: &Stack) -> Result<Options, Failure> {
         let (flags, Some(file)) = (&self.flags, self.flags.file_of(stack)) else { return Ok(options) };
         let state = match flags.reads_stdin() {

@@ -12,6 +12,7 @@ use super::output::Output;
 use super::runner::Runner;
 use super::stacks::{Selection, Stack, report_in};
 use super::text::{Plain, Role, counted_diagnostics};
+use super::watch::WatchFlag;
 
 #[derive(Args)]
 pub struct ValidateFlags {
@@ -21,6 +22,9 @@ pub struct ValidateFlags {
     /// Print one line for each stack in the form of `tofu validate -json`
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    pub watch: WatchFlag,
 }
 
 #[derive(Serialize)]

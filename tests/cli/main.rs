@@ -26,3 +26,4 @@ mod stacks;
 mod state;
 #[cfg(target_os = "linux")]
 mod threads;
+mod watching;

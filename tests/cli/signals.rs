@@ -17,7 +17,7 @@ output "o" { value = slow_thing.stuck.id }
 /// Says that it has started, and never shakes hands.
 const PLUGIN: &str = "#!/bin/sh\necho $$ > starting && /bin/mv starting started\nexec /bin/sleep 600\n";
 
-fn send(signal: &str, process: &str) -> bool {
+pub fn send(signal: &str, process: &str) -> bool {
     Command::new("/bin/sh").args(["-c", "kill -s $0 $1", signal, process]).output().unwrap().status.success()
 }
 

@@ -46,6 +46,7 @@ codes! {
     BlockNotAllowed "block_not_allowed" "Block not allowed here",
     CannotChangeDirectory "cannot_change_directory" "Cannot change to the directory",
     CannotConfine "cannot_confine" "Cannot confine to the folder",
+    CannotWatch "cannot_watch" "Cannot watch the files",
     CannotHandleSignals "cannot_handle_signals" "Cannot handle signals",
     CannotReadInput "cannot_read_input" "Cannot read the input",
     CannotReadMocks "cannot_read_mocks" "Cannot read the mocks",

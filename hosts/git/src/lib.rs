@@ -8,6 +8,7 @@ mod checkout;
 mod error;
 mod objects;
 mod program;
+mod references;
 mod repository;
 mod revision;
 

@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use notify::event::ModifyKind;
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
@@ -17,6 +18,12 @@ pub enum Change {
     Name(PathBuf),
     /// Changes were lost.
     Anything,
+}
+
+impl Change {
+    pub fn path(&self) -> Option<&Path> {
+        if let Change::Content(path) | Change::Name(path) = self { Some(path) } else { None }
+    }
 }
 
 /// The files that were read or looked for, and the folders that were listed, by absolute paths.
@@ -59,6 +66,19 @@ impl Followed {
         }
     }
 
+    /// Whether it is one of the files.
+    pub fn reads(&self, path: &Path) -> bool {
+        self.files.contains(path)
+    }
+
+    /// The folders in which, by the times on the disk, something may have changed before they were watched.
+    pub fn changed_since(&self, time: SystemTime) -> impl Iterator<Item = Change> {
+        let is_new = move |path: &Path| path.metadata().is_ok_and(|it| may_be_from(&it, time));
+        let folders = self.folders().filter(move |folder| is_new(folder));
+        let holders = self.files.iter().filter(move |file| is_new(file)).filter_map(|file| file.parent());
+        folders.chain(holders.map(PathBuf::from)).map(Change::Name)
+    }
+
     /// The paths through links by which the file with this real path was read.
     pub fn aliases(&self, real: &Path) -> &[PathBuf] {
         self.aliases.get(real).map_or(&[], Vec::as_slice)
@@ -70,6 +90,15 @@ impl Followed {
         let wanted = BTreeSet::from_iter(holders.chain(self.directories.iter().map(PathBuf::as_path)));
         wanted.into_iter().filter_map(|folder| folder.ancestors().find(|it| it.is_dir()).map(PathBuf::from))
     }
+}
+
+/// Whether a file may have been written at a time, or after it. Its own time is rounded down: to a tick of the
+/// system's clock, or on some disks to whole seconds.
+fn may_be_from(file: &std::fs::Metadata, time: SystemTime) -> bool {
+    file.modified().ok().is_none_or(|modified| {
+        let is_coarse = modified.duration_since(UNIX_EPOCH).is_ok_and(|it| it.subsec_nanos() == 0);
+        modified + Duration::from_millis(if is_coarse { 2000 } else { 20 }) >= time
+    })
 }
 
 pub struct Watcher {
@@ -116,8 +145,6 @@ impl Watcher {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
 
     #[test]
@@ -130,6 +157,18 @@ mod tests {
         assert_eq!(touches("/n/a"), [false, true]);
         assert_eq!(touches("/n/m/new"), [false, true]);
         assert_eq!(touches("/n/a/b/g"), [false, false]);
+    }
+
+    #[test]
+    fn a_change_before_the_watch_shows_in_the_times() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (top, now) = (scratch.path().canonicalize().unwrap(), SystemTime::now());
+        let (followed, later) =
+            (Followed::new(vec![top.join("f")], Vec::new()), now + Duration::from_secs(3600));
+        let file = std::fs::File::create(top.join("f")).unwrap();
+        assert_eq!(followed.changed_since(later).count(), 0);
+        file.set_modified(later).unwrap();
+        assert_eq!(Vec::from_iter(followed.changed_since(later)), [Change::Name(top)]);
     }
 
     #[test]

@@ -20,6 +20,7 @@ use nigari::Diagnostic;
 use super::failure::Failure;
 use super::output::Output;
 use super::runner::Runner;
+use super::watch::WatchFlag;
 use batch::Compared;
 use report::Total;
 use sides::{SideFlags, named};
@@ -50,8 +51,11 @@ pub struct DiffFlags {
     name_only: bool,
 
     /// Exit with 1 if something differs, and with 2 if there is an error
-    #[arg(long)]
+    #[arg(long, conflicts_with = "watch")]
     pub exit_code: bool,
+
+    #[command(flatten)]
+    pub watch: WatchFlag,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -73,7 +77,8 @@ trait Printer {
 }
 
 pub fn run(flags: &DiffFlags, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
-    let sides = flags.sides.open()?;
+    runner.announce(output);
+    let sides = flags.sides.open(runner)?;
     let is_several = flags.recursive || !flags.names.is_empty();
     let mut found = match is_several {
         true => named(sides.search(runner.confinement()).map_err(Failure::Other)?, &flags.names)?,

@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
+use nigari::git::Repository;
 use nigari_model::Code;
 use nigari_stacks::{Pairs, Revisions, Sides};
 
 use crate::cli::failure::{Failure, because};
+use crate::cli::runner::Runner;
 use crate::cli::settings::cache_directory;
 
 #[derive(Args)]
@@ -33,8 +35,17 @@ pub struct SideFlags {
 }
 
 impl SideFlags {
-    pub fn open(&self) -> Result<Sides, Failure> {
+    pub fn open(&self, runner: &Runner) -> Result<Sides, Failure> {
         let [first, second] = [&self.first, &self.second].map(|it| it.as_deref().unwrap_or(Path::new(".")));
+        runner.note(vec![first.into(), second.into()], Vec::new());
+        // If git fails here, it does so again below.
+        if runner.watch.is_some()
+            && self.base.is_some()
+            && let Ok((files, folders)) =
+                Repository::discover(first, std::env::vars_os()).and_then(|git| git.reference_paths())
+        {
+            runner.note(files, folders);
+        }
         let sides = match &self.base {
             Some(base) => {
                 let revisions =
@@ -43,7 +54,11 @@ impl SideFlags {
             }
             None => Sides::of_folders(first, second, cache_directory()),
         };
-        sides.map_err(Failure::Other)
+        let mut sides = sides.map_err(Failure::Other)?;
+        for side in [&mut sides.before, &mut sides.after] {
+            side.files = runner.noting(side.files.clone(), side.mounted.clone());
+        }
+        Ok(sides)
     }
 }
 

@@ -10,7 +10,7 @@ use nigari::{Diagnostic, Evaluation, Pending, Phase, Plan, ResourceMode};
 use nigari_host::internal::PlanRecord;
 use nigari_model::Code;
 
-use super::{Found, Stack, find_on_disk};
+use super::{Found, Stack};
 use crate::cli::failure::{Failure, because};
 use crate::cli::output::Output;
 use crate::cli::runner::Runner;
@@ -43,7 +43,10 @@ impl Selection {
         }
         let (mut stacks, mut total) = (Vec::new(), Total::default());
         for directory in &self.directories {
-            let Found { stacks: found, diagnostics, .. } = find_on_disk(directory, runner.confinement());
+            let Found { stacks: found, diagnostics, .. } = runner.search(directory);
+            if !diagnostics.is_empty() {
+                runner.announce(output);
+            }
             output.report(&diagnostics);
             total.count(&diagnostics);
             if found.is_empty() && total.errors == 0 {
@@ -121,8 +124,11 @@ impl Batch<'_> {
             self.total.resources += plan.instance_count_of(ResourceMode::Managed);
             self.total.placeholders += plan.placeholder_count();
             self.total.failed.extend(plan.has_errors().then(|| stack.name.clone()));
-            show(stack, &plan, output)?;
-            if under_way.is_empty() {
+            if runner.has_news(stack, &plan) {
+                runner.announce(output);
+                show(stack, &plan, output)?;
+            }
+            if under_way.is_empty() && runner.watch.is_none() {
                 // The process ends sooner than a large plan is freed.
                 std::mem::forget(plan);
             } else if let Some(run) = run {
@@ -134,7 +140,7 @@ impl Batch<'_> {
 
     /// One line for all the stacks, if there are several, and one for each that failed.
     pub fn write_total(&self, phase: Phase, output: &mut Output) -> io::Result<()> {
-        if !self.is_several {
+        if !self.is_several || !self.runner.has_total(output) {
             return Ok(());
         }
         let Total { resources, placeholders, errors, warnings, changed, ref failed } = self.total;

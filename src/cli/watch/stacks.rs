@@ -1,0 +1,126 @@
+//! A workspace for each stack of `plan` and `validate`, updated only when something that it has read changes.
+
+use std::path::PathBuf;
+
+use nigari::plugins::Plugins;
+use nigari::{Engine, Evaluation, Options, Plan, Update, Workspace};
+use nigari_model::Code;
+use nigari_watch::Followed;
+
+use super::{Edit, Watch, followed};
+use crate::cli::failure::Failure;
+use crate::cli::stacks::Stack;
+
+#[derive(Default)]
+pub struct Watched {
+    /// `None` until its options could be had.
+    workspace: Option<Workspace>,
+    /// The stack that the workspace's options were made for, while they hold.
+    options_for: Option<Stack>,
+    /// They serve one evaluation, so the next needs new options.
+    has_plugins: bool,
+    update: Option<Update>,
+    /// What its evaluation has read, and what its options were made from.
+    reads: Followed,
+    settings: Followed,
+    news: News,
+    shown: Option<Plan>,
+    /// The last plan whose changes were told.
+    told: Option<Plan>,
+}
+
+/// What has happened to a stack since the last round.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum News {
+    #[default]
+    None,
+    /// Perhaps nothing that it depends on: an editor's scratch file in its folder, say.
+    Names,
+    Files,
+}
+
+impl Watched {
+    pub fn followed(&self) -> [&Followed; 2] {
+        [&self.reads, &self.settings]
+    }
+
+    pub fn drop_options(&mut self) {
+        (self.options_for, self.update) = (None, None);
+    }
+}
+
+fn key(stack: &Stack) -> (String, PathBuf) {
+    (stack.name.clone(), stack.directory.clone())
+}
+
+impl Watch {
+    /// A stack's evaluation for this round, with the plugins that it has started. `own_files` are those that
+    /// `options` reads.
+    pub fn start(
+        &mut self,
+        engine: &Engine,
+        stack: &Stack,
+        own_files: Vec<PathBuf>,
+        options: impl FnOnce() -> Result<(Options, Option<Plugins>), Failure>,
+    ) -> Result<(Evaluation, Option<Plugins>), Failure> {
+        let mut it =
+            self.earlier.remove(&key(stack)).or_else(|| self.stacks.remove(&key(stack))).unwrap_or_default();
+        if self.touches(&it.settings) || it.options_for.as_ref().is_some_and(|known| known != stack) {
+            it.drop_options();
+        }
+        let is_read = |change: &nigari_watch::Change| change.path().is_some_and(|path| it.reads.reads(path));
+        it.news = match it.update.is_none() || self.changes.iter().any(is_read) {
+            true => News::Files,
+            false if self.touches(&it.reads) => News::Names,
+            false => News::None,
+        };
+        it.settings = followed(own_files, Vec::new());
+        let it = self.stacks.entry(key(stack)).insert_entry(it).into_mut();
+        if let (Some(update), News::None) = (&it.update, it.news) {
+            return Ok((update.evaluation().clone(), None));
+        }
+        it.update = None;
+        let (workspace, plugins) = match (&mut it.workspace, &it.options_for) {
+            (Some(workspace), Some(_)) if !it.has_plugins => (workspace, None),
+            (workspace, _) => {
+                let (options, plugins) = options()?;
+                let workspace = workspace.get_or_insert_with(|| Workspace::new(engine, options.clone()));
+                workspace.set_options(options);
+                (it.options_for, it.has_plugins) = (Some(stack.clone()), plugins.is_some());
+                (workspace, plugins)
+            }
+        };
+        Ok((it.update.insert(workspace.update()).evaluation().clone(), plugins))
+    }
+
+    /// Takes a stack's plan, and tells whether it is to be shown.
+    pub fn finish(&mut self, stack: &Stack, plan: &Plan) -> bool {
+        let Some(it) = self.stacks.get_mut(&key(stack)) else { return true };
+        if let Some(evaluation) = it.update.as_ref().map(Update::evaluation).filter(|_| it.news != News::None)
+        {
+            it.reads = followed(evaluation.files_read(), evaluation.directories_read());
+        }
+        let document = |plan: &Plan| {
+            let mut json = Vec::new();
+            plan.write_json(&mut json).ok().map(|()| json)
+        };
+        match (it.news, it.shown.replace(plan.clone())) {
+            (News::None, Some(_)) => false,
+            (News::Names, Some(shown)) => document(&shown) != document(plan),
+            _ => true,
+        }
+    }
+
+    /// What has changed in a stack's plan. `None` the first time.
+    ///
+    /// A syntax error takes away what it hides, so the changes are held back until the text is whole again.
+    pub fn edit(&mut self, stack: &Stack, plan: &Plan) -> Option<Edit> {
+        let it = self.stacks.get_mut(&key(stack))?;
+        let is_broken = plan.diagnostics().iter().any(|it| it.code() == Code::SyntaxError.name());
+        let Some(update) = it.update.as_ref().filter(|_| !is_broken) else {
+            return it.told.as_ref().map(|_| Edit::HeldBack);
+        };
+        let changes = update.changes().wait().ok()?;
+        it.told.replace(plan.clone()).map(|before| Edit::Made(before, changes))
+    }
+}
