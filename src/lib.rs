@@ -41,6 +41,14 @@ pub mod plugins {
     pub use nigari_providers::{Plugins, Schemas};
 }
 
+/// Runs the test files of modules.
+#[cfg(feature = "test")]
+pub mod test {
+    pub use nigari_test::{
+        Coverage, FileReport, Point, PointKind, Report, RunReport, Status, Tests, modules_with_tests,
+    };
+}
+
 pub use nigari_api::{Changes, Update, Workspace};
 pub use nigari_api::{Engine, Options, language};
 pub use nigari_host::diff::{self, Diff};
@@ -77,6 +85,10 @@ struct DiffGuide;
 #[cfg(all(doctest, feature = "mocks"))]
 #[doc = include_str!("../docs/mocks.md")]
 struct MocksGuide;
+
+#[cfg(all(doctest, feature = "test"))]
+#[doc = include_str!("../docs/testing.md")]
+struct TestingGuide;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/live.md")]

@@ -7,7 +7,7 @@ use clap::{ArgAction, ColorChoice, Parser, Subcommand, ValueHint};
 
 use super::settings::Settings;
 use super::state::StateFlags;
-use super::{diff, eval, graph, plan, stacks, validate, why};
+use super::{diff, eval, graph, plan, stacks, test, validate, why};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -156,6 +156,14 @@ pub enum Command {
         #[command(flatten)]
         settings: Settings,
     },
+    /// Run a module's test files, as `tofu test` does, but create nothing real
+    #[command(after_help = test::EXAMPLES)]
+    Test {
+        #[command(flatten)]
+        flags: test::TestFlags,
+        #[command(flatten)]
+        settings: Settings,
+    },
     /// List the root modules of a repository, and the stacks that nigari.hcl names
     #[command(after_help = STACKS_EXAMPLES)]
     Stacks {
@@ -243,6 +251,7 @@ impl Command {
     pub fn counterpart(&self) -> &'static str {
         match self {
             Command::Validate { .. } => "validate",
+            Command::Test { .. } => "test",
             Command::Console { .. } => "console",
             _ => "plan",
         }

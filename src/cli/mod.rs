@@ -23,6 +23,7 @@ mod settings;
 mod stacks;
 mod state;
 mod surroundings;
+mod test;
 mod timeline;
 mod validate;
 mod variables;
@@ -80,7 +81,13 @@ fn explain_usage(error: &clap::Error) -> i32 {
 
 fn execute(arguments: Arguments, output: &mut Output) -> Result<(), Failure> {
     let directories = Directories::enter(arguments.working_directory.as_deref(), arguments.chdir.as_deref())?;
-    let timeline = logging::start(arguments.verbose, arguments.trace.as_deref(), output.errors_palette)?;
+    // For `test`, the first `--verbose` is OpenTofu's.
+    let shows_plans = matches!(arguments.command, Command::Test { .. }) && arguments.verbose > 0;
+    let timeline = logging::start(
+        arguments.verbose - u8::from(shows_plans),
+        arguments.trace.as_deref(),
+        output.errors_palette,
+    )?;
     let counterpart = arguments.command.counterpart();
     let is_watched = arguments.command.is_watched();
     let inputs = |settings| Inputs::read(settings, directories.clone(), counterpart, is_watched);
@@ -96,6 +103,7 @@ fn execute(arguments: Arguments, output: &mut Output) -> Result<(), Failure> {
         Command::Validate { flags, settings } => {
             watch::run(runner(settings)?, output, |runner, output| validate::run(&flags, runner, output))
         }
+        Command::Test { flags, settings } => test::run(&flags, shows_plans, &runner(settings)?, output),
         Command::Stacks { flags } => stacks::run(&flags, output),
         Command::Graph { flags, settings } => graph::run(&flags, &runner(settings)?, output),
         Command::Why { flags, settings } => why::run(&flags, &runner(settings)?, output),

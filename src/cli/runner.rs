@@ -102,6 +102,20 @@ impl Runner {
         &mut self.inputs
     }
 
+    pub fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
+    pub fn engine(&self) -> &Engine {
+        &self.lasting.engine
+    }
+
+    pub fn block_on<T>(&self, future: impl Future<Output = T>) -> T {
+        let result = self.lasting.runtime.block_on(future);
+        drop(self.running());
+        result
+    }
+
     pub fn confinement(&self) -> Option<&ConfinedFiles> {
         self.inputs.confinement.as_ref()
     }

@@ -164,11 +164,21 @@ impl Inputs {
         self.settings.providers || self.settings.plugin_dir.is_some()
     }
 
+    pub fn schemas(&self) -> Option<Arc<Schemas>> {
+        self.schemas.clone()
+    }
+
+    /// A stack's folder, by an absolute path.
+    pub fn root_module(&self, stack: &Stack) -> PathBuf {
+        let base = self.directories.base_of(&stack.directory);
+        if stack.directory == Path::new(".") { base } else { base.join(&stack.directory) }
+    }
+
     /// The options for one root module, and the plugins to shut down after it.
     pub fn options(&self, stack: &Stack) -> Result<(Options, Option<Plugins>), Failure> {
         let directory = stack.directory.as_path();
         let (settings, base) = (&self.settings, self.directories.base_of(directory));
-        let root_module = if directory == Path::new(".") { base.clone() } else { base.join(directory) };
+        let root_module = self.root_module(stack);
         let mut options = Options::new(&root_module)
             .working_directory(stack.working_directory(&root_module, &self.directories.original))
             .clock(self.clock)

@@ -9,7 +9,7 @@ use nigari_model::Code;
 use super::failure::{Failure, about, because};
 
 /// The flags that OpenTofu writes with one dash.
-const ONE_DASH: [&str; 13] = [
+const ONE_DASH: [&str; 17] = [
     "-var",
     "-var-file",
     "-json",
@@ -23,6 +23,10 @@ const ONE_DASH: [&str; 13] = [
     "-replace",
     "-destroy",
     "-detailed-exitcode",
+    "-filter",
+    "-test-directory",
+    "-junit-xml",
+    "-verbose",
 ];
 
 /// Reads those as the long flags.

@@ -25,5 +25,6 @@ mod signals;
 mod stacks;
 mod state;
 #[cfg(target_os = "linux")]
+mod testing;
 mod threads;
 mod watching;

@@ -23,7 +23,7 @@ pub use kinds::request_leftovers;
 pub use kinds::traced::other_items;
 pub use kinds::{body, given, hypothetical_frame, implied_provider, overridden_output};
 pub use loaded::{Hosts, Loaded};
-pub use name::Name;
+pub use name::{Name, local_name};
 pub use node::{Group, Member, Node, Standalone};
 pub use pass::{Lens, Pass};
 pub use protocol::{Answer, HostCall, HostReply, Language, Question, Resolution};

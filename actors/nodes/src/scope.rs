@@ -201,6 +201,11 @@ impl Scope for NodeScope<'_, '_> {
         matches!(self.frame.origin, Origin::Hypothetical)
     }
 
+    fn is_sure_to_run(&self) -> bool {
+        let is_placeholder = matches!(self.instance, Some((InstanceKeys::Unknown(_), _)));
+        !(self.is_hypothetical() || is_placeholder || self.frame.address.is_placeholder())
+    }
+
     fn read(&mut self, symbol: Symbol, span: Span) -> Value {
         match symbol {
             Symbol::Variable(_) | Symbol::Local(_) => self.read_node(self.frame.node(symbol.into()), span),

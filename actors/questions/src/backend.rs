@@ -182,6 +182,11 @@ impl Backend for Handle {
         })
     }
 
+    fn downstream(&self, declaration: &str) -> Pending<Vec<String>> {
+        let declaration = declaration.to_owned();
+        self.0.ask(move |pass| crate::downstream::of(&declaration, pass))
+    }
+
     fn inputs(&self) -> Pending<BTreeMap<String, Value>> {
         self.0.ask(|pass| Ok(crate::inputs::of(pass.loaded)))
     }

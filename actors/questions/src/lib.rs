@@ -5,6 +5,7 @@ mod asking;
 mod backend;
 mod conclusion;
 mod cycle;
+mod downstream;
 mod host;
 mod inputs;
 mod labels;

@@ -47,6 +47,10 @@ impl Scope for Screened<'_> {
         self.inner.is_hypothetical()
     }
 
+    fn is_sure_to_run(&self) -> bool {
+        self.inner.is_sure_to_run()
+    }
+
     fn read(&mut self, symbol: Symbol, span: Span) -> Value {
         match (&mut self.screen, symbol) {
             (Screen::Inputs(module), Symbol::Variable(index)) => {

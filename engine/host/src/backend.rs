@@ -38,6 +38,7 @@ pub trait Backend: Send + Sync {
         expression: HostExpression,
         sources: Arc<Sources>,
     ) -> Pending<Evaluated<Value>>;
+    fn downstream(&self, declaration: &str) -> Pending<Vec<String>>;
     fn inputs(&self) -> Pending<BTreeMap<String, Value>>;
     fn decisions(&self) -> Pending<Vec<(Location, bool)>>;
     fn prevent_destroy(&self, address: &ResourceAddress) -> Pending<Evaluated<Option<bool>>>;

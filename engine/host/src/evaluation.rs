@@ -43,6 +43,12 @@ impl Evaluation {
         self.0.inputs()
     }
 
+    /// The declarations that OpenTofu evaluates only after one of the root module's, such as `var.x`. It goes by the
+    /// text alone, and by whole blocks. They are sorted, and have no keys: `module.m.local.y`.
+    pub fn downstream(&self, declaration: &str) -> Pending<Vec<String>> {
+        self.0.downstream(declaration)
+    }
+
     /// Each way that a condition has gone so far, sorted, if `Options::record_decisions` asked for that: the
     /// condition of a conditional or of a check rule, and the header of a module call, for whether it had an
     /// instance. An arm that is not taken decides nothing, nor does code that has no instances.

@@ -274,8 +274,8 @@ impl Response {
     /// What is sensitive in the configuration or the schema is marked in it afterwards.
     /// Its text is taken as exact, even where it is copied from [`Request::default_response`].
     pub fn new(value: Value) -> Response {
-        let value =
-            value.0.deep_unflagged((values::Flags::UNSETTLED - values::Flags::OPEN) | values::Flags::UNIFIED);
+        let kept = values::Flags::OPEN | values::Flags::INCOMPLETE;
+        let value = value.0.deep_unflagged((values::Flags::UNSETTLED - kept) | values::Flags::UNIFIED);
         Response(ResponseRecord::of(Provided::of(value)))
     }
 

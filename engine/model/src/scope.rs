@@ -26,6 +26,11 @@ pub trait Scope {
         false
     }
 
+    /// The code is of an instance that exists: it is neither hypothetical nor in a placeholder.
+    fn is_sure_to_run(&self) -> bool {
+        !self.is_hypothetical()
+    }
+
     /// A variable or local gives its value. A resource or module call gives a handle, or null if it is
     /// disabled, or an unknown if its instances are.
     fn read(&mut self, symbol: Symbol, span: Span) -> Value;

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::path::Path;
 
 use nigari_host::{Diagnostic, Location, Override, OverrideRequest, Overrides, Target, Value};
-use nigari_model::{ModuleAddress, ResourceMode};
+use nigari_model::{Files, ModuleAddress, Phase, ResourceAddress, ResourceMode};
 
 use crate::PureData;
+use crate::sources::Source;
 use crate::table::Table;
 
 /// The attributes that hold the outputs of another configuration. Nobody supplies all of those, so one that is
@@ -27,20 +29,34 @@ pub struct Mocks {
     pub(crate) modules: Table<Entry>,
     /// By the root module's name for the configuration: `aws`, `aws.eu`.
     pub(crate) providers: HashMap<String, Scope>,
+    /// Those that are not read yet.
+    pub(crate) sources: Vec<Source>,
+    /// In a test file: the errors of the runs that these hold for.
+    pub(crate) mistakes: Vec<Diagnostic>,
 }
 
 /// What holds for all instances, or for those of one provider.
 #[derive(Clone, Default)]
 pub(crate) struct Scope {
     pub resources: Table<Entry>,
-    pub defaults: HashMap<(ResourceMode, String), (Value, Location)>,
+    pub defaults: HashMap<(ResourceMode, String), Supply>,
+    /// Of the instances that have no [`Supply`].
+    pub is_late: bool,
 }
 
 #[derive(Clone)]
 pub(crate) struct Entry {
     pub target: Target,
+    pub supply: Supply,
+}
+
+/// What one block gives.
+#[derive(Clone)]
+pub(crate) struct Supply {
     /// An object.
     pub values: Value,
+    /// `override_during = apply`: a plan does not have the values for a managed resource.
+    pub is_late: bool,
     pub location: Location,
 }
 
@@ -56,11 +72,19 @@ impl Mocks {
         crate::file::read(file, text)
     }
 
+    /// Reads the `*.tfmock.hcl` and `*.tfmock.json` files that the `source` of a `mock_provider` names, by a path that
+    /// starts at `directory`. The blocks inside the `mock_provider` win over theirs.
+    pub fn with_sources(self, files: &dyn Files, directory: &Path) -> Result<Mocks, Vec<Diagnostic>> {
+        crate::sources::read(self, files, directory, false)
+    }
+
     /// Adds `later`, which wins where both have the same target, or defaults for the same type.
     #[must_use]
     pub fn and(mut self, later: Mocks) -> Mocks {
         self.overrides.add(later.overrides);
         add_all(&mut self.modules, &later.modules);
+        self.sources.extend(later.sources);
+        self.mistakes.extend(later.mistakes);
         for (name, scope) in later.providers {
             self.providers.entry(name).or_default().add(scope);
         }
@@ -85,23 +109,37 @@ impl Mocks {
     }
 
     fn find(&self, request: &OverrideRequest<'_>) -> Option<(Value, &Location)> {
-        let (address, provider) = (request.address(), self.provider_of(request));
-        let instance = Target::from(address);
+        let address = request.address();
+        let (supply, is_default) = self.supply(address, request.provider_name())?;
+        let waits =
+            supply.is_late && request.phase() != Phase::Apply && address.mode() == ResourceMode::Managed;
+        let is_unset = |name: &str| request.config().get(name).is_none_or(|written| written.is_null());
+        let given = supply.values.entries().filter(|(name, _)| !waits && (!is_default || is_unset(name)));
+        Some((Value::object(given), &supply.location))
+    }
+
+    /// The block that holds for an instance, and whether it has the defaults of a type.
+    pub(crate) fn supply(
+        &self,
+        address: &ResourceAddress,
+        provider: Option<&str>,
+    ) -> Option<(&Supply, bool)> {
+        let (instance, provider) =
+            (Target::from(address), provider.and_then(|name| self.providers.get(name)));
         for scope in [&self.overrides].into_iter().chain(provider) {
             if let Some(entry) = scope.resources.find(&instance).ok()? {
-                return Some((entry.values.clone(), &entry.location));
+                return Some((&entry.supply, false));
             }
         }
-        let (defaults, location) = provider?.defaults.get(&(address.mode(), address.type_name().into()))?;
-        let is_unset = |name: &str| request.config().get(name).is_none_or(|written| written.is_null());
-        Some((Value::object(defaults.entries().filter(|(name, _)| is_unset(name))), location))
+        Some((provider?.defaults.get(&(address.mode(), address.type_name().into()))?, true))
     }
 }
 
 impl Scope {
-    fn add(&mut self, later: Scope) {
+    pub fn add(&mut self, later: Scope) {
         add_all(&mut self.resources, &later.resources);
         self.defaults.extend(later.defaults);
+        self.is_late = later.is_late;
     }
 }
 
@@ -132,7 +170,7 @@ impl Overrides for Mocks {
         if self.modules.is_empty() {
             return None;
         }
-        self.modules.find(&module.into()).ok()?.map(|entry| entry.values.clone())
+        self.modules.find(&module.into()).ok()?.map(|entry| entry.supply.values.clone())
     }
 
     fn targets(&self) -> Vec<Target> {

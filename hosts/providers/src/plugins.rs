@@ -84,6 +84,12 @@ impl Plugins {
         self.with(|options| options.finder.cache_directory = Some(directory.into()))
     }
 
+    /// Lets a mirror that lacks the version in the lock file give the newest that the configuration allows, with a
+    /// warning from [`Glue::finish`]. No checksum covers that one.
+    pub fn allow_other_versions(self, allows: bool) -> Plugins {
+        self.with(|options| options.finder.allows_other_versions = allows)
+    }
+
     /// How many calls may be in flight, over all plugins. The default is 10, and the least is 1.
     pub fn parallelism(self, calls: usize) -> Plugins {
         self.with(|options| options.parallelism = calls)
@@ -92,6 +98,12 @@ impl Plugins {
     /// How long a plugin may take to start and give its first answer. The default is a minute.
     pub fn start_timeout(self, limit: Duration) -> Plugins {
         self.with(|options| options.start_timeout = limit)
+    }
+
+    /// New ones with the same options, for another evaluation.
+    #[must_use]
+    pub fn fresh(&self) -> Plugins {
+        Plugins::new(self.0.options.clone())
     }
 
     /// Closes the ephemeral resources, ends every plugin and waits for it. None is started afterwards.
@@ -109,6 +121,7 @@ impl Plugins {
             data_directory: ".terraform".into(),
             cli_configurations: Vec::new(),
             cache_directory: None,
+            allows_other_versions: false,
         };
         Plugins::new(Options { finder, parallelism: 10, start_timeout: Duration::from_secs(60) })
     }
@@ -196,13 +209,14 @@ impl Plugins {
 
 impl Glue for Plugins {
     async fn resolve(&self, request: Request) -> Result<Response, HostError> {
-        if request.phase() == Phase::Apply {
+        if request.phase() == Phase::Apply && request.address().mode() == ResourceMode::Managed {
             return Err("Provider plugins only plan: nothing is ever applied through them.".into());
         }
         let (address, instance) = (request.address(), request.provider());
         let is_managed = address.mode() == ResourceMode::Managed;
-        let can_ask =
-            request.phase() == Phase::Plan && !address.is_placeholder() && !instance.provider().is_built_in();
+        let can_ask = request.phase() != Phase::Validate
+            && !address.is_placeholder()
+            && !instance.provider().is_built_in();
         let (true, Some(schema), Some(provider_config)) = (can_ask, request.schema(), instance.config())
         else {
             return Ok(request.default_response());
@@ -217,7 +231,7 @@ impl Glue for Plugins {
             false => Response::new(unread_value(&request.config().clone().into(), &schema).into()).put_off(),
         });
         // What a check reads is read again in apply, and so is listed in the plan.
-        Ok(if request.is_in_check() { response.put_off() } else { response })
+        Ok(if request.is_in_check() && request.phase() == Phase::Plan { response.put_off() } else { response })
     }
 
     async fn object(&self, request: ObjectRequest) -> Result<Response, HostError> {

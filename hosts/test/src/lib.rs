@@ -1,1 +1,35 @@
-//! Runs the test files of modules.
+//! Runs the test files of modules, on the public API alone.
+//!
+//! `suite` finds the files with `search`, reads them with `file`, and loads each module once through `modules`.
+//! `sequence` takes the runs of one file in turn. A `run` gets its `variables`, is evaluated with a `stand_in` for
+//! its providers, and is judged by `failures` and `assertion`. `report` and `coverage` say what came of it.
+#![warn(missing_docs)]
+
+mod assertion;
+mod coverage;
+mod explanation;
+mod failures;
+mod file;
+mod modules;
+mod parallel;
+mod providers;
+mod reading;
+mod report;
+mod run;
+mod search;
+mod sequence;
+mod stand_in;
+mod suite;
+mod variables;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use coverage::{Coverage, Point, PointKind};
+pub use report::{FileReport, Report, RunReport, Status};
+pub use search::modules_with_tests;
+pub use suite::Tests;
+
+/// What our locks guard is whole between any two statements.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

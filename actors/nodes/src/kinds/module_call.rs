@@ -51,7 +51,12 @@ pub fn expand(call: u32, mut expansion: Expansion<'_>, pass: &mut Pass<'_>) -> R
     if family.frames().iter().any(|frame| frame.is_replaced) {
         hypothetical::check(&caller.tree, Owner::Call(call), pass);
     }
-    if let Some(decisions) = pass.environment().decisions.as_ref().filter(|_| !family.is_unknown()) {
+    if let Some(decisions) = pass
+        .environment()
+        .decisions
+        .as_ref()
+        .filter(|_| !family.is_unknown() && !caller.address.is_placeholder())
+    {
         decisions.record(declared.span, !family.nodes.is_empty());
     }
     Ok(family)

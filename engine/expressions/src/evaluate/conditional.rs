@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use nigari_model::{Code, Cost, Problem, Span};
+use nigari_model::{Code, Cost, Decisions, Problem, Span};
 use nigari_values::{Bound, Fingerprint, Flags, LooseType, Marks, Refinement, Type, Value, convert, unify};
 
 use super::{Arm, WORTH_KEEPING, is_untyped, tracking, typed};
@@ -75,13 +75,14 @@ impl Evaluator<'_> {
 
     /// Notes which way a condition went, if that is recorded and its code really runs.
     pub fn record_decision(&self, condition: &Expr, truth: Option<bool>) {
-        if let (Some(decisions), Some(truth)) = (&self.scope.environment().decisions, truth)
-            && self.arm == Arm::Taken
-            && !self.is_unused
-            && !self.scope.is_hypothetical()
-        {
+        if let (Some(decisions), Some(truth)) = (self.decisions(), truth) {
             decisions.record(condition.span, truth);
         }
+    }
+
+    pub(super) fn decisions(&self) -> Option<&Decisions> {
+        let runs = |_: &&Decisions| self.arm == Arm::Taken && !self.is_unused && self.scope.is_sure_to_run();
+        self.scope.environment().decisions.as_ref().filter(runs)
     }
 
     /// The taken arm as a value of the type that both arms share.

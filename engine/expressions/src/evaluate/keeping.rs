@@ -49,7 +49,8 @@ fn provenance_of(values: &[Value]) -> Marks {
 impl Evaluator<'_> {
     /// The start of a fingerprint, with all of the evaluator's state that can change a result or a message.
     fn fingerprint(&self, operation: &'static str) -> Fingerprint {
-        let state = [self.is_unused, self.failures.is_muted(), self.secret_loops > 0];
+        let state =
+            [self.is_unused, self.failures.is_muted(), self.secret_loops > 0, self.decisions().is_some()];
         let level = u64::from(self.free_level(usize::MAX));
         Fingerprint::new(operation).code(state.iter().fold(level, |code, bit| code << 1 | u64::from(*bit)))
     }

@@ -20,12 +20,7 @@ pub(super) fn find(
     cache: Option<&Path>,
 ) -> Result<Package, String> {
     let source = provider.source();
-    let after_host = source.split_once('/').map_or(source, |(_, rest)| rest);
-    let elsewhere = names_in(mirror).into_iter().map(|host| format!("{host}/{after_host}"));
-    let sources =
-        std::iter::once(source.to_owned()).chain(elsewhere.filter(|other| stands_for(other, source)));
-    let Some(directory) = sources.map(|source| mirror.join(source)).find(|directory| directory.is_dir())
-    else {
+    let Some(directory) = directory_of(mirror, source) else {
         return Err(format!("Provider {source} is not in the mirror {}.", mirror.display()));
     };
     let packages = packages_in(&directory, source);
@@ -50,6 +45,20 @@ pub(super) fn find(
             Err(format!("The mirror has provider {source} at {versions}, but {wanted}."))
         }
     }
+}
+
+pub(super) fn has(mirror: &Path, provider: &Provider, version: &Version) -> bool {
+    let source = provider.source();
+    directory_of(mirror, source)
+        .is_some_and(|directory| packages_in(&directory, source).contains_key(version))
+}
+
+fn directory_of(mirror: &Path, source: &str) -> Option<PathBuf> {
+    let after_host = source.split_once('/').map_or(source, |(_, rest)| rest);
+    let elsewhere = names_in(mirror).into_iter().map(|host| format!("{host}/{after_host}"));
+    let sources =
+        std::iter::once(source.to_owned()).chain(elsewhere.filter(|other| stands_for(other, source)));
+    sources.map(|source| mirror.join(source)).find(|directory| directory.is_dir())
 }
 
 /// A version that is there in both forms is taken unpacked.

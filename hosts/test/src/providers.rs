@@ -1,0 +1,126 @@
+//! The host's providers, shared by all the runs of a module.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use futures_util::future::BoxFuture;
+use nigari_api::{
+    Diagnostic, FunctionCall, Glue, HostError, ObjectRequest, Providers, Request, Response, Schema,
+    SchemaRequest, Type, ValidationRequest, Value,
+};
+use tokio::sync::OnceCell;
+
+use crate::lock;
+
+/// [`Providers`] of any type.
+pub trait AnyProviders: Send + Sync {
+    fn schema(&self, request: SchemaRequest) -> BoxFuture<'_, Result<Option<Schema>, HostError>>;
+    fn validate(&self, request: ValidationRequest) -> BoxFuture<'_, Vec<Diagnostic>>;
+    fn call(&self, call: FunctionCall) -> BoxFuture<'_, Result<Value, HostError>>;
+    fn is_unconfined(&self) -> bool;
+}
+
+impl<P: Providers> AnyProviders for P {
+    fn schema(&self, request: SchemaRequest) -> BoxFuture<'_, Result<Option<Schema>, HostError>> {
+        Box::pin(Providers::schema(self, request))
+    }
+
+    fn validate(&self, request: ValidationRequest) -> BoxFuture<'_, Vec<Diagnostic>> {
+        Box::pin(Providers::validate(self, request))
+    }
+
+    fn call(&self, call: FunctionCall) -> BoxFuture<'_, Result<Value, HostError>> {
+        Box::pin(Providers::call(self, call))
+    }
+
+    fn is_unconfined(&self) -> bool {
+        Providers::is_unconfined(self)
+    }
+}
+
+/// [`Glue`] of any type.
+pub trait AnyGlue: Send + Sync {
+    fn resolve(&self, request: Request) -> BoxFuture<'_, Result<Response, HostError>>;
+    fn object(&self, request: ObjectRequest) -> BoxFuture<'_, Result<Response, HostError>>;
+    fn finish(&self) -> BoxFuture<'_, Vec<Diagnostic>>;
+}
+
+impl<G: Glue> AnyGlue for G {
+    fn resolve(&self, request: Request) -> BoxFuture<'_, Result<Response, HostError>> {
+        Box::pin(Glue::resolve(self, request))
+    }
+
+    fn object(&self, request: ObjectRequest) -> BoxFuture<'_, Result<Response, HostError>> {
+        Box::pin(Glue::object(self, request))
+    }
+
+    fn finish(&self) -> BoxFuture<'_, Vec<Diagnostic>> {
+        Box::pin(Glue::finish(self))
+    }
+}
+
+type Verdict = Arc<OnceCell<Vec<Diagnostic>>>;
+
+/// Configurations by their text. That leaves secrets out, so several may have the same.
+type Verdicts = HashMap<(SchemaRequest, String), Vec<(Value, Verdict)>>;
+
+/// Most of a module is the same from run to run, so each configuration is validated only once.
+#[derive(Default)]
+pub struct Shared {
+    providers: Option<Arc<dyn AnyProviders>>,
+    verdicts: Mutex<Verdicts>,
+}
+
+impl Shared {
+    pub fn new(providers: Option<Arc<dyn AnyProviders>>) -> Shared {
+        Shared { providers, verdicts: Mutex::default() }
+    }
+
+    fn verdict(&self, request: &ValidationRequest) -> Verdict {
+        let key = (request.block().clone(), request.config().to_string());
+        let mut verdicts = lock(&self.verdicts);
+        let alike = verdicts.entry(key).or_default();
+        alike.iter().find(|(config, _)| config == request.config()).map(|(_, it)| it.clone()).unwrap_or_else(
+            || {
+                let verdict = Verdict::default();
+                alike.push((request.config().clone(), verdict.clone()));
+                verdict
+            },
+        )
+    }
+}
+
+/// The providers of one run.
+pub struct RunProviders {
+    pub shared: Arc<Shared>,
+    /// Set when a function has no result for want of its plugin.
+    pub lacks_plugin: Arc<AtomicBool>,
+}
+
+impl Providers for RunProviders {
+    async fn schema(&self, request: SchemaRequest) -> Result<Option<Schema>, HostError> {
+        let Some(providers) = self.shared.providers.as_deref() else { return Ok(None) };
+        providers.schema(request).await
+    }
+
+    async fn validate(&self, request: ValidationRequest) -> Vec<Diagnostic> {
+        let Some(providers) = self.shared.providers.as_deref() else { return Vec::new() };
+        let verdict = self.shared.verdict(&request);
+        verdict.get_or_init(|| providers.validate(request)).await.clone()
+    }
+
+    async fn call(&self, call: FunctionCall) -> Result<Value, HostError> {
+        let is_decidable = call.arguments().iter().all(Value::is_wholly_known);
+        let result = match self.shared.providers.as_deref() {
+            Some(providers) => providers.call(call).await?,
+            None => Value::unknown(Type::ANY),
+        };
+        self.lacks_plugin.fetch_or(is_decidable && !result.is_wholly_known(), Relaxed);
+        Ok(result)
+    }
+
+    fn is_unconfined(&self) -> bool {
+        self.shared.providers.as_deref().is_some_and(AnyProviders::is_unconfined)
+    }
+}

@@ -1,0 +1,176 @@
+//! The tests of one module, from its files to their report.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use nigari_api::{Diagnostic, Engine, Files, Glue, Options, Providers, Severity};
+
+use crate::file::{self, Run, TestFile};
+use crate::modules::{self, Loaded};
+use crate::providers::{AnyGlue, AnyProviders, RunProviders, Shared};
+use crate::reading::NotedFiles;
+use crate::search::{self, clean};
+use crate::{Coverage, Report, parallel, sequence};
+
+pub type MakeGlue = dyn Fn() -> Box<dyn AnyGlue> + Send + Sync;
+
+/// The test files of one module, and how they are to be run. Nothing real is ever created, changed or deleted.
+#[derive(Clone)]
+#[must_use]
+pub struct Tests {
+    pub(crate) engine: Engine,
+    pub(crate) directory: PathBuf,
+    files: Arc<dyn Files>,
+    options: Options,
+    test_directory: String,
+    filters: Vec<String>,
+    providers: Option<Arc<dyn AnyProviders>>,
+    pub(crate) real: Option<Arc<MakeGlue>>,
+    pub(crate) records_coverage: bool,
+    pub(crate) keeps_plans: bool,
+    pub(crate) threads: usize,
+}
+
+/// What all the runs of one [`Tests::run`] share.
+pub struct Suite<'a> {
+    pub tests: &'a Tests,
+    pub files: NotedFiles,
+    pub providers: Arc<Shared>,
+    modules: BTreeMap<Option<(String, Option<String>)>, Loaded>,
+}
+
+impl Suite<'_> {
+    pub fn module_of(&self, run: &Run) -> &Loaded {
+        &self.modules[&modules::identity(run.module.as_ref())]
+    }
+}
+
+impl Tests {
+    /// The tests of the module in `directory`, whose test files are read through `files`.
+    ///
+    /// `options` must be for the same directory. Each run starts from them, and puts its own [`Glue`] and
+    /// [`Providers`] in place of theirs. A module that calls `timestamp` needs their clock.
+    pub fn new(engine: &Engine, directory: impl Into<PathBuf>, files: impl Files, options: Options) -> Tests {
+        Tests {
+            engine: engine.clone(),
+            directory: directory.into(),
+            files: Arc::new(files),
+            options,
+            test_directory: "tests".into(),
+            filters: Vec::new(),
+            providers: None,
+            real: None,
+            records_coverage: false,
+            keeps_plans: false,
+            threads: std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
+        }
+    }
+
+    /// Sets the folder that is searched besides the module's own, which is otherwise `tests`.
+    pub fn test_directory(self, path: &str) -> Tests {
+        Tests { test_directory: clean(path), ..self }
+    }
+
+    /// Has only the files run that are added, by their paths from the module. The others must still be sound.
+    pub fn filter(mut self, path: &str) -> Tests {
+        self.filters.push(clean(path));
+        self
+    }
+
+    /// Supplies schemas, validation and functions, for mocked providers too. Without it every resource is open.
+    pub fn providers(self, providers: impl Providers) -> Tests {
+        Tests { providers: Some(Arc::new(providers)), ..self }
+    }
+
+    /// Has what is neither mocked nor overridden planned or read by the [`Glue`] that `make` gives, one for each
+    /// evaluation. It is never asked to apply a managed resource.
+    pub fn real_providers<G: Glue>(self, make: impl Fn() -> G + Send + Sync + 'static) -> Tests {
+        Tests { real: Some(Arc::new(move || Box::new(make()))), ..self }
+    }
+
+    /// Whether the report has [`Coverage`].
+    pub fn coverage(self, records_coverage: bool) -> Tests {
+        Tests { records_coverage, ..self }
+    }
+
+    /// Whether the report has, and shows, each run's [plan](crate::RunReport::plan).
+    pub fn verbose(self, keeps_plans: bool) -> Tests {
+        Tests { keeps_plans, ..self }
+    }
+
+    /// How many files run at once; by default, one for each core. The report does not depend on it.
+    pub fn threads(self, threads: usize) -> Tests {
+        Tests { threads: threads.max(1), ..self }
+    }
+
+    /// Reads the files afresh, runs them, and blocks until all have ended.
+    pub fn run(&self) -> Report {
+        let (files, providers) =
+            (NotedFiles::new(self.files.clone()), Arc::new(Shared::new(self.providers.clone())));
+        let mut suite = Suite { tests: self, files, providers, modules: BTreeMap::new() };
+        let mut report = match self.prepare(&mut suite) {
+            Ok(files) => self.run_files(&suite, files),
+            Err(diagnostics) => Report { diagnostics, ..Report::default() },
+        };
+        suite.modules.values().for_each(|module| suite.files.note(&module.bare));
+        report.touched = suite.files.touched();
+        report
+    }
+
+    /// Reads all the test files, and loads the modules that they name.
+    fn prepare(&self, suite: &mut Suite<'_>) -> Result<Vec<TestFile>, Vec<Diagnostic>> {
+        let found =
+            search::in_module(&suite.files, &self.directory, &self.test_directory).map_err(|it| vec![it])?;
+        let (mut files, mut mistakes) = (Vec::new(), Vec::new());
+        for read in
+            parallel::map(&found.tests, self.threads, |path| file::read(path, &suite.files, &self.directory))
+        {
+            read.map_or_else(|found| mistakes.extend(found), |file| files.push(file));
+        }
+        let options = found.variable_files.iter().fold(self.options.clone(), Options::variable_file);
+        let options = options
+            .strict(true)
+            .allow_empty(true)
+            .allow_undeclared(true)
+            .record_decisions(self.records_coverage);
+        let options =
+            options.providers(RunProviders { shared: suite.providers.clone(), lacks_plugin: Arc::default() });
+        let named = files.iter().flat_map(|file| &file.runs).map(|run| run.module.as_ref()).chain([None]);
+        let distinct = Vec::from_iter(BTreeMap::from_iter(named.rev().map(|it| (modules::identity(it), it))));
+        let load = |(_, module): &(_, _)| modules::load(&self.engine, &options, *module, &suite.files);
+        for (loaded, (identity, _)) in parallel::map(&distinct, self.threads, load).into_iter().zip(distinct)
+        {
+            match loaded {
+                Ok(loaded) => _ = suite.modules.insert(identity, loaded),
+                Err(found) => mistakes.extend(found),
+            }
+        }
+        mistakes.sort_by(|a, b| a.location().cmp(&b.location()));
+        mistakes.dedup();
+        if mistakes.is_empty() { Ok(files) } else { Err(mistakes) }
+    }
+
+    fn run_files(&self, suite: &Suite<'_>, mut files: Vec<TestFile>) -> Report {
+        let unmatched =
+            self.filters.iter().filter(|path| !files.iter().any(|file| file.path == **path)).map(|path| {
+                let detail = format!(
+                    "{path} is no test file of this module. A filter is a path like tests/main.tftest.hcl."
+                );
+                Diagnostic::coded("test_filter_unmatched", detail).with_severity(Severity::Warning)
+            });
+        let diagnostics = unmatched.collect();
+        files.retain(|file| self.filters.is_empty() || self.filters.contains(&file.path));
+        let files = parallel::map(&files, self.threads, |file| sequence::run_file(suite, file));
+        let coverage = self.records_coverage.then(|| Coverage::of(suite, &suite.modules[&None].bare, &files));
+        Report { has_run: true, diagnostics, files, coverage, ..Report::default() }
+    }
+}
+
+impl fmt::Debug for Tests {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Tests").field("directory", &self.directory).finish_non_exhaustive()
+    }
+}
