@@ -132,7 +132,7 @@ impl<F: Files + Clone> Job<'_, F> {
         tests = flags.filters.iter().fold(tests, |tests, path| tests.filter(path));
         tests = inputs.schemas().into_iter().fold(tests, Tests::providers);
         let Some(plugins) = plugins else { return Ok(tests.run()) };
-        let plugins = plugins.allow_other_versions(true);
+        let plugins = plugins.allow_other_versions(true).remember_validations(true);
         let shared = plugins.clone();
         let report = tests.providers(plugins.clone()).real_providers(move || shared.fresh()).run();
         Ok(report.with_diagnostics(runner.block_on(plugins.finish())))

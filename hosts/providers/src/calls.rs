@@ -136,8 +136,13 @@ impl Answer {
     }
 }
 
-pub async fn validate(process: &Process, kind: BlockKind<'_>, body: &Body) -> Vec<Diagnostic> {
-    let said = match kind {
+/// What the plugin says of a configuration, in its own words.
+pub async fn validate(
+    process: &Process,
+    kind: BlockKind<'_>,
+    body: &Body,
+) -> Result<Vec<protocol::Diagnostic>, Diagnostic> {
+    match kind {
         None => {
             let request = |config| protocol::ValidateProviderRequest { config };
             let response = body.send(process, Method::ValidateProvider, request).await;
@@ -152,8 +157,7 @@ pub async fn validate(process: &Process, kind: BlockKind<'_>, body: &Body) -> Ve
             let response = body.send(process, method, about(type_name)).await;
             response.map(|it: protocol::Diagnostics| it.diagnostics)
         }
-    };
-    said.map_or_else(|error| vec![error], |said| body.diagnostics(said))
+    }
 }
 
 pub async fn configure(process: &Process, body: &Body) -> Vec<Diagnostic> {

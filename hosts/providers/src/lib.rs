@@ -21,6 +21,7 @@ mod report;
 mod saved;
 mod schema;
 mod signature;
+mod verdicts;
 
 #[doc(hidden)]
 pub use install::cli_configuration::dev_overrides;

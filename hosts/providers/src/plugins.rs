@@ -21,6 +21,7 @@ use crate::install::{Finder, Origin};
 use crate::objects::ObjectCall;
 use crate::process::{Launcher, Process};
 use crate::provider::Plugin;
+use crate::verdicts::Verdicts;
 use crate::{lock, report};
 
 /// Plans with real provider plugins. Nothing is ever applied.
@@ -90,6 +91,12 @@ impl Plugins {
         self.with(|options| options.finder.allows_other_versions = allows)
     }
 
+    /// Has [`Glue::finish`] keep in the cache a digest of each resource's configuration that a plugin has accepted,
+    /// unless it holds a secret. While the plugin and the environment stay the same, that is not validated again.
+    pub fn remember_validations(self, remembers: bool) -> Plugins {
+        self.with(|options| options.finder.keeps_verdicts = remembers)
+    }
+
     /// How many calls may be in flight, over all plugins. The default is 10, and the least is 1.
     pub fn parallelism(self, calls: usize) -> Plugins {
         self.with(|options| options.parallelism = calls)
@@ -122,6 +129,7 @@ impl Plugins {
             cli_configurations: Vec::new(),
             cache_directory: None,
             allows_other_versions: false,
+            keeps_verdicts: false,
         };
         Plugins::new(Options { finder, parallelism: 10, start_timeout: Duration::from_secs(60) })
     }
@@ -161,8 +169,17 @@ impl Plugins {
         let Ok(plugin) = self.plugin(provider).await else { return Ok(Vec::new()) };
         let Ok(schema) = plugin.catalog.schema(provider.source(), kind) else { return Ok(Vec::new()) };
         let body = Body::new(request.config().clone().into(), schema, &Secrets::default());
+        let memory =
+            plugin.verdicts.as_ref().and_then(|verdicts| Some((verdicts, Verdicts::key(kind, &body)?)));
+        if let Some(warnings) = memory.as_ref().and_then(|(verdicts, key)| verdicts.recall(key)) {
+            return Ok(body.diagnostics(warnings));
+        }
         let (process, _settled) = plugin.any_process().await?;
-        Ok(calls::validate(&process, kind, &body).await)
+        let said = calls::validate(&process, kind, &body).await;
+        if let (Some((verdicts, key)), Ok(said)) = (memory, &said) {
+            verdicts.keep(key, said);
+        }
+        Ok(said.map_or_else(|error| vec![error], |said| body.diagnostics(said)))
     }
 
     /// Asks the process of a provider instance, which is configured first if it is not yet.
@@ -231,7 +248,11 @@ impl Glue for Plugins {
             false => Response::new(unread_value(&request.config().clone().into(), &schema).into()).put_off(),
         });
         // What a check reads is read again in apply, and so is listed in the plan.
-        Ok(if request.is_in_check() && request.phase() == Phase::Plan { response.put_off() } else { response })
+        Ok(if request.is_in_check() && request.phase() == Phase::Plan {
+            response.put_off()
+        } else {
+            response
+        })
     }
 
     async fn object(&self, request: ObjectRequest) -> Result<Response, HostError> {
@@ -250,6 +271,7 @@ impl Glue for Plugins {
         self.0.launcher.stop_all().await;
         let plugins = lock(&self.0.plugins);
         let loaded = plugins.values().filter_map(|cell| cell.get()?.as_ref().ok());
+        loaded.clone().flat_map(|plugin| &plugin.verdicts).for_each(Verdicts::write);
         let mut warnings: Vec<_> = loaded.filter_map(|plugin| plugin.override_warning()).collect();
         warnings.sort_by(|a, b| a.detail().cmp(b.detail()));
         diagnostics.extend(warnings);

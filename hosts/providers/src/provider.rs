@@ -20,12 +20,14 @@ use crate::install::{Finder, Program};
 use crate::process::{Launcher, Process};
 use crate::protocol::{Identity, IdentitySchemas, Method, Version};
 use crate::schema::{Catalog, identity_type};
+use crate::verdicts::Verdicts;
 use crate::{blocking, lock, report};
 
 pub struct Plugin {
     source: String,
     program: Program,
     pub catalog: Catalog,
+    pub verdicts: Option<Verdicts>,
     launcher: Arc<Launcher>,
     first: tokio::sync::Mutex<Option<Result<Arc<Process>, String>>>,
     is_first_taken: AtomicBool,
@@ -55,13 +57,16 @@ impl Plugin {
         let look_up = move || {
             let program = finder.find(&provider)?;
             let files = std::slice::from_ref(&program.path);
-            let entry =
-                finder.cache_directory.and_then(|cache| Entry::new(&cache, "schema", &program.path, files));
-            let entry = entry.map(Entry::in_this_environment);
+            let entry_of = |kind| {
+                Entry::new(finder.cache_directory.as_ref()?, kind, &program.path, files)
+                    .map(Entry::in_this_environment)
+            };
+            let verdicts = finder.keeps_verdicts.then(|| entry_of("verdicts")).flatten().map(Verdicts::read);
+            let entry = entry_of("schema");
             let cached = entry.as_ref().and_then(Entry::read).and_then(cached_catalog);
-            Ok::<_, String>((program, entry, cached))
+            Ok::<_, String>((program, entry, cached, verdicts))
         };
-        let (program, entry, cached) = blocking(look_up).await??;
+        let (program, entry, cached, verdicts) = blocking(look_up).await??;
         let (catalog, first) = match cached {
             Some(catalog) => (catalog, None),
             None => {
@@ -79,6 +84,7 @@ impl Plugin {
             source,
             program,
             catalog,
+            verdicts,
             launcher,
             first: first.into(),
             is_first_taken: AtomicBool::new(false),

@@ -35,6 +35,8 @@ pub struct Finder {
     pub cache_directory: Option<PathBuf>,
     /// A mirror that lacks the locked version may give another.
     pub allows_other_versions: bool,
+    /// The cache also has the configurations that a program has accepted.
+    pub keeps_verdicts: bool,
 }
 
 pub struct Program {
