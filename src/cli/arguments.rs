@@ -231,6 +231,7 @@ impl Command {
             Command::Plan { flags, .. } => flags.watch.watch,
             Command::Diff { flags, .. } => flags.watch.watch,
             Command::Validate { flags, .. } => flags.watch.watch,
+            Command::Test { flags, .. } => flags.watch.watch,
             _ => false,
         }
     }

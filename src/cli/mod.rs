@@ -103,7 +103,9 @@ fn execute(arguments: Arguments, output: &mut Output) -> Result<(), Failure> {
         Command::Validate { flags, settings } => {
             watch::run(runner(settings)?, output, |runner, output| validate::run(&flags, runner, output))
         }
-        Command::Test { flags, settings } => test::run(&flags, shows_plans, &runner(settings)?, output),
+        Command::Test { flags, settings } => watch::run(runner(settings)?, output, |runner, output| {
+            test::run(&flags, shows_plans, runner, output)
+        }),
         Command::Stacks { flags } => stacks::run(&flags, output),
         Command::Graph { flags, settings } => graph::run(&flags, &runner(settings)?, output),
         Command::Why { flags, settings } => why::run(&flags, &runner(settings)?, output),

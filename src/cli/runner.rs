@@ -102,10 +102,6 @@ impl Runner {
         &mut self.inputs
     }
 
-    pub fn inputs(&self) -> &Inputs {
-        &self.inputs
-    }
-
     pub fn engine(&self) -> &Engine {
         &self.lasting.engine
     }

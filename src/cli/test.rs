@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use clap::{Args, ValueHint};
@@ -14,6 +15,7 @@ use super::failure::{Failure, about};
 use super::output::Output;
 use super::runner::Runner;
 use super::stacks::Stack;
+use super::watch::WatchFlag;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -57,14 +59,19 @@ pub struct TestFlags {
     /// The same, and write it in LCOV's format
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     lcov: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub watch: WatchFlag,
 }
 
 pub fn run(flags: &TestFlags, is_verbose: bool, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
-    write(flags, &report(flags, is_verbose, runner)?, output)
+    let report = report(flags, is_verbose, runner)?;
+    runner.note(report.files_read(), report.directories_read());
+    runner.announce(output);
+    write(flags, &report, output)
 }
 
-/// Reads everything afresh. The report names all that it was made from.
-pub fn report(flags: &TestFlags, is_verbose: bool, runner: &Runner) -> Result<Report, Failure> {
+fn report(flags: &TestFlags, is_verbose: bool, runner: &Runner) -> Result<Report, Failure> {
     let work_tree = || {
         let real = flags.directory.canonicalize().ok()?;
         ConfinedFiles::new(real.ancestors().find(|folder| folder.join(".git").exists())?).ok()
@@ -75,7 +82,7 @@ pub fn report(flags: &TestFlags, is_verbose: bool, runner: &Runner) -> Result<Re
     }
 }
 
-pub fn write(flags: &TestFlags, report: &Report, output: &mut Output) -> Result<(), Failure> {
+fn write(flags: &TestFlags, report: &Report, output: &mut Output) -> Result<(), Failure> {
     output.has_errors |= report.status() != Status::Pass;
     // The files come first, since the reader of the results may leave early.
     let junit = save(flags.junit_xml.as_deref(), |file| report.write_junit(file));
@@ -111,8 +118,9 @@ impl<F: Files + Clone> Job<'_, F> {
         if !flags.recursive {
             return self.one(&Stack::of(&flags.directory));
         }
-        let modules = modules_with_tests(&self.files, &flags.directory, &flags.test_directory)
-            .map_err(Failure::Other)?;
+        let files = self.runner.noting(Arc::new(self.files.clone()), None);
+        let modules =
+            modules_with_tests(&*files, &flags.directory, &flags.test_directory).map_err(Failure::Other)?;
         if modules.is_empty() {
             return self.one(&Stack::of(&flags.directory));
         }

@@ -73,3 +73,14 @@ fn json_text_shows_as_structure_with_its_secrets_hidden() {
     "#;
     insta::assert_snapshot!("json_text", Folder::new(main).run(&["plan"]).clean());
 }
+
+#[test]
+fn a_source_supplies_values_unless_they_are_for_apply() {
+    let provider = |more: &str| format!("mock_provider \"t\" {{\n  source = \"./m\"\n  {more}\n}}");
+    let folder = Folder::new("resource \"t_x\" \"a\" {}")
+        .with("m/t.tfmock.hcl", "mock_resource \"t_x\" { defaults = { id = \"given\" } }")
+        .with("now.hcl", provider(""))
+        .with("late.hcl", provider("override_during = apply"));
+    let is_given = |file| folder.run(&["eval", "t_x.a.id", "--mock", file]).clean().contains("given");
+    assert_eq!(["now.hcl", "late.hcl"].map(is_given), [true, false]);
+}
