@@ -134,6 +134,8 @@ fn another_way_to_write_the_same_thing_is_none() {
         "max(‹var.u, 1›[var.u, 1]...»)",
         "try(‹›{}.a, »var.u.a, 1)",
         "try(var.u, ‹1›2»)",
+        "try(t_a.a.id, ‹›t_a.two[5].id, »null)",
+        "var.u ? [][‹0›1»].a : 1",
     ];
     assert_eq!(misjudged(&refactorings, false), [""; 0]);
 }

@@ -200,3 +200,29 @@ fn only_traced_plans_can_be_compared() {
     let plan = ENGINE.evaluate(side("resource \"t_a\" \"r\" {}")).plan().wait().unwrap();
     assert_eq!(nigari::Diff::between(Some(&plan), Some(&plan)).unwrap_err(), nigari::Error::NotTraced);
 }
+
+#[test]
+fn an_edit_to_a_file_that_a_provider_reads_is_a_change() {
+    let with = |folder: &str| {
+        format!(
+            "data \"archive_file\" \"code\" {{ source_dir = \"${{path.module}}/{folder}\" }}\n\
+             resource \"t_a\" \"r\" {{ hash = data.archive_file.code.output_sha }}\n\
+             -- edited/deep/main.py --\n‹one›two»\n-- edited/same.py --\nsame\n-- other/main.py --\nsame"
+        )
+    };
+    let diff = edited(&with("edited"));
+    assert_eq!(listed(&diff), ["changed data.archive_file.code", "affected t_a.r"]);
+    assert_eq!(
+        changes(&diff, "data.archive_file.code"),
+        [r#"(files)["edited/deep/main.py"]: (hidden) -> (hidden)"#]
+    );
+    check(&with("other"), &[]);
+}
+
+#[test]
+fn an_added_instance_says_that_it_is_imported() {
+    let import = "import {\nto = t_a.r\nid = \"i-1\"\n}";
+    let diff = edited(&format!("locals {{}}\n‹›resource \"t_a\" \"r\" {{}}\n{import}»"));
+    assert_eq!(changes(&diff, "t_a.r"), [r#"(import): (absent) -> "i-1""#]);
+    check(&format!("resource \"t_a\" \"r\" {{}}\n‹›{import}»"), &[]);
+}

@@ -32,6 +32,8 @@ fn a_long_one_leaves_out_what_both_sides_have() {
     let names: String = (0..500).map(|at| format!("\"name-{at}\", ")).collect();
     let expected = r#"a: concat([…], var.u) -> concat([…, "new", …], var.u)"#;
     assert_eq!(shown(&format!("concat([{names}‹›\"new\", »\"last\"], var.u)")), [expected]);
+    let wrapped = format!("‹›distinct(»concat([{names}‹›\"new\", »\"last\"], var.u)‹›)»");
+    assert_eq!(shown(&wrapped), [r#"a: concat([…], var.u) -> distinct(concat([…, "new", …], var.u))"#]);
     let text = "é".repeat(5000);
     let [change] = &shown(&format!("\"{text}‹old›new»{text}${{var.u}}\""))[..] else { panic!() };
     assert!(change.len() < 200 && change.contains("éoldé") && change.contains("énewé"), "{change}");

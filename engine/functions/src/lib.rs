@@ -34,6 +34,7 @@ mod yaml;
 
 pub use call::{Evaluator, Template, check_digits};
 pub use error::{CallError, Place};
+pub use files::digests::digests;
 pub use invoke::call_host_function;
 pub use registry::{lookup, names};
 pub use signature::Function;

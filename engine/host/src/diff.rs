@@ -240,7 +240,7 @@ impl Entry {
     /// What it is about.
     pub fn kind(&self) -> Kind {
         match self.inner.subject {
-            Subject::Instance(_) => Kind::Instance,
+            Subject::Instance(_) | Subject::Import(_) => Kind::Instance,
             Subject::Call(_) => Kind::ModuleCall,
             Subject::Output(_) => Kind::Output,
             Subject::Provider(_) => Kind::Provider,
@@ -313,16 +313,17 @@ pub struct Change {
 }
 
 impl Change {
-    /// The way to it. What is no argument has one name in brackets, such as `(for_each)` or `(provider)`.
+    /// The way to it. What is no argument begins with a name in brackets, such as `(for_each)` or `(provider)`.
     pub fn path(&self) -> &[PathStep] {
         &self.inner.path
     }
 
     /// The same as text: `tags.Name`, `ingress[0].port`. It is empty for the whole of an output.
     pub fn path_text(&self) -> String {
+        let steps = |path: &[PathStep]| path.iter().map(ToString::to_string).collect::<String>();
         match self.path() {
-            [PathStep::Name(name)] if self.inner.is_setting => name.clone(),
-            path => path.iter().map(ToString::to_string).collect::<String>().trim_start_matches('.').into(),
+            [PathStep::Name(name), rest @ ..] if self.inner.is_setting => name.clone() + &steps(rest),
+            path => steps(path).trim_start_matches('.').into(),
         }
     }
 

@@ -24,7 +24,7 @@ pub struct Diff<'a, D> {
 
 fn list_of(subject: &Subject) -> &'static str {
     match subject {
-        Subject::Instance(_) => "instances",
+        Subject::Instance(_) | Subject::Import(_) => "instances",
         Subject::Call(_) => "modules",
         Subject::Output(_) => "outputs",
         Subject::Provider(_) => "providers",

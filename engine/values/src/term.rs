@@ -37,6 +37,8 @@ pub enum Operation {
         depth: u32,
         name: &'static str,
     },
+    /// What is sure to fail, if it is ever evaluated.
+    Failure,
     /// Its one operand, of which less is known.
     Same,
     /// A collection and a key. An attribute is one with a string.
@@ -91,9 +93,8 @@ impl Term {
         Term::new(Operation::Other(name), operands)
     }
 
-    /// That of what is sure to fail, if it is ever evaluated.
     pub fn failure() -> Term {
-        Term::other("failure", [])
+        Term::new(Operation::Failure, [])
     }
 
     pub fn same(value: Value) -> Term {

@@ -14,6 +14,7 @@ mod output;
 mod overriding;
 mod provider;
 mod provider_instance;
+mod read_files;
 mod reading;
 mod resolution;
 mod resource;

@@ -11,9 +11,9 @@ use nigari_model::{InstanceKey, InstanceKeys, Limit, Owner, Repeat, Repetition, 
 use nigari_runtime::Waiting;
 use nigari_values::{Operation, Provenance, Term, Value};
 
-use super::provider;
 use super::resource_instance::Ready;
 use super::schema::Lookup;
+use super::{provider, read_files};
 use crate::{Answer, Finding, Frame, Loaded, Name, Origin, Pass, Standalone, family, key_at};
 
 /// The result of an instance, with what is unknown in it as a part of that instance.
@@ -32,6 +32,7 @@ pub fn instance(ready: &Ready<'_>, result: &Value, outcome: Outcome, pass: &mut 
     let key = (!is_provider_known).then(|| provider::key(member, pass)).flatten();
     let choice =
         key.map(|key| ("(provider)", Value::tuple(vec![Value::string(&*ready.provider.address), key])));
+    let files = read_files::of(&ready.address, &ready.body.value, pass.environment());
     let facts = Facts {
         provider: is_provider_known.then(|| ready.provider.address.clone()),
         declaration: (frame.tree.id, member.index),
@@ -50,7 +51,7 @@ pub fn instance(ready: &Ready<'_>, result: &Value, outcome: Outcome, pass: &mut 
         subject: Subject::Instance(ready.address.clone()),
         body: Some(shown(&ready.body.value, schema)),
         open_blocks: schema.is_none().then(|| ready.body.block_names.clone()),
-        settings: choice.into_iter().collect(),
+        settings: choice.into_iter().chain(files.map(|files| ("(files)", files))).collect(),
         repetition: repetition(frame, frame.repeat(Owner::Resource(member.index)), &member.family.keys),
         span: Some(frame.outline().resources[member.index as usize].span),
         facts: Some(Box::new(facts)),
@@ -155,7 +156,7 @@ impl Standalone for MissingCall {
     }
 }
 
-/// The backend, and the versions of the providers.
+/// The backend, the versions of the providers, and the imports.
 struct Settings;
 
 pub fn check_settings(pass: &mut Pass<'_>) {
@@ -166,9 +167,16 @@ pub fn check_settings(pass: &mut Pass<'_>) {
 impl Standalone for Settings {
     fn answer(&self, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
         let loaded = pass.loaded;
-        let backend = loaded.root.module().backend(&mut pass.bare_scope(&loaded.root));
+        let (root, module) = (&*loaded.root, loaded.root.module());
+        let backend = module.backend(&mut pass.bare_scope(root));
+        let blocks = 0..root.outline().imports.len() as u32;
+        let imports: Vec<_> =
+            blocks.flat_map(|at| module.import(at, &mut pass.scope(root, Owner::Import(at)))).collect();
         pass.ready()?;
         let mut items = provider_versions(loaded.modules.values().map(|it| &*it.tree), &loaded.environment);
+        items.extend(imports.into_iter().map(|it| {
+            Item::new(Subject::Import(it.to), Some(if it.id.is_null() { it.identity } else { it.id }), None)
+        }));
         items.extend(backend.map(|(kind, config)| Item {
             settings: vec![("(type)", Value::string(kind))],
             open_blocks: Some(config.block_names),

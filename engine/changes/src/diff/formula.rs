@@ -3,7 +3,9 @@
 use std::fmt::Write;
 
 use nigari_model::names_secret;
-use nigari_values::{Entries, Flags, Making, Operation, Term, Type, Value, View, is_plain_name, quote};
+use nigari_values::{
+    Entries, Flags, Making, Operation, Term, Type, VALUE_SIZE, Value, View, is_plain_name, quote,
+};
 use rustc_hash::FxHashSet;
 
 use super::When;
@@ -14,6 +16,8 @@ const LONGEST: usize = 300;
 /// What both sides share is left out only if it is longer than this.
 const WORTH_LEAVING_OUT: usize = 32;
 const DEEPEST: usize = 48;
+/// How many parts of the other side are looked at.
+const MOST_PARTS: usize = 10_000;
 const GAP: &str = "…";
 
 /// How an unknown is made, if it has a term.
@@ -50,16 +54,35 @@ struct Line<'l, 'a> {
     shows_types: bool,
     /// With this, what the other side has too is left out.
     focus: Option<(&'l mut Interner<'a>, When)>,
+    /// With a focus, the parts of the other side, wherever they stand in it.
+    elsewhere: FxHashSet<Option<Id>>,
     /// The levels of the splats around it, whose variable is not written.
     splats: Vec<u32>,
 }
 
 impl<'l, 'a> Line<'l, 'a> {
     fn new(shows_types: bool, focus: Option<(&'l mut Interner<'a>, When)>) -> Self {
-        Line { text: String::new(), limit: LONGEST, depth: 0, shows_types, focus, splats: Vec::new() }
+        Line {
+            text: String::new(),
+            limit: LONGEST,
+            depth: 0,
+            shows_types,
+            focus,
+            elsewhere: FxHashSet::default(),
+            splats: Vec::new(),
+        }
     }
 
     fn finished(mut self, value: &Value, other: Option<&Value>) -> String {
+        let (mut unvisited, mut budget) =
+            (Vec::from_iter(other.filter(|_| self.focus.is_some())), MOST_PARTS);
+        while let Some(next) = unvisited.pop().filter(|_| budget > 0) {
+            budget -= 1;
+            let id = self.id(next, false);
+            if !next.has(Flags::LANGUAGE) && self.elsewhere.insert(id) {
+                unvisited.extend(operation_of(next).map(|it| it.1).or(next.elements()).unwrap_or_default());
+            }
+        }
         self.value(value, other);
         if self.is_full() {
             self.text.truncate(self.text.floor_char_boundary(self.limit));
@@ -85,8 +108,12 @@ impl<'l, 'a> Line<'l, 'a> {
     }
 
     fn is_shared(&mut self, value: &Value, other: Option<&Value>) -> bool {
-        let own = other.and_then(|_| self.id(value, true));
-        own.is_some() && own == other.and_then(|other| self.id(other, false))
+        let own = self.id(value, true);
+        own.is_some()
+            && match other {
+                Some(other) => own == self.id(other, false),
+                None => value.size() > VALUE_SIZE + WORTH_LEAVING_OUT as u64 && self.elsewhere.contains(&own),
+            }
     }
 
     fn value(&mut self, value: &Value, other: Option<&Value>) {
@@ -112,6 +139,7 @@ impl<'l, 'a> Line<'l, 'a> {
             {
                 self.term(term, other.and_then(Value::term));
             }
+            View::Unknown if value.has(Flags::ERROR) => self.put("(error)"),
             View::Unknown => self.put("(unknown)"),
             View::Null if self.shows_types && !value.ty().is_dynamic() => {
                 self.put(format_args!("convert(null, {})", value.ty()));
@@ -168,7 +196,14 @@ impl<'l, 'a> Line<'l, 'a> {
         others: Option<&'v [Value]>,
     ) -> Vec<Option<(&'v Value, Option<&'v Value>)>> {
         let Some(others) = others else {
-            return own.iter().take(LONGEST).map(|it| Some((it, None))).collect();
+            let is_long = own.len() > 4 && self.focus.is_some();
+            let pair = |it| {
+                (!is_long || !self.id(it, true).is_some_and(|id| self.elsewhere.contains(&Some(id))))
+                    .then_some((it, None))
+            };
+            return without_repeated_gaps(
+                own.iter().take(if is_long { MOST_PARTS } else { LONGEST }).map(pair),
+            );
         };
         let mut ids =
             |values: &[Value], is_own| values.iter().map(|it| self.id(it, is_own)).collect::<Vec<_>>();
@@ -312,7 +347,7 @@ impl<'l, 'a> Line<'l, 'a> {
                 self.put(close);
             }
             (Operation::Call(called), _) => self.call(&called.name, operands, others, called.expands_last),
-            (Operation::Other("failure"), _) => self.put("(error)"),
+            (Operation::Failure, _) => self.put("(error)"),
             (Operation::Other("unread"), _) => self.put("(not read)"),
             (Operation::Other(name), _) => self.call(name, operands, others, false),
             _ => self.put("(unknown)"),

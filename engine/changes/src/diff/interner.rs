@@ -233,6 +233,7 @@ impl<'a> Interner<'a> {
                 let shown = self.try_collection(value, context)?;
                 return Ok(self.intern(Head::Growing, [shown, made]));
             }
+            View::Unknown if value.has(Flags::ERROR) => Head::Apply(Operation::Failure),
             _ if !value.is_known() || value.may_grow() => Head::Doubt,
             _ => return self.try_collection(value, context),
         };

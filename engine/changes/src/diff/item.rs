@@ -18,12 +18,14 @@ pub enum Subject {
     /// Of the provider with this source.
     Version(String),
     Backend,
+    /// Into this instance. It is not compared, but shown with that if it is added.
+    Import(ResourceAddress),
 }
 
 impl fmt::Display for Subject {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Subject::Instance(address) => address.fmt(out),
+            Subject::Instance(address) | Subject::Import(address) => address.fmt(out),
             Subject::Call(address) => address.fmt(out),
             Subject::Output(name) => write!(out, "output.{name}"),
             Subject::Provider(name) | Subject::Version(name) => out.write_str(name),
@@ -99,15 +101,23 @@ pub struct Side<'a> {
     /// `None` if the stack does not exist on this side.
     pub(super) root: Option<&'a Arc<ModuleTree>>,
     providers: FxHashMap<&'a str, &'a Item>,
+    /// The identifier of each.
+    pub(super) imports: FxHashMap<&'a ResourceAddress, &'a Value>,
 }
 
 impl<'a> Side<'a> {
-    pub fn new(root: &'a Arc<ModuleTree>, items: Vec<&'a Item>) -> Side<'a> {
+    pub fn new(root: &'a Arc<ModuleTree>, mut items: Vec<&'a Item>) -> Side<'a> {
+        let mut imports = FxHashMap::default();
+        items.retain(|item| {
+            let Subject::Import(address) = &item.subject else { return true };
+            imports.extend(item.body.iter().map(|id| (address, id)));
+            false
+        });
         let providers = items.iter().filter_map(|item| match &item.subject {
             Subject::Provider(address) => Some((address.as_str(), *item)),
             _ => None,
         });
-        Side { providers: providers.collect(), items, root: Some(root) }
+        Side { providers: providers.collect(), imports, items, root: Some(root) }
     }
 
     pub(super) fn provider_of(&self, item: &Item) -> Option<&'a Item> {

@@ -170,7 +170,10 @@ pub(super) fn judge_unpaired(rows: &mut [Row<'_>], interner: &mut Interner<'_>) 
             _ if !row.is_nameless() && address.as_ref().is_some_and(is_kept) => Status::Forgotten,
             When::Before => Status::Removed,
         });
-        row.changes = paths::of_whole(item, when, None);
+        let import = row.address().and_then(|address| interner.side(When::After).imports.get(address));
+        let import = import.filter(|_| when == When::After).map(|id| [None, Some(Value::clone(id))]);
+        row.changes.extend(import.map(|values| Change::of_setting("(import)", values)));
+        row.changes.extend(paths::of_whole(item, when, None));
     }
 }
 

@@ -14,7 +14,7 @@ use super::{Item, Status, Subject, When};
 #[derive(Clone)]
 pub struct Change {
     pub path: Vec<PathStep>,
-    /// The path is one name that is no argument's.
+    /// The path begins with a name that is no argument's.
     pub is_setting: bool,
     /// What is secret on one side is marked so on both.
     pub values: [Option<Value>; 2],
@@ -28,7 +28,7 @@ impl Change {
         Change { path, is_setting, values, texts, is_ignored: false }
     }
 
-    fn of_setting(name: &str, values: [Option<Value>; 2]) -> Change {
+    pub(super) fn of_setting(name: &str, values: [Option<Value>; 2]) -> Change {
         Change::plain(vec![name.into()], true, values)
     }
 
@@ -152,9 +152,7 @@ impl Walk<'_, '_> {
 
     fn setting(&mut self, name: &str, values: [Option<&Value>; 2]) {
         let path = std::mem::replace(&mut self.path, vec![name.into()]);
-        if !self.are_same(values) {
-            self.note(values);
-        }
+        self.visit(values, Level::Value);
         self.path = path;
     }
 
@@ -264,7 +262,7 @@ fn are_one_argument(values: [Option<&Value>; 2]) -> bool {
 
 /// Whether `ignore_changes` covers all that is at a path. A setting is never covered: its name is in brackets.
 pub(super) fn is_ignored(path: &[PathStep], ignored: &[Vec<PathStep>]) -> bool {
-    let is_setting = matches!(path, [PathStep::Name(name)] if name.starts_with('('));
+    let is_setting = matches!(path, [PathStep::Name(name), ..] if name.starts_with('('));
     !is_setting && ignored.iter().any(|it| path.starts_with(it))
 }
 

@@ -3,7 +3,7 @@
 use std::mem;
 
 use nigari_model::{Code, Limit, Problem, Span};
-use nigari_values::{Fingerprint, Flags, Marks, Type, Value, View};
+use nigari_values::{Fingerprint, Flags, Marks, Term, Type, Value, View};
 
 use crate::conversion::check_extent;
 use crate::{Evaluator, Expr, Refusal, convert_once, convert_within};
@@ -144,7 +144,7 @@ impl Evaluator<'_> {
         if !cause.flags.has(Flags::TRACKING) {
             self.failures.raise(false, || problem().at(span));
         }
-        Value::ERROR.marked(&cause.tracking())
+        self.traced(Value::ERROR.marked(&cause.tracking()), Term::failure)
     }
 
     /// Drops the errors in `work`, and says whether there were any.

@@ -21,7 +21,6 @@ mod searching;
 mod splat;
 mod template;
 mod traced_calls;
-mod traced_files;
 mod traced_loops;
 mod tracing;
 mod traversal;
@@ -268,6 +267,9 @@ impl<'a> Evaluator<'a> {
         let was_unused = std::mem::replace(&mut self.is_unused, true);
         let (value, has_failed) = self.in_arm(arm, |it| it.discarding(|it| it.whole(expr)));
         self.is_unused = was_unused;
+        if has_failed && self.is_tracing() {
+            self.replace_operand(&Value::unknown(value.ty()).traced(Term::failure));
+        }
         if has_failed { value.deep_unflagged(Flags::ERROR) } else { value }
     }
 }

@@ -1,8 +1,9 @@
 //! The terms of calls.
 
-use nigari_values::{Called, Making, Operation, Term, Type, Value};
+use nigari_functions::digests;
+use nigari_model::Environment;
+use nigari_values::{Called, Flags, Making, Operation, Term, Type, Value};
 
-use super::traced_files::files_behind;
 use crate::expr::{Call, Callee, Effort};
 use crate::{Evaluator, Expr};
 
@@ -19,6 +20,11 @@ impl Evaluator<'_> {
         // What a template evaluates comes after the arguments.
         let was_rendered = call.effort == Effort::Renders && operands.len() > call.arguments.len();
         let (mut arguments, expands_last) = arguments(call, operands);
+        if matches!(call.callee, Callee::Try) && !expands_last {
+            arguments.retain(|it| {
+                !matches!(it.term().map(Term::making), Some(Making::Apply(Operation::Failure, _)))
+            });
+        }
         let name = match &call.callee {
             Callee::BuiltIn(function, _) => function.name(),
             _ => "",
@@ -110,6 +116,27 @@ fn may_have_failed(value: &Value) -> bool {
             _ => return false,
         }
     }
+}
+
+/// One more operand of a file function that could not be run: the files that it could read.
+fn files_behind(function: &str, arguments: &[Value], environment: &Environment) -> Value {
+    let Some(first) = arguments.first() else { return Value::NULL };
+    let text = match (function, first.as_str()) {
+        ("templatestring", text) => text.map(|text| text.as_bytes().to_vec()),
+        ("templatefile", Some(path)) if environment.may_read(path.as_ref()) => {
+            environment.read(path.as_ref()).ok()
+        }
+        _ => Some(Vec::new()),
+    };
+    let named = (function != "templatestring").then(|| digests(first, environment));
+    let reads_more = text.is_none_or(|text| calls_file_function(&String::from_utf8_lossy(&text)));
+    let others = reads_more.then(|| digests(&Value::UNKNOWN, environment));
+    Value::tuple(named.into_iter().chain(others).collect()).flagged(Flags::HIDDEN)
+}
+
+fn calls_file_function(template: &str) -> bool {
+    let is_call = |rest: &str| rest.trim_start_matches(char::is_alphanumeric).trim_start().starts_with('(');
+    template.split("file").skip(1).any(is_call)
 }
 
 fn converts_to(function: &str) -> Option<Type> {

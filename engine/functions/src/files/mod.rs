@@ -1,5 +1,6 @@
 //! Functions that read files, always through the environment.
 
+pub(crate) mod digests;
 mod fileset;
 mod glob;
 
