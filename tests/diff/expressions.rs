@@ -232,7 +232,9 @@ fn what_differs_in_every_run_is_listed_unless_it_is_ignored() {
             "resource \"t_a\" \"r\" {{ a = {call} }}\n\
              resource \"t_a\" \"ignoring\" {{\ntags = {{ at = {call} }}\nlifecycle {{ ignore_changes = [tags[\"at\"]] }}\n}}"
         );
-        assert_eq!(listed(&diff(&text, &text)), ["changed t_a.r"]);
+        let diff = diff(&text, &text);
+        assert_eq!(listed(&diff), ["changed t_a.r"]);
+        assert!(diff.entries()[0].changes()[0].is_volatile());
     }
 }
 

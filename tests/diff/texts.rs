@@ -34,6 +34,9 @@ fn a_long_one_leaves_out_what_both_sides_have() {
     assert_eq!(shown(&format!("concat([{names}‹›\"new\", »\"last\"], var.u)")), [expected]);
     let wrapped = format!("‹›distinct(»concat([{names}‹›\"new\", »\"last\"], var.u)‹›)»");
     assert_eq!(shown(&wrapped), [r#"a: concat([…], var.u) -> distinct(concat([…, "new", …], var.u))"#]);
+    let passed =
+        wrapped.replace("concat(", "concat(try(").replace("],", "]),").replace("try([", "try([var.u, ");
+    assert!(shown(&passed)[0].ends_with(r#"[…, "new", …], var.u))"#), "{:?}", shown(&passed));
     let text = "é".repeat(5000);
     let [change] = &shown(&format!("\"{text}‹old›new»{text}${{var.u}}\""))[..] else { panic!() };
     assert!(change.len() < 200 && change.contains("éoldé") && change.contains("énewé"), "{change}");

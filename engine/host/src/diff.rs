@@ -353,6 +353,12 @@ impl Change {
         self.inner.is_sensitive()
     }
 
+    /// Whether it was not edited, but may differ from one run to the next: it holds `timestamp()` or `uuid()`, or
+    /// something of which it cannot be told how it is made.
+    pub fn is_volatile(&self) -> bool {
+        self.inner.is_volatile
+    }
+
     /// Whether `ignore_changes` covers it, so that it counts only when the object is replaced.
     pub fn is_ignored(&self) -> bool {
         self.inner.is_ignored

@@ -115,6 +115,7 @@ impl Json {
             }
             self.text(text_name, change.texts[side].as_deref());
         }
-        self.flag("sensitive", change.is_sensitive()).flag("ignored", change.is_ignored).raw("}")
+        self.flag("sensitive", change.is_sensitive()).flag("ignored", change.is_ignored);
+        self.flag("volatile", change.is_volatile).raw("}")
     }
 }

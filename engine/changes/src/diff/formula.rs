@@ -1,5 +1,6 @@
 //! Values as one short line for people, with each unknown written as it is made. No secret shows.
 
+use std::collections::VecDeque;
 use std::fmt::Write;
 
 use nigari_model::names_secret;
@@ -74,13 +75,14 @@ impl<'l, 'a> Line<'l, 'a> {
     }
 
     fn finished(mut self, value: &Value, other: Option<&Value>) -> String {
-        let (mut unvisited, mut budget) =
-            (Vec::from_iter(other.filter(|_| self.focus.is_some())), MOST_PARTS);
-        while let Some(next) = unvisited.pop().filter(|_| budget > 0) {
-            budget -= 1;
-            let id = self.id(next, false);
-            if !next.has(Flags::LANGUAGE) && self.elsewhere.insert(id) {
-                unvisited.extend(operation_of(next).map(|it| it.1).or(next.elements()).unwrap_or_default());
+        let mut unvisited = VecDeque::from_iter(other.filter(|_| self.focus.is_some()));
+        for _ in 0..MOST_PARTS {
+            let Some(next) = unvisited.pop_front() else { break };
+            if !next.has(Flags::LANGUAGE) {
+                let id = self.id(next, false);
+                self.elsewhere.insert(id);
+                let parts = operation_of(next).map(|it| it.1).or(next.elements()).unwrap_or_default();
+                unvisited.extend(parts.iter().take(MOST_PARTS.saturating_sub(unvisited.len())));
             }
         }
         self.value(value, other);

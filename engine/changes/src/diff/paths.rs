@@ -20,12 +20,14 @@ pub struct Change {
     pub values: [Option<Value>; 2],
     pub texts: [Option<String>; 2],
     pub is_ignored: bool,
+    /// Both sides are made alike, but need not be the same.
+    pub is_volatile: bool,
 }
 
 impl Change {
     fn plain(path: Vec<PathStep>, is_setting: bool, values: [Option<Value>; 2]) -> Change {
         let texts = values.each_ref().map(|value| value.as_ref().map(text));
-        Change { path, is_setting, values, texts, is_ignored: false }
+        Change { path, is_setting, values, texts, is_ignored: false, is_volatile: false }
     }
 
     pub(super) fn of_setting(name: &str, values: [Option<Value>; 2]) -> Change {
@@ -226,6 +228,10 @@ impl Walk<'_, '_> {
     }
 
     fn note(&mut self, values: [Option<&Value>; 2]) {
+        let is_volatile = values[0].zip(values[1]).is_some_and(|(before, after)| {
+            self.interner.value(before, When::Before, self.reading)
+                == self.interner.value(after, When::After, self.reading)
+        });
         let secrecy =
             values.iter().flatten().fold(Flags::NONE, |all, it| all | it.marks().flags) & Flags::LANGUAGE;
         let values = values.map(|value| value.map(|it| it.clone().flagged(secrecy)));
@@ -234,7 +240,14 @@ impl Walk<'_, '_> {
             _ => values.each_ref().map(|value| value.as_ref().map(text)),
         };
         let is_ignored = is_ignored(&self.path, self.item.ignored());
-        self.found.push(Change { path: self.path.clone(), is_setting: false, values, texts, is_ignored });
+        self.found.push(Change {
+            path: self.path.clone(),
+            is_setting: false,
+            values,
+            texts,
+            is_ignored,
+            is_volatile,
+        });
     }
 }
 
