@@ -226,3 +226,24 @@ fn an_added_instance_says_that_it_is_imported() {
     assert_eq!(changes(&diff, "t_a.r"), [r#"(import): (absent) -> "i-1""#]);
     check(&format!("resource \"t_a\" \"r\" {{}}\n‹›{import}»"), &[]);
 }
+
+#[test]
+fn what_reads_a_file_that_another_writes_is_affected() {
+    let text = r#"
+        data "archive_file" "code" {
+          source_file = "main.py"
+          output_path = "code.zip"
+        }
+        resource "google_storage_bucket_object" "code" { source = data.archive_file.code.output_path }
+        resource "t_a" "bystander" { name = data.archive_file.code.output_path }
+        -- main.py --
+        ‹one›two»
+    "#;
+    check(text, &["changed data.archive_file.code", "affected google_storage_bucket_object.code"]);
+}
+
+#[test]
+fn an_instance_that_is_not_to_be_destroyed_is_forgotten() {
+    let text = "resource \"t_a\" \"r\" {\ncount = ‹1›0»\n‹›lifecycle { destroy = false }»\n}";
+    check(text, &["forgotten t_a.r[0]"]);
+}

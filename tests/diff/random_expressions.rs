@@ -32,6 +32,13 @@ const FORMS: [(&str, &[&str]); 5] = [
             "jsonencode(‹M›)",
             "tostring(‹N›)",
             "one([‹T›])",
+            "coalesce((‹B› ? null : ‹T›), \"y\")",
+            "convert({ a = (‹B› ? null : ‹T›) }, object({ a = optional(string, \"d\") })).a",
+            "convert({ a = (‹B› ? null : ‹T›) }, object({ a = optional(string, \"e\") })).a",
+            "jsonencode(‹L›)",
+            "substr(‹T›, 0, 1)",
+            "templatestring(local.template, { x = ‹T›, l = ‹L› })",
+            "zipmap([\"p\", \"q\"], [‹T›, ‹T›]).q",
             "format(\"%s%s\", [‹T›, ‹T›]...)",
             "merge({ a = ‹T› }, ‹M›).a",
             "nonsensitive(sensitive(‹T›))",
@@ -62,7 +69,7 @@ const FORMS: [(&str, &[&str]); 5] = [
             "(‹B› || ‹B›)",
             "!‹B›",
             "contains(‹L›, ‹T›)",
-            "can(‹L›[‹N›])",
+            "can(‹L›[‹N›])", "(length(toset(‹L›)) == ‹N›)", "(toset([‹T›, ‹T›]) == toset([‹T›]))", "([‹T›, ‹T›] == [‹T›, ‹T›])", "alltrue([‹B›, ‹B›])", "anytrue([‹B›, ‹B›])", "startswith(‹T›, ‹T›)",
         ],
     ),
     (
@@ -77,6 +84,19 @@ const FORMS: [(&str, &[&str]); 5] = [
             "reverse(‹L›)",
             "distinct(‹L›)",
             "compact(‹L›)",
+            "sort(setunion(‹L›, [‹T›]))",
+            "sort(setsubtract(concat(‹L›, [‹T›]), [‹T›]))",
+            "sort(setintersection([‹T›, ‹T›], [‹T›]))",
+            "flatten(setproduct(toset([‹T›, ‹T›]), [‹T›]))",
+            "flatten(chunklist([‹T›, ‹T›], 1))",
+            "formatlist(\"%s!\", [‹T›, ‹T›])",
+            "slice([‹T›, ‹T›, ‹T›], 1, 3)",
+            "coalescelist(‹L›, [‹T›])",
+            "matchkeys([‹T›, ‹T›], [‹T›, \"b\"], [\"a\"])",
+            "keys(transpose({ k = [‹T›, ‹T›] }))",
+            "[for x in convert([‹T›, ‹T›], set(string)) : upper(x)]",
+            "[for x in toset([{ a = ‹T›, b = \"p\" }, { a = ‹T›, b = \"q\" }]) : x.b]",
+            "values({ for x in toset([{ a = ‹T›, b = \"p\" }, { a = ‹T›, b = \"q\" }]) : x.b => x.a })",
             "flatten([‹L›, ‹T›])",
             "flatten([toset(‹L›)])",
             "tolist(toset(‹L›))",
@@ -116,6 +136,7 @@ const VARIABLES: &str = r#"
     variable "s" { type = string }
     variable "t" { type = string }
     variable "any" {}
+    locals { template = "%%{for y in l}$${y}$${x}%%{endfor}" }
     variable "n" { type = number }
     variable "b" { type = bool }
     variable "l" { type = list(string) }

@@ -107,13 +107,16 @@ impl Files for Watched {
 }
 
 /// Each such function has `file` in its name, or runs a template. A comment may stand before the bracket, and JSON
-/// may spell any letter as an escape.
+/// may spell any letter as an escape. A diff also reads the files that some providers would.
 fn may_call_file_function(text: &str) -> bool {
     let is_called = |(at, _): (usize, &str)| {
         let mut rest = text[at..].chars().take(64).skip_while(char::is_ascii_alphanumeric);
         rest.find(|it| !it.is_whitespace()).is_none_or(|next| "(/#\\".contains(next))
     };
     text.contains("\\u")
+        || nigari_model::FILE_READERS
+            .iter()
+            .any(|(_, kind, argument)| text.contains(kind) && text.contains(argument))
         || ["file", "templatestring"].iter().any(|word| text.match_indices(word).any(is_called))
 }
 
@@ -152,6 +155,16 @@ mod tests {
         ] {
             assert!(after_writing(path, local).await.0, "{path} {local}");
         }
+    }
+
+    #[tokio::test]
+    async fn a_stack_differs_by_what_its_provider_reads() {
+        let before =
+            MemoryFiles::new().with("/r/s/main.tf", r#"data "archive_file" "a" { source_dir = "../code" }"#);
+        let files =
+            Watched::new(before.clone().with("/r/code/a.py", "new"), before.with("/r/code/a.py", "old"));
+        let evaluation = Engine::new().unwrap().evaluate(Options::new("/r/s").files(files.clone()).traced());
+        assert!(files.differs(&evaluation).await);
     }
 
     #[tokio::test]

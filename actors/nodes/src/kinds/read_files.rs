@@ -1,28 +1,13 @@
 //! The files that providers read for some types, so that an edit to one of them shows in a diff.
 
 use nigari_functions::digests;
-use nigari_model::{Environment, ResourceAddress, ResourceMode};
+use nigari_model::{Environment, FILE_READERS, ResourceAddress};
 use nigari_values::Value;
-
-/// Each type, with an argument that holds a path, a list with paths in it, or a pattern.
-const READERS: [(ResourceMode, &str, &str); 11] = [
-    (ResourceMode::Data, "archive_file", "source_dir"),
-    (ResourceMode::Data, "archive_file", "source_file"),
-    (ResourceMode::Data, "external", "program"),
-    (ResourceMode::Data, "helm_template", "chart"),
-    (ResourceMode::Data, "kubectl_filename_list", "pattern"),
-    (ResourceMode::Data, "kubectl_path_documents", "pattern"),
-    (ResourceMode::Data, "kustomization_build", "path"),
-    (ResourceMode::Data, "local_file", "filename"),
-    (ResourceMode::Data, "local_sensitive_file", "filename"),
-    (ResourceMode::Managed, "archive_file", "source_dir"),
-    (ResourceMode::Managed, "archive_file", "source_file"),
-];
 
 /// The digests by path, or something that stands for them all. `None` if it reads no file.
 pub fn of(address: &ResourceAddress, body: &Value, environment: &Environment) -> Option<Value> {
     let own =
-        READERS.iter().filter(|(mode, name, _)| (*mode, *name) == (address.mode(), address.type_name()));
+        FILE_READERS.iter().filter(|(mode, name, _)| (*mode, *name) == (address.mode(), address.type_name()));
     let mut files = Vec::new();
     for (argument, value) in own.filter_map(|(.., name)| Some((*name, body.as_entries()?.get(name)?))) {
         for path in value.as_sequence().unwrap_or(std::slice::from_ref(value)) {
@@ -31,6 +16,8 @@ pub fn of(address: &ResourceAddress, body: &Value, environment: &Environment) ->
                 ("pattern", Some(pattern)) => Value::string(folder_of(pattern)).marked(path.marks()),
                 // Few of the words of a command are paths.
                 ("program", None | Some("" | "." | "..")) => continue,
+                // With a repository, a chart is a name.
+                ("chart", _) if body.part(&"repository".into()).is_some_and(|it| !it.is_null()) => continue,
                 _ => path,
             };
             let found = digests(&path, environment);

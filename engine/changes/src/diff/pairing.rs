@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::interner::{Identities, Identity, Interner, whole_call};
 use super::{Change, Item, Side, Status, Subject, When, paths};
-use crate::declared::{block_of, call_named, removal};
+use crate::declared::{Declaration, block_of, call_named, declaration, removal};
 use crate::resolve_moves;
 
 /// An address, after moves, with what each side has there. At least one has something.
@@ -126,9 +126,6 @@ pub(super) fn judge_unpaired(rows: &mut [Row<'_>], interner: &mut Interner<'_>) 
         nameless.insert((interner.item(row.item(), when), when));
     }
     let overlaps = overlaps(rows);
-    let later = rows.iter().filter_map(|row| Some((row.address()?, row.after?.facts.as_ref()?)));
-    let destroys: FxHashMap<_, _> =
-        later.map(|(address, facts)| (block_of(address), facts.destroy)).collect();
     for (at, row) in rows.iter_mut().enumerate() {
         let Some(when) = row.only() else { continue };
         let (item, other) = (row.item(), if when == When::Before { When::After } else { When::Before });
@@ -158,12 +155,14 @@ pub(super) fn judge_unpaired(rows: &mut [Row<'_>], interner: &mut Interner<'_>) 
             (row.status, row.changes) = (Some(Status::Changed), paths::of_whole(item, when, Some(&unknown)));
             continue;
         }
-        let is_kept = |address: &ResourceAddress| match root.and_then(|root| removal(root, address)) {
-            Some(removal) => !removal.destroy,
-            None => {
-                let earlier = item.facts.as_ref().map(|facts| facts.destroy);
-                destroys.get(&block_of(address)).copied().or(earlier) == Some(false)
+        let is_kept = |address: &ResourceAddress| match root
+            .map(|it| (removal(it, address), declaration(it, address)))
+        {
+            Some((Some(removal), _)) => !removal.destroy,
+            Some((_, Declaration::At(tree, index))) => {
+                tree.module.outline().resources[index as usize].policy.forgets
             }
+            _ => item.facts.as_ref().is_some_and(|facts| !facts.destroy),
         };
         row.status = Some(match when {
             When::After => Status::Added,

@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use nigari_model::{InstanceKey, ModuleAddress, ModuleTree, ResourceAddress, ResourceMode};
+use nigari_model::{
+    FILE_READERS, InstanceKey, ModuleAddress, ModuleTree, ResourceAddress, ResourceMode, writes_file,
+};
 use nigari_values::{PathStep, Provenance, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -27,6 +29,17 @@ enum Signal {
     Beside(ResourceAddress),
     /// The same in any instance of its module.
     Anywhere(ResourceAddress),
+}
+
+/// Why what seems known of an instance may not be what its readers get.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Taint {
+    /// It keeps the old value of an argument, which its readers pass on in turn.
+    Ignored,
+    /// It is a data source that will not be read until apply.
+    PutOff,
+    /// The path is the same, but not what is in the file.
+    File,
 }
 
 struct Spread<'s, 'a, 'i> {
@@ -147,13 +160,15 @@ impl Spread<'_, '_, '_> {
                 }
                 self.raise(Signal::Beside(address.with_key(InstanceKey::None)), at);
                 self.raise(Signal::Anywhere(block_of(address)), at);
-                // Its readers get the old value of what is ignored, and pass that on as known.
                 if self.rows[at].changes.iter().any(|change| change.is_ignored) {
-                    self.taint(at, true);
+                    self.taint(at, Taint::Ignored);
                 }
             }
             Subject::Instance(_) => {}
             _ => return,
+        }
+        if self.rows[at].address().is_some_and(|it| writes_file(it.mode(), it.type_name())) {
+            self.taint(at, Taint::File);
         }
         let mut unvisited = vec![self.interner.origin(&subject)];
         while let Some(id) = unvisited.pop() {
@@ -168,7 +183,7 @@ impl Spread<'_, '_, '_> {
         for at in self.waiting.remove(&signal).unwrap_or_default() {
             self.affect(at, cause);
             if self.rows[at].item().facts.as_ref().is_some_and(|facts| facts.was_read) {
-                self.taint(at, false);
+                self.taint(at, Taint::PutOff);
             }
         }
     }
@@ -208,19 +223,30 @@ impl Spread<'_, '_, '_> {
         before.is_some() && before == after && row.item().ignored().is_empty()
     }
 
-    /// Affects those that hold what seems known of an instance, and if `goes_on`, those that read them in turn.
-    fn taint(&mut self, first: usize, goes_on: bool) {
+    /// Affects those that hold what seems known of an instance.
+    fn taint(&mut self, first: usize, taint: Taint) {
         let mut derivations = self.derivations.take().unwrap_or_else(|| Derivations::of(self.rows));
         let mut unvisited = VecDeque::from([first]);
         while let Some(cause) = unvisited.pop_front() {
             let Some(address) = self.rows[cause].address().cloned() else { continue };
-            for at in derivations.take_readers(&address, goes_on) {
+            for at in derivations.take_readers(&address, taint) {
+                if taint == Taint::File && !self.may_read_file(at) {
+                    continue;
+                }
                 self.affect(at, cause);
                 let was_read = self.rows[at].item().facts.as_ref().is_some_and(|facts| facts.was_read);
-                unvisited.extend((goes_on || was_read).then_some(at));
+                unvisited.extend((taint == Taint::Ignored || was_read).then_some(at));
             }
         }
         self.derivations = Some(derivations);
+    }
+
+    /// Any other that is given a path sees no change unless it is given a digest too.
+    fn may_read_file(&self, at: usize) -> bool {
+        let reads = |it: &ResourceAddress| {
+            FILE_READERS.iter().any(|reader| (reader.0, reader.1) == (it.mode(), it.type_name()))
+        };
+        self.rows[at].address().is_some_and(reads) || self.rows[at].item().is_missing_call()
     }
 
     /// The arguments through which an item is affected.
@@ -263,7 +289,7 @@ struct Derivations {
     leaves: FxHashMap<ResourceAddress, Vec<usize>>,
     wholes: FxHashMap<usize, Vec<usize>>,
     readers: FxHashMap<usize, Vec<usize>>,
-    visited: FxHashSet<(usize, bool)>,
+    visited: FxHashSet<(usize, Taint)>,
     /// Keeps the identities from being used again.
     sets: Vec<Provenance>,
 }
@@ -294,7 +320,7 @@ impl Derivations {
     }
 
     /// The rows that derive from an instance, but for those that an earlier call of the same `kind` has given.
-    fn take_readers(&mut self, address: &ResourceAddress, kind: bool) -> Vec<usize> {
+    fn take_readers(&mut self, address: &ResourceAddress, kind: Taint) -> Vec<usize> {
         let (mut unvisited, mut found) = (self.leaves.get(address).cloned().unwrap_or_default(), Vec::new());
         while let Some(set) = unvisited.pop() {
             if self.visited.insert((set, kind)) {
