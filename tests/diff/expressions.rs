@@ -1,6 +1,6 @@
 //! Unknowns are the same if they are made alike, and only then.
 
-use crate::support::{check, diff, edited, listed, sides};
+use crate::support::{ENGINE, check, diff, edited, listed, side, sides};
 
 const WORLD: &str = r#"
     variable "u" {}
@@ -133,7 +133,7 @@ fn another_way_to_write_the_same_thing_is_none() {
         "jsonencode({ a = var.u, b = ‹[\"x\"]›tolist([\"x\"])» })",
         "max(‹var.u, 1›[var.u, 1]...»)",
         "try(‹›{}.a, »var.u.a, 1)",
-        "try(var.u, ‹1›2»)",
+        "try({ a = var.u, b = ‹1›2» }, {}).a",
         "try(t_a.a.id, ‹›t_a.two[5].id, »null)",
         "var.u ? [][‹0›1»].a : 1",
     ];
@@ -148,6 +148,16 @@ fn a_loop_can_be_moved_out_of_another() {
         output "o" { value = [for x in var.u : [x, ‹[for y in var.u : upper(y)]›local.inner»]] }
     "#;
     check(text, &[]);
+    check(&text.replace("[for y in var.u : upper(y)]", "var.u[*].a"), &[]);
+}
+
+#[test]
+fn what_terms_hold_counts_towards_the_limit_on_memory() {
+    let text = "variable \"u\" {}\noutput \"o\" { value = [for i in range(500) : format(var.u, format(\"%20000d\", i))] }";
+    let limited = || side(text).limit(nigari::Limit::TotalMemory, 4 << 20);
+    assert!(!ENGINE.evaluate(limited()).plan().wait().unwrap().has_errors());
+    let diff = ENGINE.diff(limited(), limited()).wait().unwrap();
+    assert!(diff.has_errors() && diff.entries().is_empty());
 }
 
 #[test]

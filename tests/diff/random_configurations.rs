@@ -8,12 +8,17 @@ use crate::generated::Configuration;
 use crate::support::{ENGINE, listed};
 
 fn options(files: Vec<(String, String)>) -> Options {
-    Options::new(".").files(files.into_iter().fold(MemoryFiles::new(), |all, (path, text)| all.with(path, text)))
+    Options::new(".")
+        .files(files.into_iter().fold(MemoryFiles::new(), |all, (path, text)| all.with(path, text)))
 }
 
 fn applied(configuration: &Configuration, state: State) -> State {
-    let apply = |state| ENGINE.evaluate(options(configuration.files()).state(state).phase(Phase::Apply)).plan();
-    apply(state).wait().unwrap().next_state()
+    ENGINE
+        .evaluate(options(configuration.files()).state(state).phase(Phase::Apply))
+        .plan()
+        .wait()
+        .unwrap()
+        .next_state()
 }
 
 #[test]
@@ -28,13 +33,21 @@ fn every_instance_and_output_that_a_plan_changes_is_listed() {
             (0..random.usize(1..3)).for_each(|_| after.edit(random));
             let plan = ENGINE.evaluate(options(after.files()).state(state.clone())).plan().wait().unwrap();
             let diff = ENGINE.diff(options(before.files()), options(after.files())).wait().unwrap();
-            let context = || format!("seed {seed}, round {round}: {:#?}\n{:#?}\n{:#?}", listed(&diff), before.files(), after.files());
+            let context = || {
+                format!(
+                    "seed {seed}, round {round}: {:#?}\n{:#?}\n{:#?}",
+                    listed(&diff),
+                    before.files(),
+                    after.files()
+                )
+            };
             assert!(!plan.has_errors() && !diff.has_errors(), "{}", context());
             for change in plan.changes().iter().chain(plan.deferred()) {
                 let address = change.address();
                 let covers = |it: &&nigari::diff::Entry| it.resource().is_some_and(|it| it.covers(address));
                 let statuses: Vec<_> = diff.instances().filter(covers).map(|it| it.status()).collect();
-                let is_sure = !diff.instances().filter(covers).any(|it| it.resource().unwrap().is_placeholder());
+                let is_sure =
+                    !diff.instances().filter(covers).any(|it| it.resource().unwrap().is_placeholder());
                 let fits = |status: &Status| match change.action() {
                     _ if !is_sure || change.deferral().is_some() => *status != Status::Moved,
                     Action::Create => matches!(status, Status::Added | Status::Changed),
@@ -45,13 +58,24 @@ fn every_instance_and_output_that_a_plan_changes_is_listed() {
                     assert!(statuses.iter().any(fits), "{address} {:?}, {}", change.action(), context());
                     changed += 1;
                 } else {
-                    assert!(change.previous_address().is_none() || !statuses.is_empty() || address.is_placeholder(), "{address} moves, {}", context());
+                    assert!(
+                        change.previous_address().is_none()
+                            || !statuses.is_empty()
+                            || address.is_placeholder(),
+                        "{address} moves, {}",
+                        context()
+                    );
                     spared += usize::from(statuses.is_empty());
                 }
             }
             for output in plan.output_changes().iter().filter(|it| it.action() != Action::NoOp) {
                 let mut outputs = diff.entries().iter().filter(|it| it.kind() == Kind::Output);
-                assert!(outputs.any(|it| it.address() == format!("output.{}", output.name())), "{}, {}", output.name(), context());
+                assert!(
+                    outputs.any(|it| it.address() == format!("output.{}", output.name())),
+                    "{}, {}",
+                    output.name(),
+                    context()
+                );
             }
         }
     }
@@ -77,7 +101,10 @@ fn refactored((path, text): (String, String), random: &mut Rng) -> [(String, Str
                 added.push(format!("module \"{name}\" {{\nsource = \"{up}/pass\"\nv = {value}\n}}\n"));
                 format!("{key} = module.{name}.v")
             }
-            (Some((key, value)), 2) => format!("{key}=({}) # A note.", value.replace("for it ", "for each_one ").replace(" it.", " each_one.")),
+            (Some((key, value)), 2) => format!(
+                "{key}=({}) # A note.",
+                value.replace("for it ", "for each_one ").replace(" it.", " each_one.")
+            ),
             _ => line.to_owned(),
         };
         blocks.last_mut().unwrap().extend([&line, "\r\n"]);
@@ -95,7 +122,8 @@ fn a_refactoring_lists_nothing() {
         let random = &mut Rng::with_seed(seed);
         let mut configuration = Configuration::with_things(random);
         (0..random.usize(..6)).for_each(|_| configuration.edit(random));
-        let mut files: Vec<_> = configuration.files().into_iter().flat_map(|file| refactored(file, random)).collect();
+        let mut files: Vec<_> =
+            configuration.files().into_iter().flat_map(|file| refactored(file, random)).collect();
         files.push(("pass/main.tf".into(), "variable \"v\" {}\noutput \"v\" { value = var.v }".into()));
         let diff = ENGINE.diff(options(configuration.files()), options(files.clone())).wait().unwrap();
         assert!(diff.is_unchanged(), "seed {seed}: {diff:#?} {files:#?}");

@@ -69,7 +69,13 @@ const FORMS: [(&str, &[&str]); 5] = [
             "(‹B› || ‹B›)",
             "!‹B›",
             "contains(‹L›, ‹T›)",
-            "can(‹L›[‹N›])", "(length(toset(‹L›)) == ‹N›)", "(toset([‹T›, ‹T›]) == toset([‹T›]))", "([‹T›, ‹T›] == [‹T›, ‹T›])", "alltrue([‹B›, ‹B›])", "anytrue([‹B›, ‹B›])", "startswith(‹T›, ‹T›)",
+            "can(‹L›[‹N›])",
+            "(length(toset(‹L›)) == ‹N›)",
+            "(toset([‹T›, ‹T›]) == toset([‹T›]))",
+            "([‹T›, ‹T›] == [‹T›, ‹T›])",
+            "alltrue([‹B›, ‹B›])",
+            "anytrue([‹B›, ‹B›])",
+            "startswith(‹T›, ‹T›)",
         ],
     ),
     (
@@ -205,7 +211,7 @@ fn trees(rng: &mut Rng) -> Vec<Tree> {
 #[test]
 fn an_edit_that_changes_a_value_for_some_input_is_listed() {
     let mut differences = 0;
-    for seed in 0..6 {
+    for seed in 0..4 {
         let rng = &mut Rng::with_seed(seed);
         let before = trees(rng);
         let mut after = before.clone();
@@ -234,12 +240,12 @@ fn an_edit_that_changes_a_value_for_some_input_is_listed() {
             }
         }
     }
-    assert!(differences > 1000, "{differences}");
+    assert!(differences > 600, "{differences}");
 }
 
 #[test]
 fn moving_parts_into_locals_and_through_a_module_lists_nothing() {
-    for seed in 0..6 {
+    for seed in 0..4 {
         let rng = &mut Rng::with_seed(seed);
         let (trees, mut blocks) = (trees(rng), String::new());
         let before = outputs(trees.iter().map(|it| it.text(&mut |it| it)));

@@ -18,7 +18,7 @@ const LONGEST: usize = 300;
 const WORTH_LEAVING_OUT: usize = 32;
 const DEEPEST: usize = 48;
 /// How many parts of the other side are looked at.
-const MOST_PARTS: usize = 10_000;
+const MOST_PARTS: usize = 2_000;
 const GAP: &str = "…";
 
 /// How an unknown is made, if it has a term.

@@ -23,6 +23,10 @@ pub(crate) struct Meter {
 impl Meter {
     /// Of what was made since the memory stood at `before`, all is freed but what `value` can hold.
     pub fn release(&mut self, before: u64, value: &Value) {
+        // A term holds on to what it was made of.
+        if value.has_terms() {
+            return;
+        }
         let overhead = if value.elements().is_some() { MOST_OVERHEAD } else { 1 };
         self.cost.memory = self.cost.memory.min(before.saturating_add(value.size().saturating_mul(overhead)));
     }

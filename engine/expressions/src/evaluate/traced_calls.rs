@@ -31,8 +31,9 @@ impl Evaluator<'_> {
         };
         let is_sure = self.trail.as_mut().is_some_and(|trail| std::mem::take(&mut trail.is_attempt_sure));
         match (&call.callee, &arguments[..]) {
+            // So the parts of a collection that is only picked out keep their own terms.
             (Callee::Try, [first, later @ ..])
-                if !call.expands_last && (later.is_empty() || is_sure && !may_have_failed(first)) =>
+                if !call.expands_last && (later.is_empty() || is_sure && first.is_known()) =>
             {
                 let first = self.operand_of(expr, first.clone());
                 return result.retraced(|| Term::same(first));
@@ -52,7 +53,7 @@ impl Evaluator<'_> {
         let is_whole = || arguments.iter().all(|it| it.is_known() && !it.may_grow());
         let keeps_terms = match call.effort {
             Effort::Renders => was_rendered || result.is_traced() && is_whole(),
-            _ => !is_catching && !expands_last && only_moves(name, &arguments),
+            _ => !is_catching && !is_guess && !expands_last && only_moves(name, &arguments),
         };
         if keeps_terms && result.is_traced() {
             return result;
@@ -87,7 +88,7 @@ fn arguments(call: &Call, mut operands: Vec<Value>) -> (Vec<Value>, bool) {
 /// Whether an unknown that the call has taken from its arguments stands where the real value will.
 /// Any other call may give one back only because it has nothing better to give.
 fn only_moves(function: &str, arguments: &[Value]) -> bool {
-    let has_shape = |it: &Value| it.term().is_none() && it.is_traced() && !spreads_unordered_set(it);
+    let has_shape = |it: &Value| it.term().is_none() && it.is_traced() && !it.is_unordered_set();
     match function {
         "sensitive" | "nonsensitive" => true,
         "lookup" => arguments.iter().take(2).all(has_shape),
@@ -102,20 +103,6 @@ fn spreads_unordered_set(value: &Value) -> bool {
     !value.is_wholly_known()
         && (value.is_unordered_set()
             || value.as_sequence().is_some_and(|all| all.iter().any(spreads_unordered_set)))
-}
-
-/// Whether it would count as an attempt, were it written in the place of the reference that gave it.
-fn may_have_failed(value: &Value) -> bool {
-    let mut value = value;
-    loop {
-        match value.term().map(Term::making) {
-            Some(Making::Apply(Operation::Same | Operation::Convert(_), operands)) if operands.len() == 1 => {
-                value = &operands[0];
-            }
-            Some(Making::Apply(_, operands)) => return !operands.is_empty(),
-            _ => return false,
-        }
-    }
 }
 
 /// One more operand of a file function that could not be run: the files that it could read.

@@ -7,8 +7,8 @@ use nigari_model::Span;
 use nigari_values::{Flags, Operation, Term, Value, literal};
 
 use super::tracing::truth;
-use crate::Evaluator;
-use crate::expr::{For, Step};
+use crate::expr::{For, Step, each_key};
+use crate::{Evaluator, Expr};
 
 /// A loop's key or value as the variable of a `level`, if there is one.
 pub(crate) fn bound(unknown: Value, level: Option<u32>, is_key: bool) -> Value {
@@ -38,6 +38,12 @@ impl Evaluator<'_> {
         trail.binders.iter().filter(|(outer, _)| is_visible(*outer)).map(|it| it.1 + 1).max().unwrap_or(0)
     }
 
+    /// JSON's blocks do not say which they use, and count as impure.
+    fn variables_used_by(&self, expr: &Expr) -> usize {
+        let in_scope = self.variables.len();
+        if expr.facts.is_impure { in_scope } else { expr.facts.variables_needed(in_scope) }
+    }
+
     pub(crate) fn bind_level(&mut self, variables: usize) -> u32 {
         let (level, outer) = (self.free_level(variables), self.variables.len());
         self.trail.iter_mut().for_each(|trail| trail.binders.push((outer, level)));
@@ -51,10 +57,8 @@ impl Evaluator<'_> {
     pub(super) fn traced_unknown_loop(&mut self, it: &For, collection: &Value, span: Span) -> Value {
         let in_scope = self.variables.len();
         let parts = || it.condition.iter().chain(&it.key).chain([&it.value]);
-        // JSON's blocks do not say which variables they use, and count as impure.
-        let needed =
-            parts().map(|it| if it.facts.is_impure { in_scope } else { it.facts.variables_needed(in_scope) });
-        let (level, start) = (self.bind_level(needed.max().unwrap_or(0)), self.operand_count());
+        let needed = parts().map(|it| self.variables_used_by(it)).max().unwrap_or(0);
+        let (level, start) = (self.bind_level(needed), self.operand_count());
         let result = self.for_unknown(it, collection, Some(level));
         self.variables.truncate(in_scope);
         self.unbind_level();
@@ -119,7 +123,9 @@ impl Evaluator<'_> {
         if result.is_traced() && !is_in_doubt || result.has(Flags::PENDING) {
             return result;
         }
-        let level = self.bind_level(usize::MAX);
+        let mut needed = 0;
+        each_key(each, &mut |key| needed = needed.max(self.variables_used_by(key)));
+        let level = self.bind_level(needed);
         let (any, _) = self.discarding(|it| it.follow(bound(Value::UNKNOWN, Some(level), false), each, None));
         self.unbind_level();
         let source = self.without_handles(source, span);

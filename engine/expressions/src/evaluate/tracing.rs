@@ -5,11 +5,14 @@
 
 use nigari_hcl_parser::{BinaryOperator, UnaryOperator};
 use nigari_model::Span;
-use nigari_values::{Flags, Operation, Term, Type, Value, convert};
+use nigari_values::{Flags, Operation, Term, Type, VALUE_SIZE, Value, convert};
 
 use super::{Arm, is_untyped};
 use crate::expr::Kind;
 use crate::{Evaluator, Expr};
+
+/// Roughly the bytes of a term and the unknown that has it, without its operands.
+const TERM_SIZE: u64 = 256;
 
 #[derive(Default)]
 pub(super) struct Trail {
@@ -35,6 +38,7 @@ impl Evaluator<'_> {
         match &mut self.trail {
             Some(trail) if !value.is_traced() => {
                 trail.terms += 1;
+                self.meter.cost.make(TERM_SIZE);
                 value.traced(term)
             }
             _ => value,
@@ -134,6 +138,7 @@ impl Evaluator<'_> {
 
     pub(super) fn term_of(&mut self, expr: &Expr, operation: Operation, operands: Vec<Value>) -> Term {
         self.trail.iter_mut().for_each(|trail| trail.terms += 1);
+        self.meter.cost.make(TERM_SIZE + VALUE_SIZE * operands.len() as u64);
         Term::new(operation, operands.into_iter().map(|it| self.operand_of(expr, it)).collect::<Vec<_>>())
     }
 
