@@ -114,3 +114,17 @@ fn versions_and_the_backend_are_compared() {
     assert_eq!(changes(&diff, "example.test/acme/thing"), [r#"locked: "1.0.0" -> "1.1.0""#]);
     assert_eq!(changes(&diff, "backend"), [r#"key: "a" -> "b""#]);
 }
+
+#[test]
+fn a_new_move_among_objects_that_cannot_be_listed_is_a_change() {
+    let with = |from: &str, to: &str| {
+        format!(
+            "variable \"u\" {{}}\nmodule \"m\" {{ source = \"example.test/a/b/c\" }}\n\
+             resource \"t_a\" \"r\" {{ for_each = var.u }}\n‹›moved {{\nfrom = {from}\nto = {to}\n}}»"
+        )
+    };
+    check(&with("module.m.t_a.x", "module.m.t_a.y"), &["changed module.m"]);
+    check(&with("t_a.r[\"a\"]", "t_a.r[\"b\"]"), &["changed t_a.r[*]"]);
+    check(&with("t_a.other", "t_a.another"), &[]);
+    check(&with("module.m.t_a.x", "module.m.t_a.y").replace("‹›", "‹").replace('»', "›»"), &[]);
+}

@@ -20,6 +20,13 @@ fn an_unknown_is_shown_as_it_is_made() {
             "a: [for k, v in var.u : v if v.a] -> [for k, v in var.u : v if v.b]",
         ),
         ("‹var.u›tonumber(var.u)»", "a: var.u -> tonumber(var.u)"),
+        ("[for x in [1] : x + ‹0›1» if true && var.u]", "a: [1 if var.u] -> [2 if var.u]"),
+        ("{ for x in [‹1›2»] : var.u => x }", "a: { var.u => 1 } -> { var.u => 2 }"),
+        ("[‹1, 2›0, 1»]", "a: [1, 2] -> [0, 1]"),
+        (
+            "1\ndynamic \"d\" {\nfor_each = var.u\ncontent { b = d.value.‹x›y» }\n}",
+            "d: [for k, v in var.u : { b = v.x }] -> [for k, v in var.u : { b = v.y }]",
+        ),
         ("{ ‹›k = 1» }", "a.k: (absent) -> 1"),
     ];
     for (expression, expected) in cases {
@@ -51,6 +58,7 @@ fn a_changed_secret_is_listed_and_shows_nowhere() {
         "a = [for x in sensitive([nonsensitive(var.secret)]) : x if var.u]",
         "a = try([for x in sensitive([nonsensitive(var.secret)]) : upper(\"${x}${var.u}\")])",
         "a = var.u[var.secret]",
+        "a = { for x in [\"token\"] : x => \"hunter‹1›2»\" if var.u }",
         "a = try({ (var.secret) = var.u })",
         "a = try(templatestring(local.template, { x = var.secret, y = var.u }))",
         "a = ‹var.secret›\"hunter1\"»",

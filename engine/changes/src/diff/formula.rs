@@ -315,6 +315,11 @@ impl<'l, 'a> Line<'l, 'a> {
                 self.pieces(operands, others);
                 self.put('"');
             }
+            (Operation::Operator(sign @ ("&&" | "||")), [first, second])
+                if first.as_bool() == Some(*sign == "&&") && !self.shows_types =>
+            {
+                self.value(second, beside(1));
+            }
             (Operation::Operator(sign), [_]) => self.between(&[sign, ""], operands, beside),
             (Operation::Operator(sign), _) => self.between(&["", &format!(" {sign} "), ""], operands, beside),
             (Operation::Conditional, _) => self.between(&["", " ? ", " : ", ""], operands, beside),
@@ -350,10 +355,54 @@ impl<'l, 'a> Line<'l, 'a> {
             }
             (Operation::Call(called), _) => self.call(&called.name, operands, others, called.expands_last),
             (Operation::Failure, _) => self.put("(error)"),
-            (Operation::Other("unread"), _) => self.put("(not read)"),
+            (Operation::Other("with_defaults" | "or_default"), [given, _]) if !self.shows_types => {
+                self.value(given, beside(0));
+            }
+            (Operation::Other("tuple_of"), _) => self.turns(["[", "", "]"], operands, others),
+            (Operation::Other("object_of"), _) => self.turns(["{ ", "", " }"], operands, others),
+            (Operation::Other("groups_of"), _) => self.turns(["{ ", "...", " }"], operands, others),
+            (Operation::Other("blocks"), [only]) => self.value(only, beside(0)),
+            (Operation::Other("blocks"), _) => self.call("concat", operands, others, false),
+            (Operation::Other("dynamic"), [collection, iterator, block]) => {
+                self.put("[for ");
+                self.list(iterator.elements().unwrap_or_default(), None);
+                self.put(" in ");
+                self.value(collection, beside(0));
+                self.put(" : ");
+                self.list(block.elements().unwrap_or_default(), beside(2).and_then(Value::elements));
+                self.put(']');
+            }
             (Operation::Other(name), _) => self.call(name, operands, others, false),
             _ => self.put("(unknown)"),
         }
+    }
+
+    /// What a loop over known elements gathers. Each turn is an object of its condition, key and value.
+    fn turns(&mut self, [open, after_value, close]: [&str; 3], own: &[Value], others: Option<&[Value]>) {
+        self.put(open);
+        for (at, pair) in self.aligned(own, others).into_iter().enumerate() {
+            self.put(if at > 0 { ", " } else { "" });
+            let Some((turn, other)) = pair.filter(|(turn, _)| !turn.has(Flags::LANGUAGE)) else {
+                self.put(if pair.is_some() { "(hidden)" } else { GAP });
+                continue;
+            };
+            let other = other.filter(|other| !other.has(Flags::LANGUAGE));
+            let [key, value, condition] =
+                ["key", "value", "if"].map(|name| [Some(turn), other].map(|it| it?.as_entries()?.get(name)));
+            if let [Some(key), other] = key {
+                self.value(key, other);
+                self.put(" => ");
+            }
+            if let [Some(value), other] = value {
+                self.named(value, other, key[0].and_then(Value::as_str).is_some_and(names_secret));
+                self.put(after_value);
+            }
+            if let [Some(condition), other] = condition {
+                self.put(" if ");
+                self.value(condition, other);
+            }
+        }
+        self.put(close);
     }
 
     fn call(&mut self, name: &str, operands: &[Value], others: Option<&[Value]>, expands_last: bool) {

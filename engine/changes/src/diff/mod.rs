@@ -10,6 +10,7 @@ mod item;
 mod pairing;
 mod paths;
 mod spread;
+mod unseen_moves;
 mod versions;
 mod warnings;
 
@@ -92,6 +93,7 @@ pub fn compare(before: &Side<'_>, after: &Side<'_>) -> Comparison {
     for row in &mut rows {
         paths::judge_pair(row, &mut interner);
     }
+    unseen_moves::judge(&mut rows, [before, after]);
     spread::spread(&mut rows, &mut interner);
     let warnings = warnings::of(&rows, &mut interner);
     let chains: Vec<_> = rows.iter().map(|row| chain(row, &rows)).collect();

@@ -1,7 +1,7 @@
 //! Which item of the earlier side is which of the later, and what becomes of those that have no match.
 
 use nigari_model::{BoundCall, InstanceKey, ModuleTree, ResourceAddress, ResourceMode};
-use nigari_values::{Term, Value};
+use nigari_values::Value;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::interner::{Identities, Identity, Interner, whole_call};
@@ -151,8 +151,10 @@ pub(super) fn judge_unpaired(rows: &mut [Row<'_>], interner: &mut Interner<'_>) 
             continue;
         }
         if is_unread {
-            let unknown = Value::from(Term::other("unread", []));
-            (row.status, row.changes) = (Some(Status::Changed), paths::of_whole(item, when, Some(&unknown)));
+            // What holds no object is no loss, and the call is listed.
+            if !row.is_nameless() {
+                (row.status, row.changes) = (Some(Status::Changed), vec![paths::of_unread(item, when)]);
+            }
             continue;
         }
         let is_kept = |address: &ResourceAddress| match root
@@ -172,7 +174,7 @@ pub(super) fn judge_unpaired(rows: &mut [Row<'_>], interner: &mut Interner<'_>) 
         let import = row.address().and_then(|address| interner.side(When::After).imports.get(address));
         let import = import.filter(|_| when == When::After).map(|id| [None, Some(Value::clone(id))]);
         row.changes.extend(import.map(|values| Change::of_setting("(import)", values)));
-        row.changes.extend(paths::of_whole(item, when, None));
+        row.changes.extend(paths::of_whole(item, when));
     }
 }
 

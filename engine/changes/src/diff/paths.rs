@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use nigari_model::{ResourceMode, with_named_parts_hidden};
-use nigari_values::{ArcStr, Flags, PathStep, Type, Value, View, convert};
+use nigari_values::{ArcStr, Flags, PathStep, Term, Type, Value, View, convert};
 
 use super::formula::{text, texts};
 use super::interner::{Interner, Reading};
@@ -43,14 +43,20 @@ fn on_side(when: When, value: Value, other: Option<&Value>) -> [Option<Value>; 2
     if when == When::Before { [Some(value), other.cloned()] } else { [other.cloned(), Some(value)] }
 }
 
-/// All that an item sets, against nothing or against `other`.
-pub(super) fn of_whole(item: &Item, when: When, other: Option<&Value>) -> Vec<Change> {
-    let setting = |name, value: &Value| Change::of_setting(name, on_side(when, value.clone(), other));
+/// All that an item sets, against nothing.
+pub(super) fn of_whole(item: &Item, when: When) -> Vec<Change> {
+    let setting = |name, value: &Value| Change::of_setting(name, on_side(when, value.clone(), None));
     let mut changes: Vec<_> = item.settings.iter().map(|(name, value)| setting(name, value)).collect();
     changes.extend(item.repetition.iter().map(|(name, value)| setting(name, value)));
     let arguments = arguments(item).into_iter().filter(|(path, value)| path.is_empty() || !value.is_null());
-    changes.extend(arguments.map(|(path, value)| Change::plain(path, false, on_side(when, value, other))));
+    changes.extend(arguments.map(|(path, value)| Change::plain(path, false, on_side(when, value, None))));
     changes
+}
+
+/// That of an item of which the other side cannot tell.
+pub(super) fn of_unread(item: &Item, when: When) -> Change {
+    let body = item.body.as_ref().map_or(Value::NULL, with_named_parts_hidden);
+    Change::of_setting("(configuration)", on_side(when, body, Some(&Term::input("(not read)").into())))
 }
 
 /// Each argument under its path, as people may see it. An output is one with no path.
@@ -76,11 +82,15 @@ pub(super) fn of_reading(path: Vec<PathStep>, is_setting: bool, value: &Value) -
 /// That of an item which may be `counterpart` on the other side, where the keys are known in another way.
 pub(super) fn of_keys(item: &Item, counterpart: &Item, when: When) -> Change {
     let keys = |item: &Item| match &item.repetition[..] {
-        [] => Value::string("known"),
+        [] => Term::input("(known)").into(),
         [(_, only)] => only.clone(),
         all => Value::tuple(all.iter().map(|it| it.1.clone()).collect()),
     };
-    Change::of_setting("(keys)", on_side(when, keys(item), Some(&keys(counterpart))))
+    let name = match (&item.repetition[..], &counterpart.repetition[..]) {
+        ([(name, _)], []) | ([], [(name, _)]) => name,
+        _ => "(keys)",
+    };
+    Change::of_setting(name, on_side(when, keys(item), Some(&keys(counterpart))))
 }
 
 pub(super) fn judge_pair(row: &mut Row<'_>, interner: &mut Interner<'_>) {
@@ -203,7 +213,7 @@ impl Walk<'_, '_> {
                 }
             }
             (View::List(one) | View::Tuple(one), View::List(other) | View::Tuple(other))
-                if one.len() == other.len() =>
+                if one.len() == other.len() && !self.have_shifted(one, other) =>
             {
                 let level = if level == Level::Blocks { Level::Body } else { Level::Value };
                 for (at, (one, other)) in one.iter().zip(other).enumerate() {
@@ -219,6 +229,21 @@ impl Walk<'_, '_> {
         if self.found.len() == earlier && !is_explained {
             self.note(values);
         }
+    }
+
+    /// Whether an element stands at another position, so that the two are best shown whole.
+    fn have_shifted(&mut self, before: &[Value], after: &[Value]) -> bool {
+        if self.item.ignored().iter().any(|it| it.starts_with(&self.path)) {
+            return false;
+        }
+        let mut ids = |(one, other)| {
+            [(one, When::Before), (other, When::After)]
+                .map(|(it, when)| self.interner.value(it, when, self.reading))
+        };
+        let differing: Vec<_> =
+            before.iter().zip(after).map(&mut ids).filter(|[one, other]| one != other).collect();
+        let earlier: BTreeSet<_> = differing.iter().map(|it| it[0]).collect();
+        differing.iter().any(|it| earlier.contains(&it[1]))
     }
 
     fn step(&mut self, step: PathStep, values: [Option<&Value>; 2], level: Level) {

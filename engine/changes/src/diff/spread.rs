@@ -160,7 +160,11 @@ impl Spread<'_, '_, '_> {
                 }
                 self.raise(Signal::Beside(address.with_key(InstanceKey::None)), at);
                 self.raise(Signal::Anywhere(block_of(address)), at);
-                if self.rows[at].changes.iter().any(|change| change.is_ignored) {
+                let ignored = self.rows[at].item().ignored();
+                let meets_ignored = |it: &paths::Change| {
+                    it.is_ignored || ignored.iter().any(|path| path.starts_with(&it.path))
+                };
+                if status == Some(Status::Changed) && self.rows[at].changes.iter().any(meets_ignored) {
                     self.taint(at, Taint::Ignored);
                 }
             }
