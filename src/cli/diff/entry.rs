@@ -125,12 +125,14 @@ impl Style {
                 after.map_or(Ok(()), |text| line(out, Status::Added, text))?;
             }
         }
-        match change.is_ignored() {
-            true => {
-                writeln!(out, "{:indent$}  {}", "", self.palette.paint(Role::Faint, "# under ignore_changes"))
-            }
-            false => Ok(()),
+        let notes = [
+            (change.is_ignored(), "# under ignore_changes"),
+            (change.is_volatile(), "# may differ in every run"),
+        ];
+        for (_, note) in notes.into_iter().filter(|(applies, _)| *applies) {
+            writeln!(out, "{:indent$}  {}", "", self.palette.paint(Role::Faint, note))?;
         }
+        Ok(())
     }
 
     /// It ends in an empty line, as a diagnostic does.
