@@ -1,6 +1,9 @@
 //! `--fetch`, from a git repository beside the user's own.
 
-use std::process::Command;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
+use serde_json::json;
 
 use crate::program::Folder;
 
@@ -73,5 +76,34 @@ fn no_credential_in_a_source_is_printed() {
     {
         let shown = folder.run(arguments).transcript();
         assert!(shown.contains("example.invalid") && !shown.contains("hunter"), "{shown}");
+    }
+}
+
+#[test]
+fn only_its_flag_lets_the_language_server_fetch() {
+    let folder = folder();
+    let uri = format!("file://{}/work/main.tf", folder.path.display());
+    let settings = json!({"nigari": {"fetch": true, "args": ["--fetch"]}});
+    let document =
+        json!({"uri": uri, "languageId": "terraform", "version": 1, "text": folder.read("work/main.tf")});
+    let messages = [
+        json!({"id": 1, "method": "initialize", "params": {"initializationOptions": settings}}),
+        json!({"method": "textDocument/didOpen", "params": {"textDocument": document}}),
+        json!({"id": 2, "method": "textDocument/hover", "params": {"textDocument": document, "position": {"line": 1, "character": 8}}}),
+    ];
+    for (arguments, expected) in
+        [(&["lsp"][..], "not installed"), (&["lsp", "--stdio", "--fetch"], "fetched")]
+    {
+        let mut server =
+            folder.command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        for body in messages.iter().map(ToString::to_string) {
+            write!(server.stdin.as_ref().unwrap(), "Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+        }
+        let pieces = BufReader::new(server.stdout.take().unwrap()).split(b'}');
+        let hover =
+            pieces.map(|it| String::from_utf8(it.unwrap()).unwrap()).find(|it| it.contains("plaintext"));
+        assert!(hover.as_ref().is_some_and(|it| it.contains(expected)), "{hover:?}");
+        // Its input closes with no `shutdown`.
+        assert_eq!(server.wait().unwrap().code(), Some(1));
     }
 }

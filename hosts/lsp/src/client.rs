@@ -44,6 +44,10 @@ impl Client {
         self.folders.iter().filter(|(real, _)| path.starts_with(real)).min_by_key(|(real, _)| real)
     }
 
+    pub fn has_in_folders(&self, path: &Path) -> bool {
+        self.folder_of(path).is_some()
+    }
+
     /// Where the callers of a folder are looked for: the editor's folder, or else the repository.
     pub fn top_of<'a>(&'a self, folder: &'a Path) -> &'a Path {
         self.folder_of(folder).map(|(real, _)| real.as_path()).or_else(|| work_tree(folder)).unwrap_or(folder)

@@ -1,13 +1,13 @@
 //! One version of one file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use lsp_types::{Location, TextDocumentContentChangeEvent, TextDocumentItem, Uri};
-use nigari_api::DiskFiles;
 use nigari_api::language::Document;
+use nigari_api::{DiskFiles, Files};
 
 use crate::client::{Client, file_path, real_path};
 use crate::positions::{Encoding, Text};
@@ -63,6 +63,15 @@ impl File {
             Text::stored(nigari_stacks::read_text(&DiskFiles::default(), &path).ok()?, client.encoding.1);
         let uri = client.uri(&path)?;
         Some(Arc::new(File { path, real_path, uri, version: None, text, document: OnceLock::new() }))
+    }
+
+    /// The files of the module in a folder.
+    pub fn of_module(folder: &Path, buffers: &Buffers, client: &Client) -> Vec<Arc<File>> {
+        let (disk, open) = (DiskFiles::default(), buffers.values().filter(|file| file.folder() == folder));
+        let stored = disk.list(folder).unwrap_or_default().into_iter();
+        let names = Vec::from_iter(BTreeSet::from_iter(stored.chain(open.map(|file| file.name().into()))));
+        let loaded = nigari_stacks::configuration_files(&disk, folder, &names);
+        loaded.into_iter().filter_map(|name| File::find(&folder.join(name), buffers, client)).collect()
     }
 
     pub fn changed(

@@ -14,12 +14,16 @@ mod settings;
 mod transport;
 
 use std::io::{self, BufRead, Write};
+use std::time::Duration;
 
 use nigari_api::{Diagnostic, Engine, Options};
 use nigari_stacks::Stack;
 
 /// Room to walk the most deeply nested value.
 const STACK_SIZE: usize = 32 << 20;
+
+/// Time to drop the evaluations, which stops their plugins. A search that is still running is not waited for.
+const WINDING_DOWN: Duration = Duration::from_secs(1);
 
 type MakeOptions = dyn Fn(&Stack) -> Result<Options, Vec<Diagnostic>> + Send + Sync;
 
@@ -49,7 +53,7 @@ impl Host {
         let runtime = builder.worker_threads(2).thread_stack_size(STACK_SIZE).enable_all().build()?;
         let (outbox, writer) = transport::write_to(output)?;
         let outcome = runtime.block_on(server::run(self, transport::read_from(input)?, outbox.clone()));
-        runtime.shutdown_background();
+        runtime.shutdown_timeout(WINDING_DOWN);
         outbox.close();
         _ = writer.join();
         outcome

@@ -79,6 +79,10 @@ impl Followed {
         folders.chain(holders.map(PathBuf::from)).map(Change::Name)
     }
 
+    pub fn lists(&self, directory: &Path) -> bool {
+        self.directories.contains(directory)
+    }
+
     /// The paths through links by which the file with this real path was read.
     pub fn aliases(&self, real: &Path) -> &[PathBuf] {
         self.aliases.get(real).map_or(&[], Vec::as_slice)

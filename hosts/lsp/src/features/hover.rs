@@ -121,7 +121,7 @@ fn origins(reasons: &[Reason]) -> Vec<String> {
             Cause::Provider => "is up to the provider",
             Cause::MissingModule => "is in a module that is not installed",
             _ if reason.reads().len() > 0 => return None,
-            Cause::Unset => "is not set",
+            Cause::Unset => "is set by no variable file",
             Cause::Supplied => "is left unknown by a mock",
             Cause::Error => "has an error",
             _ => "cannot be known before apply",

@@ -1,8 +1,9 @@
 //! Keeps the stacks that the open buffers belong to evaluated.
 //!
-//! `survey` says which stacks those are, a `session` is one of them, and `diagnostics` merges what they find.
-//! One task owns them all. It takes only the latest [`Inputs`], so keystrokes never queue up behind it.
+//! `survey` finds the stacks and `choice` picks among them. A `session` is one of those, and `diagnostics` merges
+//! what they find. One task owns them all. It takes only the latest [`Inputs`], so keystrokes never queue up.
 
+mod choice;
 mod diagnostics;
 mod session;
 mod snapshot;
@@ -18,17 +19,15 @@ use nigari_watch::{Change, Watcher};
 use tokio::sync::{mpsc, watch};
 use tokio::task::{JoinHandle, JoinSet, spawn_blocking};
 
+use self::choice::Choice;
 use self::diagnostics::Publisher;
 use self::session::Session;
 pub use self::snapshot::{Instance, Instances, Link, Snapshot, Superseded};
-use self::survey::{Recipe, Survey};
+use self::survey::Survey;
 use crate::Host;
 use crate::client::Client;
 use crate::file::{Buffers, Role};
 use crate::settings::Settings;
-
-/// No more are evaluated for one file.
-const MOST_STACKS: usize = 8;
 
 /// A save or a checkout is many changes.
 const SETTLING: Duration = Duration::from_millis(30);
@@ -170,29 +169,16 @@ impl Project {
         }
     }
 
-    /// Each recipe that an open file needs, with those files; and the files that need too many.
-    fn wanted(&mut self) -> (Vec<(Recipe, BTreeSet<PathBuf>)>, BTreeSet<PathBuf>) {
-        let (mut wanted, mut crowded) = (Vec::<(Recipe, BTreeSet<PathBuf>)>::new(), BTreeSet::new());
-        for file in self.inputs.buffers.values() {
-            let Some(survey) = self.surveys.get(self.client.top_of(file.folder())) else { continue };
-            if let Some(name) = &self.inputs.settings.stack
-                && !self.surveys.values().any(|survey| survey.knows(name))
-                && self.warned.insert(name.clone())
-            {
-                self.client
-                    .outbox
-                    .warn(&format!("The setting `stack` names nothing: `{name}`. See `nigari stacks`."));
-            }
-            let recipes = survey.recipes(file, &self.inputs.settings);
-            crowded.extend((recipes.len() > MOST_STACKS).then(|| file.path.clone()));
-            for recipe in recipes.into_iter().take(MOST_STACKS) {
-                match wanted.iter_mut().find(|(known, _)| *known == recipe) {
-                    Some((_, files)) => _ = files.insert(file.path.clone()),
-                    None => wanted.push((recipe, [file.path.clone()].into())),
-                }
-            }
+    fn check_chosen_stack(&mut self) {
+        if let Some(name) = &self.inputs.settings.stack
+            && !self.surveys.is_empty()
+            && !self.surveys.values().any(|survey| survey.knows(name))
+            && self.warned.insert(name.clone())
+        {
+            self.client
+                .outbox
+                .warn(&format!("The setting `stack` names nothing: `{name}`. See `nigari stacks`."));
         }
-        (wanted, crowded)
     }
 
     /// Brings the sessions up to the inputs. Whatever it cancels, a new snapshot follows.
@@ -201,7 +187,9 @@ impl Project {
             let tops = Vec::from_iter(self.surveys.keys().cloned());
             self.resurvey.spawn_blocking(move || tops.into_iter().map(Survey::of).collect());
         }
-        let ((wanted, crowded), mut old) = (self.wanted(), std::mem::take(&mut self.sessions));
+        self.check_chosen_stack();
+        let mut old = std::mem::take(&mut self.sessions);
+        let Choice { wanted, crowded } = Choice::new(&self.inputs, &self.surveys, &old, &self.client);
         for (recipe, files) in wanted {
             let kept = old.iter().position(|session| session.recipe == recipe).map(|at| old.swap_remove(at));
             let mut session = kept.unwrap_or_else(|| Session::new(recipe));

@@ -176,8 +176,10 @@ impl Session {
         self.report =
             report(self.mistakes.iter().chain(found), &self.recipe.stack.directory, &self.written, client);
         let Some(evaluation) = &self.evaluation else { return false };
-        let read =
-            ([evaluation.files_read(), self.recipe.mocks.clone()].concat(), evaluation.directories_read());
+        let read = (
+            [&evaluation.files_read()[..], &self.recipe.mocks, &self.recipe.manifests].concat(),
+            evaluation.directories_read(),
+        );
         let is_new = std::mem::take(&mut self.has_reread) || read != self.read;
         if is_new {
             (self.followed, self.read) = (Followed::new(read.0.clone(), read.1.clone()), read);

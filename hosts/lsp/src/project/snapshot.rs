@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nigari_api::{DiskFiles, Error, Evaluation, Files, ModuleAddress, ModuleInstance, Workspace};
+use nigari_api::{Error, Evaluation, ModuleAddress, ModuleInstance, Workspace};
 
 use super::survey::{Survey, alone};
 use crate::Host;
@@ -152,14 +152,8 @@ impl Snapshot {
         Ok(links)
     }
 
-    /// The files of the module in a folder.
     pub fn module_files(&self, folder: &Path) -> Vec<Arc<File>> {
-        let (disk, open) =
-            (DiskFiles::default(), self.buffers.values().filter(|file| file.folder() == folder));
-        let stored = disk.list(folder).unwrap_or_default().into_iter();
-        let names = Vec::from_iter(BTreeSet::from_iter(stored.chain(open.map(|file| file.name().into()))));
-        let loaded = nigari_stacks::configuration_files(&disk, folder, &names);
-        loaded.into_iter().filter_map(|name| self.file(&folder.join(name))).collect()
+        File::of_module(folder, &self.buffers, &self.client)
     }
 
     /// The variable files that a root module is evaluated with.
@@ -167,10 +161,6 @@ impl Snapshot {
         let read =
             self.views.iter().filter(|view| view.directory == root).flat_map(|it| it.evaluation.files_read());
         let paths = BTreeSet::from_iter(read.filter(|path| Role::of(path) == Role::Variables));
-        paths.iter().filter_map(|path| self.file(path)).collect()
-    }
-
-    fn file(&self, path: &Path) -> Option<Arc<File>> {
-        File::find(path, &self.buffers, &self.client)
+        paths.iter().filter_map(|path| File::find(path, &self.buffers, &self.client)).collect()
     }
 }

@@ -16,6 +16,8 @@ use crate::settings::Settings;
 pub struct Recipe {
     pub stack: Stack,
     pub mocks: Vec<PathBuf>,
+    /// Where a `nigari.hcl` could change it.
+    pub manifests: Vec<PathBuf>,
 }
 
 pub struct Survey {
@@ -26,8 +28,10 @@ pub struct Survey {
     callers: BTreeMap<PathBuf, Vec<Link>>,
 }
 
+const MANIFEST: &str = "nigari.hcl";
+
 pub fn is_manifest(path: &Path) -> bool {
-    path.ends_with("nigari.hcl")
+    path.ends_with(MANIFEST)
 }
 
 /// Whether OpenTofu reads it unasked, if it is beside the root module.
@@ -95,21 +99,22 @@ impl Survey {
         found
     }
 
-    pub fn recipes(&self, file: &File, settings: &Settings) -> Vec<Recipe> {
+    fn recipe(&self, stack: &Stack, settings: &Settings) -> Recipe {
         let path = |path: &PathBuf| file_path(&self.top.join(path));
-        let with_settings = |stack: &Stack| {
-            let var_files =
-                stack.var_files.iter().cloned().chain(settings.var_files.iter().map(path)).collect();
-            Recipe {
-                stack: Stack { var_files, ..stack.clone() },
-                mocks: settings.mocks.iter().map(path).collect(),
-            }
-        };
+        let var_files = stack.var_files.iter().cloned().chain(settings.var_files.iter().map(path)).collect();
+        let above = stack.directory.ancestors().take_while(|folder| folder.starts_with(&self.top));
+        Recipe {
+            stack: Stack { var_files, ..stack.clone() },
+            mocks: settings.mocks.iter().map(path).collect(),
+            manifests: above.map(|folder| folder.join(MANIFEST)).collect(),
+        }
+    }
+
+    /// `suits` says whether a variable file that no stack reads is meant for the module in a folder.
+    pub fn recipes(&self, file: &File, settings: &Settings, suits: impl Fn(&Path) -> bool) -> Vec<Recipe> {
         // With a stack chosen, the variable files and mocks are meant for that one.
-        let other = |stack: &Stack| match settings.stack {
-            Some(_) => Recipe { stack: stack.clone(), mocks: Vec::new() },
-            None => with_settings(stack),
-        };
+        let for_others = if settings.stack.is_some() { &Settings::default() } else { settings };
+        let other = |stack: &Stack| self.recipe(stack, for_others);
         let (role, folder) = (file.role(), file.folder());
         let above = self.above(folder);
         let reads = |stack: &Stack| match role {
@@ -119,18 +124,23 @@ impl Survey {
             }
             Role::Other => false,
         };
-        let chosen =
-            settings.stack.iter().flat_map(|name| self.called(name)).map(|stack| with_settings(&stack));
+        let chosen = settings
+            .stack
+            .iter()
+            .flat_map(|name| self.called(name))
+            .map(|stack| self.recipe(&stack, settings));
         let mut recipes = Vec::from_iter(chosen.filter(|recipe| reads(&recipe.stack)));
         if recipes.is_empty() {
             recipes.extend(self.stacks.iter().filter(|stack| reads(stack)).map(other));
             recipes.sort_by_key(|recipe| recipe.stack.directory != folder);
         }
-        let nearest = || folder.ancestors().find(|it| self.stacks.iter().any(|stack| stack.directory == *it));
+        let roots = folder.ancestors().filter(|it| self.stacks.iter().any(|stack| stack.directory == *it));
         match role {
             _ if !recipes.is_empty() => recipes,
             Role::Configuration => vec![other(&self.named(alone(folder)))],
-            Role::Variables if let Some(root) = nearest() => {
+            Role::Variables
+                if let Some(root) = roots.into_iter().find(|root| *root == folder || suits(root)) =>
+            {
                 let mut recipe = other(&self.named(alone(root)));
                 if !recipe.stack.var_files.contains(&file.path) {
                     recipe.stack.name += &format!(" with {}", file.name());

@@ -90,3 +90,18 @@ fn file_functions_keep_to_the_repository() {
     assert!(editor.hover("main.tf", "|a =").starts_with("(unknown)"));
     assert!(!json!(editor.log).to_string().contains("hunter"));
 }
+
+#[test]
+fn a_variable_file_is_not_held_against_a_module_that_it_is_not_for() {
+    let files = [
+        ("shared/prod/db.tfvars", "size = 1"),
+        ("shared/common.tf", "variable \"a\" {}"),
+        ("db/main.tf", "variable \"size\" {}"),
+    ];
+    let mut editor = Editor::editing(&files);
+    editor.diagnostics(files[0].0, &[]);
+    assert_eq!(editor.hover(files[0].0, "|size"), "no hover");
+    editor.open("db/main.tf");
+    editor.configure(json!({"varFiles": [files[0].0]}));
+    assert_eq!(editor.hover(files[0].0, "|size"), "1");
+}

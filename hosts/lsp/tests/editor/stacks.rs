@@ -29,7 +29,10 @@ fn a_child_is_shown_as_each_caller_uses_it() {
 #[test]
 fn a_module_is_shown_alone_until_a_caller_makes_an_instance() {
     let mut editor = Editor::editing(&[("m/main.tf", CHILD)]);
-    assert_eq!(editor.hover("m/main.tf", "var.|n"), "(unknown)\n# Unknown: var.n is not set (main.tf:1)");
+    assert_eq!(
+        editor.hover("m/main.tf", "var.|n"),
+        "(unknown)\n# Unknown: var.n is set by no variable file (main.tf:1)"
+    );
     editor.store("a/main.tf", &calling("n = -1"));
     editor.notify("textDocument/didSave", json!({"textDocument": {"uri": editor.uri("a/main.tf")}}));
     editor.diagnostics("m/main.tf", &["unusable_value"]);
@@ -81,4 +84,21 @@ fn a_mistake_in_the_settings_is_told_and_none_fetches() {
     editor.warning("lists of paths");
     editor.configure(json!({"fetch": true, "mocks": ["absent.hcl"]}));
     editor.diagnostics("main.tf", &["host", "module_not_installed"]);
+}
+
+#[test]
+fn a_module_outside_the_folder_is_shown_as_an_open_stack_uses_it() {
+    let mut editor = Editor::editing(&[("main.tf", &calling("n = 2")), ("../m/main.tf", CHILD)]);
+    editor.diagnostics("main.tf", &[]);
+    editor.open("../m/main.tf");
+    assert_eq!(editor.hover("../m/main.tf", "|half"), "# module.m\n1");
+}
+
+#[test]
+fn a_manifest_is_followed_on_the_disk() {
+    let mut editor = Editor::editing(&[("a/m/main.tf", CHILD)]);
+    editor.diagnostics("a/m/main.tf", &[]);
+    editor
+        .store("nigari.hcl", "version = 1\nstack \"s\" {\n directory = \"a/m\"\n variables = { n = -1 }\n}");
+    editor.diagnostics("a/m/main.tf", &["unusable_value"]);
 }

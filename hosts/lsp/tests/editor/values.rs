@@ -40,7 +40,7 @@ fn hover_shows_each_value_that_differs_once() {
 #[test]
 fn hover_says_why_a_value_is_unknown() {
     let expected = "(unknown)\n# Unknown: a_net.n[0].id is up to the provider (main.tf:11)\n\
-                    # Unknown: var.name is not set (main.tf:1)";
+                    # Unknown: var.name is set by no variable file (main.tf:1)";
     assert_eq!(Editor::editing(&[("main.tf", MAIN)]).hover("main.tf", "|peer"), expected);
 }
 
