@@ -32,6 +32,7 @@ type MakeOptions = dyn Fn(&Stack) -> Result<Options, Vec<Diagnostic>> + Send + S
 pub struct Host {
     engine: Engine,
     options: Box<MakeOptions>,
+    renews_options: bool,
 }
 
 impl Host {
@@ -40,7 +41,12 @@ impl Host {
         engine: Engine,
         options: impl Fn(&Stack) -> Result<Options, Vec<Diagnostic>> + Send + Sync + 'static,
     ) -> Host {
-        Host { engine, options: Box::new(options) }
+        Host { engine, options: Box::new(options), renews_options: false }
+    }
+
+    /// Has the options made again for each update, as plugins need: they serve one evaluation.
+    pub fn renewing_options(self, renews_options: bool) -> Host {
+        Host { renews_options, ..self }
     }
 
     /// Serves one editor until it says `exit` or its input ends. `true` if it asked for `shutdown` first.

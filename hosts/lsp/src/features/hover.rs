@@ -78,7 +78,7 @@ async fn grouped<'a>(cases: &'a [Case<'a>], excerpt: &Excerpt) -> Result<Vec<Gro
         }
         if let Some(error) = sample.error() {
             notes.push([error.summary(), error.detail()].join(": ").trim_end_matches([':', ' ']).into());
-        } else if has_unknown(sample.value()) && explained < MOST_EXPLAINED {
+        } else if sample.is_reached() && has_unknown(sample.value()) && explained < MOST_EXPLAINED {
             explained += 1;
             let why = Superseded::check(excerpt.why(&case.instance.module, case.position).await)?;
             notes.extend(why.map(|why| origins(why.reasons())).unwrap_or_default());

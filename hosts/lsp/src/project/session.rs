@@ -114,7 +114,7 @@ impl Session {
         if self.update > 0 && !self.is_disk_changed && !edited.iter().any(is_read) {
             return None;
         }
-        self.take_mocks(buffers, host, client);
+        self.make_options(buffers, host, client);
         self.has_reread |= self.is_disk_changed;
         self.unjudged.clear();
         let update = self.workspace.as_mut().map(|workspace| {
@@ -136,12 +136,12 @@ impl Session {
         })
     }
 
-    /// Makes the options, the first time and whenever the mocks have changed. Mocks with a mistake are left out.
-    fn take_mocks(&mut self, buffers: &Buffers, host: &Host, client: &Client) {
+    /// Unless those that it has still serve. Mocks with a mistake are left out.
+    fn make_options(&mut self, buffers: &Buffers, host: &Host, client: &Client) {
         let read =
             |path: &PathBuf| File::find(path, buffers, client).map(|file| file.text.as_str().to_owned());
         let texts = Vec::from_iter(self.recipe.mocks.iter().map(read));
-        if self.update > 0 && texts == self.mocks {
+        if self.update > 0 && texts == self.mocks && !host.renews_options {
             return;
         }
         (self.mocks, self.mistakes) = (texts, Vec::new());

@@ -1,6 +1,8 @@
 //! The life cycle, positions, cancellation and bad input.
 
-use nigari_api::{Glue, HostError, Request, Response};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use nigari_api::{Diagnostic, Glue, HostError, Request, Response};
 use serde_json::{Value as Json, json};
 
 use crate::support::Editor;
@@ -74,6 +76,40 @@ fn a_byte_order_mark_on_the_disk_takes_no_column() {
     assert_eq!(editor.name_of(&found[0]), "v.tf:1:10");
     editor.open("v.tf");
     assert!(editor.hover("v.tf", "\"|v\"").starts_with("(unknown)"));
+}
+
+/// Like plugins, it is of no use once an evaluation has finished.
+#[derive(Default)]
+struct UsedOnce(AtomicBool);
+
+impl Glue for UsedOnce {
+    async fn resolve(&self, request: Request) -> Result<Response, HostError> {
+        if self.0.load(Ordering::SeqCst) {
+            Err("finished".into())
+        } else {
+            Ok(request.config().with("id", "i").into())
+        }
+    }
+
+    async fn finish(&self) -> Vec<Diagnostic> {
+        self.0.store(true, Ordering::SeqCst);
+        Vec::new()
+    }
+}
+
+#[test]
+fn options_that_serve_one_evaluation_are_made_again() {
+    let editor = Editor::with_host(
+        &[],
+        |options| options.glue(UsedOnce::default()),
+        |host| host.renewing_options(true),
+    );
+    let mut editor = editor.initialized(json!({}));
+    for number in 0..2 {
+        editor.set("main.tf", &format!("resource \"a_b\" \"c\" {{ n = {number} }}"));
+        editor.diagnostics("main.tf", &[]);
+        assert_eq!(editor.hover("main.tf", "\"|c"), format!("{{ id = \"i\", n = {number} }}"));
+    }
 }
 
 struct Stalled;

@@ -42,6 +42,14 @@ impl Editor {
     }
 
     pub fn uninitialized(files: &[(&str, &str)], adjust: fn(Options) -> Options) -> Editor {
+        Editor::with_host(files, adjust, |host| host)
+    }
+
+    pub fn with_host(
+        files: &[(&str, &str)],
+        adjust: fn(Options) -> Options,
+        finish: fn(Host) -> Host,
+    ) -> Editor {
         let scratch = tempfile::tempdir().unwrap();
         let top = scratch.path().canonicalize().unwrap().join("a [é] folder");
         std::fs::create_dir_all(top.join(".git")).unwrap();
@@ -49,7 +57,7 @@ impl Editor {
         let host = Host::new(Engine::with_threads(1).unwrap(), move |stack| {
             Ok(adjust(stack.apply_variables(Options::new(&stack.directory), &stack.directory)))
         });
-        let server = thread::spawn(move || host.serve(BufReader::new(from_editor), to_editor));
+        let server = thread::spawn(move || finish(host).serve(BufReader::new(from_editor), to_editor));
         let (sender, messages) = mpsc::channel();
         let mut frames = Frames::new(BufReader::new(output));
         thread::spawn(move || {

@@ -45,6 +45,15 @@ fn hover_says_why_a_value_is_unknown() {
 }
 
 #[test]
+fn hover_says_when_nothing_comes_to_an_expression() {
+    let mut editor = Editor::editing(&[("main.tf", "locals { a = [for v in [] : v.id] }")]);
+    assert_eq!(
+        editor.hover("main.tf", "v.|id"),
+        "# v[*]\n(unknown)\n# With these inputs, evaluation does not come here."
+    );
+}
+
+#[test]
 fn hints_give_computed_values_and_counts() {
     let expected =
         ["4 = [80, 443]", "6 3 instances", "11 1000 instances", "15 instances not known", "18 = 80"];
