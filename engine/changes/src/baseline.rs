@@ -1,9 +1,10 @@
 //! A state as one evaluation sees it.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
-use nigari_model::{InstanceKey, ModuleTree, Problem, ProviderSource, ResourceAddress, ResourceMode};
+use nigari_model::{ModuleAddress, ModuleTree, Problem, ProviderSource, ResourceAddress, ResourceMode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Decision, Object, Slot, State, resolve_moves};
@@ -25,8 +26,16 @@ pub struct Basis {
 pub struct Baseline {
     pub basis: Basis,
     /// Sorted by the address after all moves, and then by the deposed key. An object keeps its old address.
-    objects: Vec<(ResourceAddress, Arc<Object>)>,
+    objects: Vec<Placed>,
+    /// The objects of each resource in each module instance.
+    resources: Vec<Range<usize>>,
     providers: FxHashSet<ProviderSource>,
+}
+
+pub type Placed = (ResourceAddress, Arc<Object>);
+
+fn resource_of(address: &ResourceAddress) -> (&ModuleAddress, ResourceMode, &str, &str) {
+    (address.module(), address.mode(), address.type_name(), address.name())
 }
 
 impl Baseline {
@@ -44,23 +53,30 @@ impl Baseline {
         }
         let runs = objects.chunk_by(|a, b| Arc::ptr_eq(&a.1.provider, &b.1.provider));
         let providers = runs.map(|run| run[0].1.provider.source.clone()).collect();
-        (Baseline { basis, objects, providers }, moves.warnings())
+        let mut end = 0;
+        let resources = objects.chunk_by(|a, b| resource_of(&a.0) == resource_of(&b.0)).map(|run| {
+            end += run.len();
+            end - run.len()..end
+        });
+        (Baseline { basis, resources: resources.collect(), objects, providers }, moves.warnings())
     }
 
-    pub fn objects(&self) -> &[(ResourceAddress, Arc<Object>)] {
-        &self.objects
+    /// The objects of each resource in each module instance.
+    pub fn resources(&self) -> impl ExactSizeIterator<Item = &[Placed]> {
+        self.resources.iter().map(|run| &self.objects[run.clone()])
+    }
+
+    pub fn of_resource(&self, resource: &ResourceAddress) -> &[Placed] {
+        let wanted = resource_of(resource);
+        let found =
+            self.resources.binary_search_by(|run| resource_of(&self.objects[run.start].0).cmp(&wanted));
+        found.map_or(&[], |at| &self.objects[self.resources[at].clone()])
     }
 
     pub fn current(&self, address: &ResourceAddress) -> Option<&Arc<Object>> {
-        let (found, object) = self.objects.get(self.objects.partition_point(|(it, _)| it < address))?;
-        (found == address && object.deposed.is_none()).then_some(object)
-    }
-
-    /// Those of one resource in one module instance.
-    pub fn of_resource(&self, resource: &ResourceAddress) -> &[(ResourceAddress, Arc<Object>)] {
-        let (first, last) = (resource.with_key(InstanceKey::None), resource.with_key(InstanceKey::Unknown));
-        let rest = &self.objects[self.objects.partition_point(|(it, _)| *it < first)..];
-        &rest[..rest.partition_point(|(it, _)| *it <= last)]
+        let siblings = self.of_resource(address);
+        let (found, object) = siblings.get(siblings.partition_point(|(it, _)| it.key() < address.key()))?;
+        (found.key() == address.key() && object.deposed.is_none()).then_some(object)
     }
 
     pub fn has_objects_of(&self, provider: &ProviderSource) -> bool {

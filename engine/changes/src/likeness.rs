@@ -1,6 +1,6 @@
 //! Whether a value is what was stored, when some of it may be in doubt.
 
-use nigari_values::{Flags, PathStep, Value};
+use nigari_values::{Flags, PathStep, Value, View};
 
 /// What OpenTofu, with providers and all its inputs, may know better or spell differently.
 const DOUBTS: Flags = Flags::UNSETTLED.union(Flags::UNIFIED).union(Flags::UNSEEN).union(Flags::ERROR);
@@ -21,12 +21,26 @@ pub fn is_in_doubt(value: &Value) -> bool {
 /// What is unknown to OpenTofu too differs from anything stored, as it does there. Marks do not count.
 pub fn likeness(stored: &Value, new: &Value) -> Likeness {
     if !is_in_doubt(stored) && !is_in_doubt(new) {
-        return if new.is_wholly_known() && stored.same(new) { Likeness::Same } else { Likeness::Differs };
+        return if new.is_wholly_known() && is_same(stored, new) {
+            Likeness::Same
+        } else {
+            Likeness::Differs
+        };
     }
     if is_surely_new(new) || new.is_known() && new.equality(stored) == Some(false) {
         return Likeness::Differs;
     }
     Likeness::Undecided
+}
+
+/// [`Value::same`], without working out the types of two objects, which would cost more than all the rest.
+fn is_same(a: &Value, b: &Value) -> bool {
+    match (a.view(), b.view()) {
+        (View::Object(a), View::Object(b)) => {
+            a.keys == b.keys && a.values.iter().zip(b.values).all(|(a, b)| is_same(a, b))
+        }
+        _ => a.same(b),
+    }
 }
 
 /// A result of `base64gzip` that still has its mark found no stored text with its content.

@@ -3,16 +3,18 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::fmt;
 
-use nigari_values::{Number, Type, Value, normalize};
-use serde::Deserialize;
+use nigari_values::{Keys, Number, ObjectType, Type, Value, normalize};
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer as _};
 use serde_json::value::RawValue;
 
 /// Each level is scanned once for every level above it, so this also bounds the work.
 const MAX_DEPTH: u32 = 128;
 
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+pub(super) struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 /// How a value stands where the schema allows any type.
 #[derive(Deserialize)]
@@ -68,6 +70,7 @@ fn part(json: &str, ty: Option<&Type>, depth: u32) -> Result<Value, Fault> {
             part(typed.value.get(), Some(&decode_type(typed.ty.get()).ok_or(MISFIT)?), depth + 1)
         }
         (Some(b'['), _) => sequence(read(json)?, ty, depth + 1),
+        (Some(b'{'), Some(Type::Object(object))) => attributes(json, object, depth + 1),
         (Some(b'{'), _) => entries(read(json)?, ty, depth + 1),
         (Some(b'"'), None | Some(Type::String)) => Ok(Value::string(&*read::<Text>(json)?.0)),
         (Some(b'"'), Some(Type::Number)) => number(&read::<Text>(json)?.0),
@@ -102,14 +105,41 @@ fn entries(items: BTreeMap<Text, &RawValue>, ty: Option<&Type>, depth: u32) -> R
         Some(Type::Map(element)) => {
             gathered(element, all(Some(element))?, |element, values| Value::map(element, keys().zip(values)))
         }
-        Some(Type::Object(object)) => {
-            let parts = object.iter().map(|(name, ty)| {
-                let json = items.get(&Text(name.as_str().into())).map_or("null", |item| item.get());
-                part(json, Some(ty), depth).map_err(|it| Fault { attribute: Some(name.to_string()), ..it })
-            });
-            Ok(Value::object_of(object.names().clone(), parts.collect::<Result<_, _>>()?))
-        }
         _ => Err(MISFIT),
+    }
+}
+
+fn attributes(json: &str, object: &ObjectType, depth: u32) -> Result<Value, Fault> {
+    let texts = serde_json::Deserializer::from_str(json)
+        .deserialize_map(Texts(object.names()))
+        .map_err(|_| MISFIT)?;
+    let (types, mut parts) = (object.types(), Vec::with_capacity(texts.len()));
+    for (at, (name, ty)) in object.iter().enumerate() {
+        // An attribute often repeats the one before it: `tags_all`, or the `output` of a `terraform_data`.
+        let repeated = parts.last().filter(|_| texts[at - 1] == texts[at] && types[at - 1] == *ty).cloned();
+        let value = repeated.map_or_else(|| part(texts[at], Some(ty), depth), Ok);
+        parts.push(value.map_err(|it| Fault { attribute: Some(name.to_string()), ..it })?);
+    }
+    Ok(Value::object_of(object.names().clone(), parts))
+}
+
+/// Finds the text of each of these attributes in an object.
+struct Texts<'k>(&'k Keys);
+
+impl<'a> Visitor<'a> for Texts<'_> {
+    type Value = Vec<&'a str>;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(self, mut entries: M) -> Result<Vec<&'a str>, M::Error> {
+        let mut texts = vec!["null"; self.0.len()];
+        while let Some((Text(key), value)) = entries.next_entry::<Text, &RawValue>()? {
+            let position = self.0.position(&key).or_else(|| self.0.position(&normalize(&*key)));
+            position.into_iter().for_each(|at| texts[at] = value.get());
+        }
+        Ok(texts)
     }
 }
 

@@ -1,6 +1,5 @@
 //! Reads state format 4. An object's attributes stay text until they are asked for.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
@@ -14,7 +13,7 @@ use serde::de::IgnoredAny;
 use serde_json::error::Category;
 use serde_json::value::RawValue;
 
-use super::attributes::{decode, decode_type};
+use super::attributes::{Text, decode, decode_type};
 use super::{Attributes, Object, ProviderAddress, State};
 
 /// Why a state cannot be read. Its text holds none of the state's values.
@@ -87,9 +86,6 @@ struct Output<'a> {
     #[serde(default)]
     sensitive: bool,
 }
-
-#[derive(Deserialize)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 #[derive(Deserialize)]
 struct Resource<'a> {

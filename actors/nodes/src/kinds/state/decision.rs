@@ -43,22 +43,13 @@ pub fn decide(
             false => Resolved::default(),
         };
     }
-    let Decided { resolved, decision, config } = &mut decided;
+    let Decided { resolved, decision, .. } = &mut decided;
     if let Some(response) =
         resolved.response.as_ref().filter(|it| it.private.is_some() || it.identity.is_some())
     {
         let given = decision.note();
         given.private = response.private.clone().or(given.private.take());
         given.identity = response.identity.clone().or(given.identity.take());
-    }
-    if let Some(before) = decision.before().cloned() {
-        let (written, blocks) = (config.as_ref().unwrap_or(&ready.body.value), &ready.body.block_names);
-        if decision.is_undecided {
-            decision.note().differences = differences(written, &before, blocks);
-        }
-        if ready.lookup.schema().is_none_or(|schema| !before.ty().conforms_to(schema.ty())) {
-            decision.note().written_before = Some(written_part(&before, written, blocks));
-        }
     }
     Ok(decided)
 }
@@ -120,6 +111,16 @@ fn plan(
             Decided { resolved: Resolved::default(), decision, config: None }
         }
     };
+    if let Some(before) = prior.object.as_ref().and_then(|object| object.decoded()) {
+        let (written, blocks) =
+            (decided.config.as_ref().unwrap_or(&ready.body.value), &ready.body.block_names);
+        if decided.decision.is_undecided {
+            decided.decision.note().differences = differences(written, before, blocks);
+        }
+        if prior.is_stand_in || ready.lookup.schema().is_none() {
+            decided.decision.note().written_before = Some(written_part(before, written, blocks));
+        }
+    }
     if let Some(stored) = stored.filter(|stored| stored.address != ready.address) {
         decided.decision.note().previous_address = Some(stored.address.clone());
     }

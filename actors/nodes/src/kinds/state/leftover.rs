@@ -22,7 +22,7 @@ use crate::{Answer, Finding, Loaded, Name, Pass, Question, Standalone, departed}
 
 /// Has every leftover found and planned.
 pub fn check_all(pass: &mut Pass<'_>) {
-    if pass.loaded.baseline.as_ref().is_some_and(|baseline| !baseline.objects().is_empty()) {
+    if pass.loaded.baseline.as_ref().is_some_and(|baseline| baseline.resources().len() > 0) {
         let search = pass.standalone(String::new(), || Search);
         pass.effects.to_check.push(search);
     }
@@ -53,12 +53,11 @@ fn node(address: &ResourceAddress, stored: &Arc<Object>, pass: &Pass<'_>) -> Nod
 
 fn find(pass: &mut Pass<'_>) -> Result<Vec<Nodes>, Waiting> {
     let Some(baseline) = &pass.loaded.baseline else { return Ok(Vec::new()) };
-    let block = |address: &ResourceAddress| address.with_key(InstanceKey::None);
     let targets = &pass.environment().targets;
     let is_targeted =
         |address: &ResourceAddress| targets.is_empty() || targets.iter().any(|it| names(it, address));
     let mut found = Vec::new();
-    for objects in baseline.objects().chunk_by(|a, b| block(&a.0) == block(&b.0)) {
+    for objects in baseline.resources() {
         if !objects.iter().any(|(address, _)| is_targeted(address)) {
             continue;
         }
