@@ -74,6 +74,54 @@ fn moves_chain_and_follow_modules_and_count_implies_one() {
 }
 
 #[test]
+fn a_move_is_implied_for_a_module_only_where_opentofu_implies_it() {
+    let moved = |from, to| format!("moved {{\n from = {from}\n to = {to}\n}}");
+    let (own, nested) = ("resource \"td\" \"r\" {}", "module \"n\" { source = \"../n\" }");
+    for (in_root, in_module, is_moved) in [
+        (String::new(), own.to_owned(), true),
+        (String::new(), nested.to_owned(), false),
+        (String::new(), format!("{own}\n{}", moved("td.x", "td.y")), false),
+        (moved("td.x", "module.m.td.y"), own.to_owned(), false),
+        (moved("td.x", "module.m[0].td.y"), own.to_owned(), true),
+        (moved("module.m[5]", "module.z"), own.to_owned(), true),
+        (moved("module.old", "module.m"), own.to_owned(), false),
+    ] {
+        let text = format!(
+            "module \"m\" {{\n source = \"./m\"\n COUNT\n}}\n{in_root}\n-- m/main.tf --\n{in_module}\n-- n/main.tf --\n{own}"
+        );
+        let plan = edited(&text.replace("COUNT", ""), &text.replace("COUNT", "count = 1"));
+        assert_eq!(plan.changes()[0].previous_address().is_some(), is_moved, "{text}");
+    }
+}
+
+#[test]
+fn of_two_removed_blocks_the_narrower_holds() {
+    let earlier = "module \"m\" { source = \"./m\" }\n-- m/main.tf --\nresource \"td\" \"a\" {}\nresource \"td\" \"b\" {}";
+    let removed =
+        |from, destroy| format!("removed {{\n from = {from}\n lifecycle {{ destroy = {destroy} }}\n}}\n");
+    for (destroy, expected) in
+        [(true, [Action::Forget, Action::Delete]), (false, [Action::Delete, Action::Forget])]
+    {
+        let plan = edited(earlier, &(removed("module.m.td.b", destroy) + &removed("module.m", !destroy)));
+        assert!(plan.changes().iter().map(|it| it.action()).eq(expected));
+    }
+}
+
+#[test]
+fn a_null_that_changes_its_type_replaces_nothing() {
+    let plan =
+        edited("resource \"td\" \"a\" {}", "resource \"td\" \"a\" { triggers_replace = tostring(null) }");
+    assert_eq!(lines(plan.changes()), ["td.a update"]);
+}
+
+#[test]
+fn what_is_destroyed_is_held_to_no_condition() {
+    let text = "resource \"td\" \"a\" {\n lifecycle {\n precondition {\n condition = terraform.workspace == \"x\"\n error_message = \"No.\"\n}\n}\n}";
+    let plan = clean(config(text).state(applied("resource \"td\" \"a\" {}")).destroy(true));
+    assert_eq!(lines(plan.changes()), ["td.a delete"]);
+}
+
+#[test]
 fn a_move_onto_an_object_is_a_warning_and_is_not_made() {
     let later = "resource \"td\" \"b\" {}\nmoved {\n from = td.a\n to = td.b\n}";
     let plan = edited("resource \"td\" \"a\" {}\nresource \"td\" \"b\" {}", later);
@@ -86,6 +134,8 @@ fn an_ignored_path_is_read_as_opentofu_reads_it() {
     for (input, path, action) in [
         ("tomap({ a = V, b = 0 })", r#"input["a"]"#, Action::NoOp),
         ("tomap({ a = V, b = V })", r#"input["a"]"#, Action::Update),
+        ("V == 1 || uuid() == \"\" ? tomap({ a = 1 }) : tomap({ a = 2 })", r#"input["a"]"#, Action::Update),
+        ("V == 1 ? null : tomap({ a = 1 })", r#"input["a"]"#, Action::Update),
         ("tomap({ a = V })", "input.a", Action::Update),
         ("{ a = V, b = 0 }", "input.a", Action::NoOp),
         ("{ a = V, b = V }", r#"input["a"]"#, Action::NoOp),

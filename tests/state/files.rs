@@ -72,6 +72,8 @@ fn a_number_keeps_every_digit() {
         )
     };
     assert_eq!(with("123456789012345678901234567890"), ["td.a no-op"]);
+    let vast = State::from_json(text.replace("\"DIGITS\"", "1e99999").as_bytes()).unwrap();
+    assert_eq!(codes(&plan(config("").state(vast))), ["unreadable_object"]);
     assert_eq!(with("123456789012345678901234567891"), ["td.a delete,create CannotUpdate"]);
 }
 
@@ -86,4 +88,20 @@ fn an_object_that_does_not_fit_fails_alone() {
     assert_eq!(codes(&plan), ["unreadable_object"]);
     assert!(!plan.diagnostics()[0].detail().contains("hunter2"));
     assert_eq!(lines(plan.changes()), ["td.a update undecided", "td.b no-op"]);
+}
+
+#[test]
+fn no_damage_makes_the_reader_or_a_plan_panic() {
+    let (whole, mut random, mut read) =
+        (sample().replace("  ", "").into_bytes(), fastrand::Rng::with_seed(1), 0);
+    for _ in 0..2000 {
+        let mut bytes = whole.clone();
+        let (at, from) = (random.usize(..bytes.len()), random.usize(..bytes.len()));
+        bytes[at] = bytes[from];
+        if let Ok(state) = State::from_json(&bytes) {
+            read += 1;
+            assert!(!codes(&plan(config("").state(state))).contains(&"internal_error"));
+        }
+    }
+    assert!(read > 100, "{read}");
 }

@@ -44,23 +44,27 @@ fn resource_named(tree: &ModuleTree, address: &ResourceAddress) -> Option<u32> {
     found.ok().map(|at| at as u32)
 }
 
-/// The `removed` block that covers an address. Of several, one that destroys nothing wins.
+/// The `removed` block that covers an address. Of several, the one that names the least wins.
 pub fn removal<'a>(root: &'a ModuleTree, address: &ResourceAddress) -> Option<&'a Removal> {
     let calls: Vec<_> = address.module().steps().map(|(name, _)| name).collect();
-    let mut below = calls.iter();
-    let trees = std::iter::successors(Some(root), |tree| child_named(tree, below.next()?));
+    let (own, mut rest) = ((address.name(), address.type_name(), address.mode()), calls.iter());
+    let trees = std::iter::successors(Some(root), |tree| child_named(tree, rest.next()?));
     let covering = trees.enumerate().flat_map(|(depth, tree)| {
-        let calls = &calls[depth..];
-        tree.module.outline().removals.iter().filter(move |removal| match &removal.from {
-            Endpoint::Module(module) => calls.starts_with(&Vec::from_iter(module.steps().map(|it| it.0))),
-            Endpoint::Resource(it) => {
-                (it.name(), it.type_name(), it.mode())
-                    == (address.name(), address.type_name(), address.mode())
-                    && it.module().steps().map(|(name, _)| name).eq(calls.iter().copied())
-            }
+        let below = &calls[depth..];
+        tree.module.outline().removals.iter().filter_map(move |removal| {
+            let (module, is_resource) = match &removal.from {
+                Endpoint::Module(module) => (module, false),
+                Endpoint::Resource(it) if (it.name(), it.type_name(), it.mode()) == own => {
+                    (it.module(), true)
+                }
+                Endpoint::Resource(_) => return None,
+            };
+            let named = Vec::from_iter(module.steps().map(|(name, _)| name));
+            let covers = if is_resource { below == named } else { below.starts_with(&named) };
+            covers.then_some((is_resource, depth + named.len(), removal))
         })
     });
-    covering.min_by_key(|removal| removal.destroy)
+    covering.max_by_key(|(is_resource, depth, it)| (*is_resource, *depth, !it.destroy)).map(|(_, _, it)| it)
 }
 
 /// The address of the block itself: with no key at any level.

@@ -41,8 +41,10 @@ fn restored(value: &Value, prior: &Value, path: &[PathStep], bracketed: Option<&
     let is_key = bracketed.map(|it| it[0]);
     match (step, is_key) {
         (PathStep::Name(key), Some(true)) if rest.is_empty() => {
-            let has_keys = is_map(value) && value.is_known() && (is_map(prior) || prior.is_null());
-            return Some(if has_keys { with_key_restored(value, prior, key) } else { prior.clone() });
+            return match is_map(value) {
+                true => value.is_known().then(|| with_key_restored(value, prior, key)),
+                false => Some(prior.clone()),
+            };
         }
         (PathStep::Name(_), Some(is_key)) if is_map(value) != is_key || is_map(prior) != is_key => {
             return None;
@@ -68,9 +70,7 @@ fn with_key_restored(map: &Value, prior: &Value, key: &str) -> Value {
         map.as_entries().into_iter().flat_map(|it| it.iter()).filter(|(name, _)| name.as_str() != key);
     let mut entries: Vec<_> = others.map(|(name, part)| (name.clone(), part.clone())).collect();
     entries.extend(stored.map(|stored| (normalize(key), stored.clone().marked(prior.marks()))));
-    match entries.is_empty()
-        && (map.is_null() || prior.is_null() && !map.elements().is_some_and(<[_]>::is_empty))
-    {
+    match entries.is_empty() && map.is_null() {
         true => Value::null(map.written_type()),
         false => Value::map(element, entries).with_marks(map.marks().clone()),
     }

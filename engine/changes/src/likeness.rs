@@ -70,11 +70,5 @@ pub fn part_at<'a>(value: &'a Value, path: &[PathStep]) -> Option<&'a Value> {
 /// The same of one path in two values. A part that is missing is as one that is null.
 pub fn likeness_at(stored: &Value, new: &Value, path: &[PathStep]) -> Likeness {
     let [stored, new] = [stored, new].map(|value| part_at(value, path).unwrap_or(const { &Value::NULL }));
-    if stored.is_null()
-        && new.is_null()
-        && (stored.ty().is_dynamic() == new.ty().is_dynamic() || path.len() > 1)
-    {
-        return Likeness::Same;
-    }
-    likeness(stored, new)
+    if stored.is_null() && new.is_null() { Likeness::Same } else { likeness(stored, new) }
 }

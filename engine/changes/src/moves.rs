@@ -10,7 +10,7 @@ use nigari_model::{
     BoundCall, Code, Endpoint, InstanceKey, ModuleAddress, ModuleTree, Problem, Repeat, ResourceAddress,
     ResourceMode, Span,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::declared::{Declaration, call_named, child_named, declaration};
 
@@ -49,7 +49,7 @@ pub fn resolve_moves<'a>(
         let instances = tree.grow(address.module()).resources.entry(name_of(address)).or_default();
         instances.insert(address.key().clone(), address.clone());
     }
-    tree.imply(root, &mut Vec::new(), &mentions(&statements));
+    tree.imply(root, &ModuleAddress::root(), &Mentions::of(&statements));
     for Statement { calls, block, .. } in &statements {
         tree.each_instance(calls, &ModuleAddress::root(), &mut |branch, module| {
             if !branch.carry_out(block) {
@@ -89,20 +89,42 @@ fn statements(root: &ModuleTree) -> Vec<Statement<'_>> {
     found
 }
 
-/// Blocks, each as the calls that lead to it, and for a resource its name.
-type Mentions = FxHashSet<(Vec<String>, Option<Name>)>;
+/// The module instances and the resources that written moves name, for which none is implied. Under the names
+/// of the calls on the way, and of a resource, are the keys of those calls. An unknown key stands for any.
+struct Mentions(FxHashMap<Block, FxHashSet<Vec<InstanceKey>>>);
 
-/// The blocks that a written move names, for which none is implied.
-fn mentions(statements: &[Statement<'_>]) -> Mentions {
-    let ends = statements.iter().flat_map(|it| [(&it.calls, &it.block.from), (&it.calls, &it.block.to)]);
-    ends.map(|(calls, end)| {
-        let (module, name) = match end {
-            Endpoint::Module(module) => (module, None),
-            Endpoint::Resource(resource) => (resource.module(), Some(name_of(resource))),
-        };
-        (calls.iter().copied().chain(module.steps().map(|(name, _)| name)).map(String::from).collect(), name)
-    })
-    .collect()
+type Block = (Vec<String>, Option<Name>);
+
+impl Mentions {
+    /// As in OpenTofu, to name a resource is to name its module instance too.
+    fn of(statements: &[Statement<'_>]) -> Mentions {
+        let mut mentions = Mentions(FxHashMap::default());
+        for (statement, end) in statements.iter().flat_map(|it| [(it, &it.block.from), (it, &it.block.to)]) {
+            let (module, name) = match end {
+                Endpoint::Module(module) => (module, None),
+                Endpoint::Resource(resource) => (resource.module(), Some(name_of(resource))),
+            };
+            let above = statement.calls.iter().map(|call| (*call, &InstanceKey::Unknown));
+            let steps = above.chain(module.steps()).map(|(call, key)| (call.to_owned(), key.clone()));
+            let (calls, mut keys): (Vec<_>, Vec<_>) = steps.unzip();
+            if let Some(last) = keys.last_mut().filter(|_| name.is_none() && statement.block.is_whole()) {
+                *last = InstanceKey::Unknown;
+            }
+            for name in [name, None] {
+                mentions.0.entry((calls.clone(), name)).or_default().insert(keys.clone());
+            }
+        }
+        mentions
+    }
+
+    fn has(&self, module: &ModuleAddress, resource: Option<&Name>) -> bool {
+        let calls = module.steps().map(|(call, _)| call.to_owned()).collect();
+        self.0.get(&(calls, resource.cloned())).into_iter().flatten().any(|keys| {
+            keys.iter()
+                .zip(module.steps())
+                .all(|(named, (_, key))| *named == InstanceKey::Unknown || named == key)
+        })
+    }
 }
 
 /// The old key and the new, where a block may have gained or lost its `count`.
@@ -179,14 +201,14 @@ impl Branch {
         }
     }
 
-    fn imply(&mut self, tree: &ModuleTree, path: &mut Vec<String>, mentions: &Mentions) {
+    fn imply(&mut self, tree: &ModuleTree, module: &ModuleAddress, mentions: &Mentions) {
         for (name, instances) in &mut self.resources {
             let block = ResourceAddress::new(ModuleAddress::root(), name.0, &name.1, &name.2);
             if let Declaration::At(_, index) = declaration(tree, &block)
                 && let Some((old, new)) = implied_keys(tree.module.outline().resources[index as usize].repeat)
                 && instances.contains_key(&old)
                 && !instances.contains_key(&new)
-                && !mentions.contains(&(path.clone(), Some(name.clone())))
+                && !mentions.has(module, Some(name))
             {
                 let object = instances.remove(&old);
                 instances.extend(object.map(|object| (new, object)));
@@ -194,18 +216,20 @@ impl Branch {
         }
         for (name, instances) in &mut self.calls {
             let Some(call) = call_named(tree, name) else { continue };
-            path.push(name.clone());
             if let Some(child) = child_named(tree, name) {
-                instances.values_mut().for_each(|branch| branch.imply(child, path, mentions));
+                for (key, branch) in instances.iter_mut() {
+                    branch.imply(child, &module.child(name, key.clone()), mentions);
+                }
             }
+            // OpenTofu does not see a module instance that holds only other modules.
             if let Some((old, new)) = implied_keys(tree.module.outline().calls[call as usize].repeat)
-                && !mentions.contains(&(path.clone(), None))
+                && instances.get(&old).is_some_and(Branch::has_own_objects)
+                && !mentions.has(&module.child(name, old.clone()), None)
                 && let Some(mut branch) = instances.remove(&old)
             {
                 instances.entry(new).or_default().take_in(&mut branch);
                 instances.insert(old, branch);
             }
-            path.pop();
         }
     }
 

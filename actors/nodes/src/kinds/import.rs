@@ -21,7 +21,7 @@ pub fn answer(frame: &Frame, index: u32, pass: &mut Pass<'_>) -> Result<Answer, 
         }
     }
     Ok(if pass.loaded.baseline.is_some() {
-        Answer::Value(state::listed_imports(&imports, index))
+        Answer::Value(state::listed_imports(&imports, index, pass))
     } else {
         Answer::Nothing
     })

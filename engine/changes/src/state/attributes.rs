@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use nigari_model::{Limit, Limits};
 use nigari_values::{Keys, Number, ObjectType, Type, Value, normalize};
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer as _};
@@ -62,7 +63,8 @@ fn part(json: &str, ty: Option<&Type>, depth: u32) -> Result<Value, Fault> {
     if depth > MAX_DEPTH {
         return Err(Fault { attribute: None, what: "is nested too deeply" });
     }
-    let number = |digits: &str| Number::parse(digits).map(Value::number).ok_or(MISFIT);
+    let is_printable = |number: &Number| number.digits() <= Limits::default().get(Limit::NumberDigits);
+    let number = |digits: &str| Number::parse(digits).filter(is_printable).map(Value::number).ok_or(MISFIT);
     match (json.as_bytes().first(), ty) {
         (Some(b'n'), _) => Ok(ty.map_or(Value::NULL, |ty| Value::null(ty.clone()))),
         (_, Some(Type::Dynamic)) => {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nigari_changes::{
     Action, ActionReason, Baseline, Decision, Object, Planned, Verdict, differences, hidden_alike, ignoring,
-    ignoring_paths, is_in_doubt, unseen, with_stored_gzip, with_stored_secrets, written_part,
+    ignoring_paths, unseen, with_stored_gzip, with_stored_secrets, written_part,
 };
 use nigari_model::{Code, Phase, Problem};
 use nigari_runtime::Waiting;
@@ -54,8 +54,11 @@ pub fn decide(
     Ok(decided)
 }
 
-/// When all is destroyed, an instance is only read, and the node of its object decides on that.
+/// When all is destroyed, an instance is only read, and is held to no condition. The node of its object decides on that.
 fn as_it_is(ready: &Ready<'_>, baseline: &Baseline, pass: &mut Pass<'_>) -> Result<Decided, Waiting> {
+    if pass.effects.problems.extract_if(.., |it| it.topic.code == Code::PreconditionFailed).count() > 0 {
+        pass.effects.checks.clear();
+    }
     let stored = leftover::value_of(&ready.address, baseline, pass)?;
     let unmade = || by_default(ready, Asked::anew(ready, Phase::Plan), None).provided.value;
     let resolved = Resolved::of(stored.unwrap_or_else(unmade));
@@ -84,18 +87,12 @@ fn plan(
         (None, None) => Prior::default(),
     };
     let is_unimported = prior.object.is_none() && prior.is_stand_in;
-    if let Some((import, span)) =
-        import.as_ref().filter(|_| is_unimported && can_resolve && !pass.has_failed())
+    let is_applied_by_host = pass.environment().phase == Phase::Apply && pass.loaded.hosts.has_glue;
+    if let Some((_, span)) =
+        import.as_ref().filter(|_| is_unimported && is_applied_by_host && can_resolve && !pass.has_failed())
     {
-        let is_apply = pass.environment().phase == Phase::Apply;
-        if !import.is_wholly_known() && !is_in_doubt(import) {
-            let detail = "This is not known until apply, but an import is made while planning.";
-            pass.report(Problem::error(Code::ImportNotKnown, detail).at(*span));
-        } else if is_apply && pass.loaded.hosts.has_glue {
-            let detail =
-                format!("The host imports nothing into {}, so it would be made twice.", ready.address);
-            pass.report(Problem::error(Code::ImportFoundNothing, detail).at(*span));
-        }
+        let detail = format!("The host imports nothing into {}, so it would be made twice.", ready.address);
+        pass.report(Problem::error(Code::ImportFoundNothing, detail).at(*span));
     }
     let mut decided = match (&prior.object, can_resolve && !pass.has_failed()) {
         (Some(object), true) => change(ready, baseline, object, prior.is_stand_in, pass)?,

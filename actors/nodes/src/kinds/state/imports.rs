@@ -1,7 +1,7 @@
 //! The `import` block that names an instance.
 
-use nigari_changes::block_of;
-use nigari_model::{Import, Owner, ResourceAddress, Span};
+use nigari_changes::{block_of, is_in_doubt};
+use nigari_model::{Code, Import, Owner, Problem, ResourceAddress, Span};
 use nigari_runtime::Waiting;
 use nigari_values::{Value, literal, normalize};
 
@@ -9,7 +9,15 @@ use crate::{Answer, Name, Pass, Question, Standalone};
 
 /// An `import` block's answer: under each address, the id or identity and the number of the block.
 /// An import whose target is not known stands under the empty name.
-pub fn listed(imports: &[Import], block: u32) -> Value {
+pub fn listed(imports: &[Import], block: u32, pass: &mut Pass<'_>) -> Value {
+    let is_late = |identifier: &Value| !identifier.is_wholly_known() && !is_in_doubt(identifier);
+    let is_used = pass.loaded.baseline.as_ref().is_some_and(|baseline| !baseline.basis.destroys);
+    let mut named = imports.iter().filter(|import| is_used && !import.to.is_placeholder());
+    if let Some(import) = named.find(|import| is_late(&import.id) || is_late(&import.identity)) {
+        let span = pass.loaded.root.outline().imports.get(block as usize).and_then(|it| it.identifier);
+        let detail = "This is not known until apply, but an import is made while planning.";
+        pass.report(Problem::error(Code::ImportNotKnown, detail).at(span.unwrap_or(import.span)));
+    }
     Value::object(imports.iter().map(|import| {
         let (name, identifier) = match import.to.is_placeholder() {
             true => (literal!(""), Value::UNSEEN),

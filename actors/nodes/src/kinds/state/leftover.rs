@@ -135,10 +135,10 @@ impl Standalone for Leftover {
         };
         let span = declared.map(|it| it.span).or(removal.map(|it| it.span));
 
-        // An object that was moved to another type, and goes, need not become one of it first.
-        let origin =
-            if stored.address.type_name() == address.type_name() { address } else { &stored.address };
-        let route = block.filter(|_| origin == address).and_then(|(tree, index)| routed(tree, index, loaded));
+        let route = block.and_then(|(tree, index)| routed(tree, index, loaded));
+        // With no block to say which provider knows its new type, an object that has moved keeps its old one.
+        let is_convertible = route.is_some() || stored.address.type_name() == address.type_name();
+        let origin = if is_convertible { address } else { &stored.address };
         let route = route.as_ref().unwrap_or(&stored.provider);
         let (mut lookup, mut provider) = (Lookup::Open, None);
         if action != Action::NoOp || route.source.is_built_in() {
