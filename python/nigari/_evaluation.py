@@ -12,6 +12,7 @@ from ._lossless import encode
 from ._plans import Plan
 from ._record import reader
 from ._results import (
+    Decision,
     Diagnostic,
     Evaluated,
     Event,
@@ -106,6 +107,21 @@ class Questions(Asker):
     @question
     def loading_errors(self) -> Question[list[Diagnostic]]:
         return self._about("evaluation/loading_errors", reader(list[Diagnostic]))
+
+    @question
+    def inputs(self) -> Question[dict[str, Value]]:
+        """What each root variable was given, or else its default."""
+        return self._about("evaluation/inputs", reader(dict[str, Value]))
+
+    @question
+    def module_directories(self) -> Question[dict[str, str]]:
+        """The `path.module` of each module, under the calls that lead to it."""
+        return self._about("evaluation/module_directories", dict)
+
+    @question
+    def decisions(self) -> Question[list[Decision]]:
+        """Each way that a condition has gone so far, with the option `record_decisions`."""
+        return self._about("evaluation/decisions", reader(list[Decision]))
 
     @question
     def prevent_destroy(self, address: str) -> Question[Evaluated[Value]]:

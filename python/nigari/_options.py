@@ -51,6 +51,12 @@ class Options(Callbacks, total=False):
     partial: bool
     strict: bool
     allow_empty: bool
+    allow_undeclared: bool
+    hide_by_name: bool
+    """Also hides each variable, local and output whose name says that it is secret."""
+    record_decisions: bool
+    targets: Iterable[str]
+    """A plan evaluates only these resources and module calls, and what they read."""
     traced: bool
     """Evaluates it as one side of `Engine.compare`."""
     workspace: str
@@ -91,7 +97,16 @@ class DiffOptions(Options, total=False):
 
 
 _AS_THEY_ARE = {"phase", "partial", "strict", "allow_empty", "workspace", "clock", "unconfined", "concurrency"}
-_AS_THEY_ARE |= {"pure_data", "fetch", "traced", "refresh", "destroy"}
+_AS_THEY_ARE |= {
+    "pure_data",
+    "fetch",
+    "traced",
+    "refresh",
+    "destroy",
+    "allow_undeclared",
+    "hide_by_name",
+    "record_decisions",
+}
 _PATHS = {"data_directory", "working_directory", "home_directory", "confine"}
 
 
@@ -119,7 +134,7 @@ def to_wire(directory: Path, given: Mapping[str, Any]) -> Message:
     wire["variables"] = _variables(given, wire)
     mocks = given.get("mocks", ())
     wire["mocks"] = [{"path": it, "text": mocks[it] if isinstance(mocks, Mapping) else None} for it in _paths(mocks)]
-    wire["replace"] = _paths(given.get("replace", ()))
+    wire |= {name: _paths(given.get(name, ())) for name in ("replace", "targets")}
     match given.get("state"):
         case State() as state:
             wire["state"] = state._json

@@ -193,6 +193,13 @@ class Reason(Record):
     reads: list[Read]
 
 
+class Decision(Record):
+    """One way that a condition has gone."""
+
+    range: Range | None
+    outcome: bool
+
+
 class Progress(Record):
     instances: int
     finished: int

@@ -142,3 +142,16 @@ def test_a_workspace_follows_its_edits_and_the_disk(engine: nigari.Engine, folde
         changes = workspace.update(revert=["more.tf"], unset=["v"])
         assert (changes.removed, changes.diagnostics, workspace.outputs()) == (["a_b.c"], [], {"v": 3})
         assert len(finished) >= 3
+
+
+def test_targets_inputs_and_decisions(engine: nigari.Engine) -> None:
+    files = FILES | {"main.tf": MAIN.replace('"net-${var.env}"', 'var.env == "prod" ? "a" : "b"')}
+    given = {"env": "prod", "other": 1}
+    evaluation = engine.evaluate(
+        files=files, variables=given, allow_undeclared=True, targets=["cloud_network.main"], record_decisions=True
+    )
+    assert [it.address for it in evaluation.plan().resources] == ["cloud_network.main"]
+    assert (evaluation.inputs(), evaluation.module_directories()) == (given, {"": ".", "module.disk": "disk"})
+    assert [(it.range and it.range.start.line, it.outcome) for it in evaluation.decisions()] == [(3, True)]
+    hidden = engine.plan(files={"main.tf": ECHO.replace('output "v"', 'output "password"')}, hide_by_name=True)
+    assert repr(hidden.outputs) == "{'password': (hidden)}"

@@ -12,8 +12,8 @@ use super::{Answer, Server, now, once_answered};
 use crate::callbacks::RequestDetails;
 use crate::rpc::{CallId, Kind};
 use crate::wire::{
-    Diagnostic, Evaluated, Instance, Progress, ProviderInstance, Provisioner, Reason, Refactoring, Step,
-    Value, Waiting, When, address, all, path_texts, texts,
+    Diagnostic, Evaluated, Instance, Progress, ProviderInstance, Provisioner, Range, Reason, Refactoring,
+    Step, Value, Waiting, When, address, all, path_texts, texts,
 };
 
 question!(Question {});
@@ -67,6 +67,32 @@ pub fn loading_errors(server: &Arc<Server>, question: Question) -> Answer<Vec<Di
     once_answered(question.asking(server)?.loading_errors(), |errors| all(&errors))
 }
 
+pub fn inputs(server: &Arc<Server>, question: Question) -> Answer<BTreeMap<String, Value>> {
+    once_answered(question.asking(server)?.inputs(), by_name)
+}
+
+fn by_name(values: BTreeMap<String, nigari_api::Value>) -> BTreeMap<String, Value> {
+    values.into_iter().map(|(name, value)| (name, value.into())).collect()
+}
+
+pub fn module_directories(server: &Arc<Server>, question: Question) -> Answer<BTreeMap<String, String>> {
+    let found = question.asking(server)?.module_directories();
+    once_answered(found, |found| found.into_iter().map(|(module, path)| (module.to_string(), path)).collect())
+}
+
+/// One way that a condition has gone.
+#[derive(Serialize, JsonSchema)]
+pub struct Decision {
+    range: Option<Range>,
+    outcome: bool,
+}
+
+pub fn decisions(server: &Arc<Server>, question: Question) -> Answer<Vec<Decision>> {
+    let decision =
+        |(at, outcome): (nigari_api::Location, bool)| Decision { range: Range::of(Some(at)), outcome };
+    once_answered(question.asking(server)?.decisions(), move |all| all.into_iter().map(decision).collect())
+}
+
 pub fn resource(server: &Arc<Server>, question: AddressQuestion) -> Answer<Instance> {
     once_answered(question.asking(server)?.resource(&address(&question.address)?), |it| {
         Instance::new(&it, true)
@@ -116,7 +142,7 @@ pub fn paths_read(server: &Arc<Server>, named: Named) -> Answer<PathsRead> {
 
 pub fn outputs(server: &Arc<Server>, question: ModuleQuestion) -> Answer<BTreeMap<String, Value>> {
     let outputs = question.asking(server)?.module(address(&question.module)?).outputs();
-    once_answered(outputs, |outputs| outputs.into_iter().map(|(name, it)| (name, it.into())).collect())
+    once_answered(outputs, by_name)
 }
 
 pub fn children(server: &Arc<Server>, question: ChildrenQuestion) -> Answer<Vec<String>> {

@@ -130,6 +130,14 @@ impl Inputs {
     fn plain(&self, stack: &Stack) -> Result<api::Options, Fault> {
         let (given, mut options) = (&self.given, api::Options::new(&stack.directory));
         options = options.partial(given.partial).strict(given.strict).allow_empty(given.allow_empty);
+        options = options.allow_undeclared(given.allow_undeclared).hide_by_name(given.hide_by_name);
+        options = options.record_decisions(given.record_decisions);
+        if let Some(root) = &given.root_module {
+            options = options.root_module(&root.source, root.version.as_deref(), &root.key);
+        }
+        for target in &given.targets {
+            options = options.target(address(target)?);
+        }
         options = given.phase.map(Into::into).into_iter().fold(options, api::Options::phase);
         options = stack.workspace.iter().chain(&given.workspace).fold(options, api::Options::workspace);
         options = given.data_directory.iter().fold(options, api::Options::data_directory);

@@ -34,6 +34,16 @@ pub struct Options {
     partial: bool,
     strict: bool,
     allow_empty: bool,
+    /// It is no mistake to set a variable that is not declared.
+    allow_undeclared: bool,
+    /// Also hides each variable, local and output whose name says that it is secret.
+    hide_by_name: bool,
+    /// Keeps which way each condition goes, for `evaluation/decisions`.
+    record_decisions: bool,
+    /// A plan evaluates only these resources and module calls, and what they read.
+    targets: Vec<String>,
+    /// Another module as the root. Paths still start at `directory`.
+    root_module: Option<RootModule>,
     /// Evaluates it as one side of `evaluation/diff`.
     traced: bool,
     workspace: Option<String>,
@@ -113,6 +123,17 @@ impl Document {
             .map_or_else(|| std::fs::read_to_string(base.join(&self.path)), Ok)
             .map_err(about(&self.path))
     }
+}
+
+/// As in a `module` block.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct RootModule {
+    source: String,
+    version: Option<String>,
+    /// What `tofu init` has installed it under.
+    #[serde(default)]
+    key: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
