@@ -153,5 +153,8 @@ def test_targets_inputs_and_decisions(engine: nigari.Engine) -> None:
     assert [it.address for it in evaluation.plan().resources] == ["cloud_network.main"]
     assert (evaluation.inputs(), evaluation.module_directories()) == (given, {"": ".", "module.disk": "disk"})
     assert [(it.range and it.range.start.line, it.outcome) for it in evaluation.decisions()] == [(3, True)]
-    hidden = engine.plan(files={"main.tf": ECHO.replace('output "v"', 'output "password"')}, hide_by_name=True)
-    assert repr(hidden.outputs) == "{'password': (hidden)}"
+    hidden = engine.plan(
+        files={"main.tf": ECHO.replace('variable "v"', 'variable "token"').replace("var.v", "var.token")},
+        hide_by_name=True,
+    )
+    assert repr(hidden.outputs) == "{'v': (hidden)}"

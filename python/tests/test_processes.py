@@ -15,7 +15,9 @@ import nigari
 ONE = {"main.tf": 'resource "a_b" "c" {}'}
 
 STUCK = f"""
-import threading, nigari
+import signal, threading, nigari
+# A shell has its background jobs ignore this signal.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 def resolve(request):
     print("stuck", flush=True)
     threading.Event().wait()

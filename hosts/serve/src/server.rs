@@ -10,18 +10,21 @@ use futures_util::FutureExt;
 use lsp_server::RequestId;
 use nigari_api::Engine;
 use tokio::runtime::{self, Handle};
-use tokio::sync::{Semaphore, oneshot, watch};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot, watch};
 
 use crate::callbacks::Occasion;
 use crate::methods::{self, Evaluations};
-use crate::rpc::{Calls, Fault, Frames, Incoming, Kind, Outbox, response};
+use crate::rpc::{BadFrame, Calls, Fault, Frames, Incoming, Kind, Outbox, response};
 use crate::{Surroundings, lock};
 
 /// Room to walk the most deeply nested value.
 const STACK_SIZE: usize = 32 << 20;
 
-/// With so many requests open, the next is taken only when the host has read enough to leave room in the outbox.
-const OPEN_AT_PAUSE: usize = 256;
+/// With so many requests open, or the outbox full, the next joins the backlog.
+const OPEN_AT_ONCE: usize = 256;
+
+/// The bytes of requests that wait for the host to read. Up to there, replies and the end of input are still seen.
+const BACKLOG: usize = 4 << 20;
 
 /// How many requests that evaluate a whole configuration run, or hold their result, at once.
 const JOBS: usize = 16;
@@ -81,6 +84,7 @@ pub fn serve(
             };
             tokio::time::timeout(PATIENCE, rest).await.ok()?.ok()
         });
+        server.outbox.close();
         runtime.shutdown_background();
         outcome.unwrap_or(Ok(()))
     })?;
@@ -96,29 +100,58 @@ fn start<T: Send + 'static>(
     Ok(receiver)
 }
 
+type Frame = Result<Vec<u8>, BadFrame>;
+
+fn parse(frame: &Frame) -> Incoming<'_> {
+    match frame {
+        Ok(body) => Incoming::parse(body),
+        Err(bad) => Incoming::Malformed { id: None, fault: Kind::ParseError.because(bad) },
+    }
+}
+
 impl Server {
     fn read(self: Arc<Self>, input: impl Read, runtime: &Handle) {
         let _runtime = runtime.enter();
-        // As a task it waits behind every answer that is ready, so this thread cannot run ahead of them.
-        let pause = || {
-            let outbox = self.outbox.clone();
-            _ = runtime.block_on(runtime.spawn(async move { outbox.room().await }));
-        };
-        let refuse = |id: Option<RequestId>, fault| {
-            self.outbox.is_full().then(pause);
-            self.outbox.push(&response::<()>(id.as_ref(), Err(fault)));
-        };
+        let (backlog, waiting) = mpsc::unbounded_channel();
+        let (room, catching_up) =
+            (Arc::new(Semaphore::new(BACKLOG)), tokio::spawn(self.clone().catch_up(waiting)));
         for frame in Frames::new(BufReader::with_capacity(64 << 10, input)) {
-            match frame.as_deref().map(Incoming::parse) {
-                Err(bad) => refuse(None, Kind::ParseError.because(bad)),
-                Ok(Incoming::Malformed { id, fault }) => refuse(id, fault),
-                Ok(Incoming::Reply { id, outcome }) => _ = id.map(|id| self.calls.reply(&id, outcome)),
-                Ok(Incoming::Request { id, method, params }) => {
-                    let open = lock(&self.requests).len();
-                    (open >= OPEN_AT_PAUSE).then(pause);
-                    if let Err(fault) = self.begin(id.clone(), &method, params) {
-                        _ = id.map(|id| refuse(Some(id), fault));
-                    }
+            let message = parse(&frame);
+            let is_behind = || {
+                room.available_permits() < BACKLOG
+                    || self.outbox.is_full()
+                    || lock(&self.requests).len() >= OPEN_AT_ONCE
+            };
+            if matches!(message, Incoming::Reply { .. }) || !is_behind() {
+                self.receive(message);
+            } else {
+                let size =
+                    frame.as_ref().map_or(0, Vec::capacity) + size_of::<(Frame, OwnedSemaphorePermit)>();
+                let taken = runtime.block_on(room.clone().acquire_many_owned(size.min(BACKLOG) as u32));
+                _ = taken.map(|taken| backlog.send((frame, taken)));
+            }
+        }
+        catching_up.abort();
+    }
+
+    /// Takes each message of the backlog behind every answer that is ready, so that it cannot run ahead of them.
+    async fn catch_up(self: Arc<Self>, mut waiting: mpsc::UnboundedReceiver<(Frame, OwnedSemaphorePermit)>) {
+        while let Some((frame, _taken)) = waiting.recv().await {
+            self.outbox.room().await;
+            self.receive(parse(&frame));
+            tokio::task::yield_now().await;
+        }
+    }
+
+    fn receive(self: &Arc<Self>, message: Incoming<'_>) {
+        let refuse =
+            |id: Option<RequestId>, fault| self.outbox.push(&response::<()>(id.as_ref(), Err(fault)));
+        match message {
+            Incoming::Malformed { id, fault } => refuse(id, fault),
+            Incoming::Reply { id, outcome } => _ = id.map(|id| self.calls.reply(&id, outcome)),
+            Incoming::Request { id, method, params } => {
+                if let Err(fault) = self.begin(id.clone(), &method, params) {
+                    _ = id.map(|id| refuse(Some(id), fault));
                 }
             }
         }

@@ -120,7 +120,7 @@ fn a_cancelled_plan_cancels_its_callbacks_and_frees_its_name() {
 
 #[test]
 fn the_server_reads_only_so_far_ahead_of_a_host_that_does_not_read() {
-    const REQUESTS: usize = 5000;
+    const REQUESTS: usize = 3000;
     let mut host = Host::evaluating(r#"output "o" { value = format("%10000s", "") }"#, json!({}));
     host.result("evaluation/plan", json!({ "evaluation": "e" }));
     let mut input = host.input().try_clone().unwrap();
@@ -129,7 +129,7 @@ fn the_server_reads_only_so_far_ahead_of_a_host_that_does_not_read() {
         for id in 0..REQUESTS {
             let params = json!({ "evaluation": "e" });
             let body = json!({ "jsonrpc": "2.0", "id": id, "method": "evaluation/plan", "params": params });
-            let body = format!("{body}{}", " ".repeat(1000));
+            let body = format!("{body}{}", " ".repeat(3000));
             input.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes()).unwrap();
             sent.send(()).unwrap();
         }
@@ -138,7 +138,15 @@ fn the_server_reads_only_so_far_ahead_of_a_host_that_does_not_read() {
     for read in 0..REQUESTS {
         assert!(host.read_json()["result"]["outputs"]["o"].is_object());
         written += count.try_iter().count();
-        assert!(written < read + 2000, "{written} requests were taken while {read} responses were read");
+        assert!(written < read + 2400, "{written} requests were taken while {read} responses were read");
     }
     flood.join().unwrap();
+}
+
+#[test]
+fn the_end_of_input_is_seen_though_the_host_does_not_read() {
+    let mut host = Host::evaluating(r#"output "o" { value = format("%100000s", "") }"#, json!({}));
+    host.result("evaluation/plan", json!({ "evaluation": "e" }));
+    (0..2000).for_each(|_| _ = host.send("evaluation/plan", json!({ "evaluation": "e" })));
+    assert!(host.hang_up().len() < 100);
 }
