@@ -1,6 +1,10 @@
 //! The status of each instance, and how a difference spreads.
 
+use std::io::{self, Read};
+use std::path::Path;
+
 use nigari::diff::Status;
+use nigari::{FileKind, Files, MemoryFiles, Options};
 
 use crate::support::{ENGINE, changes, check, edited, listed, side, sides};
 
@@ -246,4 +250,31 @@ fn what_reads_a_file_that_another_writes_is_affected() {
 fn an_instance_that_is_not_to_be_destroyed_is_forgotten() {
     let text = "resource \"t_a\" \"r\" {\ncount = ‹1›0»\n‹›lifecycle { destroy = false }»\n}";
     check(text, &["forgotten t_a.r[0]"]);
+}
+
+/// They list `large.csv`, but cannot give it.
+struct Lacking(MemoryFiles);
+
+impl Files for Lacking {
+    fn kind(&self, path: &Path) -> io::Result<FileKind> {
+        self.0.kind(path)
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
+        if path.ends_with("large.csv") { Err(io::Error::other("left out")) } else { self.0.open(path) }
+    }
+
+    fn list(&self, path: &Path) -> io::Result<Vec<String>> {
+        self.0.list(path)
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_differs_only_from_one_that_can() {
+    let main = r#"data "archive_file" "a" { source_file = "large.csv" }"#;
+    let files = || MemoryFiles::new().with("main.tf", main).with("large.csv", "1");
+    let lacking = || Options::new(".").files(Lacking(files()));
+    assert!(ENGINE.diff(lacking(), lacking()).wait().unwrap().is_unchanged());
+    let diff = ENGINE.diff(lacking(), Options::new(".").files(files())).wait().unwrap();
+    assert_eq!(listed(&diff), ["changed data.archive_file.a"]);
 }

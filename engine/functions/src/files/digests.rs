@@ -46,12 +46,16 @@ fn of_place(top: PathBuf, takes_all: bool, environment: &Environment) -> Option<
                 unvisited.extend(names.iter().filter(counts).map(|name| clean_path(&path.join(name))));
             }
             Some(Ok(FileKind::File)) if environment.may_read(&path) => {
-                let contents = match environment.read(&path) {
+                let digest = match environment.read(&path) {
+                    Ok(contents) => {
+                        bytes += contents.len();
+                        Value::string(format!("{:?}", &Sha256::digest(contents)[..]))
+                    }
                     Err(ReadError::Io(error)) if error.kind() == std::io::ErrorKind::NotFound => continue,
-                    contents => contents.ok()?,
+                    // As in a clone that leaves out large files. It differs from any that can be read.
+                    Err(ReadError::Io(_)) => Value::string("unreadable"),
+                    Err(ReadError::TooLarge(_)) => return None,
                 };
-                bytes += contents.len();
-                let digest = Value::string(format!("{:?}", &Sha256::digest(contents)[..]));
                 files.push((ArcStr::from(path.to_string_lossy()), digest.flagged(Flags::HIDDEN)));
             }
             // What is missing, or lies outside the repository, is no part of an edit to it.
