@@ -66,6 +66,17 @@ fn only_the_provider_instances_in_use_get_a_process() {
 }
 
 #[test]
+fn equal_configurations_are_validated_once_and_each_gets_the_verdict() {
+    let project = Project::new(
+        r#"resource "test_thing" "a" { text = "bad" }
+        resource "test_thing" "b" { text = "bad" }
+        resource "test_thing" "c" { text = "good" }"#,
+    );
+    let lines: Vec<_> = project.plan().diagnostics().iter().map(|it| it.location().unwrap().line()).collect();
+    assert_eq!((lines, project.calls(&["validate"]).len()), (vec![1, 2], 2));
+}
+
+#[test]
 fn calls_in_flight_are_limited() {
     let project = Project::new(
         r#"

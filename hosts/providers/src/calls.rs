@@ -154,10 +154,21 @@ pub async fn validate(
                 ResourceMode::Ephemeral => Method::ValidateEphemeral,
                 _ => Method::ValidateManaged,
             };
-            let response = body.send(process, method, about(type_name)).await;
-            response.map(|it: protocol::Diagnostics| it.diagnostics)
+            validate_resource(process, method, type_name, body).await
         }
     }
+}
+
+async fn validate_resource(
+    process: &Process,
+    method: Method,
+    type_name: &str,
+    body: &Body,
+) -> Result<Vec<protocol::Diagnostic>, Diagnostic> {
+    let request = about(type_name)(Some(body.encoded(&body.config)?));
+    process.entrust(&body.secrets);
+    let response = process.call_once(method, request).await.map_err(|it| failed(it, &body.secrets));
+    response.map(|it: protocol::Diagnostics| it.diagnostics)
 }
 
 pub async fn configure(process: &Process, body: &Body) -> Vec<Diagnostic> {

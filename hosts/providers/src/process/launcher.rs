@@ -125,7 +125,13 @@ impl Launcher {
             let channel =
                 Channel::connect(&address).await.map_err(|error| format!("cannot be reached: {error}"))?;
             child.connected(&channel);
-            Ok::<_, String>(Process { child: child.clone(), channel, version, permits: self.permits.clone() })
+            Ok::<_, String>(Process {
+                child: child.clone(),
+                channel,
+                version,
+                permits: self.permits.clone(),
+                replies: Mutex::default(),
+            })
         };
         match connected.await {
             Ok(process) => Ok(process),

@@ -7,15 +7,18 @@ mod launcher;
 mod tail;
 mod watchdog;
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use nigari_model::Secrets;
 use prost::Message;
-use tokio::sync::Semaphore;
+use sha2::{Digest, Sha256};
+use tokio::sync::{OnceCell, Semaphore};
 
 pub use launcher::Launcher;
 
+use crate::lock;
 use crate::protocol::{Method, Version};
 use channel::Channel;
 use child::Child;
@@ -26,7 +29,11 @@ pub struct Process {
     version: Version,
     /// One permit for each call in flight, shared by all processes.
     permits: Arc<Semaphore>,
+    /// Of the calls that are made once, by a digest of the request.
+    replies: Mutex<HashMap<[u8; 32], Arc<OnceCell<Reply>>>>,
 }
+
+type Reply = Result<Bytes, Failure>;
 
 #[derive(Clone, Debug)]
 pub enum Failure {
@@ -63,11 +70,28 @@ impl Process {
         method: Method,
         request: impl Message,
     ) -> Result<R, Failure> {
-        let response = {
-            let _permit = self.permits.acquire().await;
-            self.send(method, request.encode_to_vec().into()).await?
-        };
+        let response = self.send_in_turn(method, request.encode_to_vec()).await?;
         R::decode(response).map_err(|error| self.refused(method, &error.to_string()))
+    }
+
+    /// For a call whose answer depends on the request alone. Each use of a module repeats most of its validations.
+    pub async fn call_once<R: Message + Default>(
+        &self,
+        method: Method,
+        request: impl Message,
+    ) -> Result<R, Failure> {
+        let request = request.encode_to_vec();
+        let digest = Sha256::new_with_prefix([method as u8]).chain_update(&request).finalize();
+        let reply = lock(&self.replies).entry(digest.into()).or_default().clone();
+        // A copy, since the reply is a slice of a far larger buffer.
+        let ask = async || self.send_in_turn(method, request).await.map(|it| Bytes::copy_from_slice(&it));
+        let response = reply.get_or_init(ask).await.clone()?;
+        R::decode(response).map_err(|error| self.refused(method, &error.to_string()))
+    }
+
+    async fn send_in_turn(&self, method: Method, request: Vec<u8>) -> Reply {
+        let _permit = self.permits.acquire().await;
+        self.send(method, request.into()).await
     }
 
     /// Makes a call that does not wait for its turn.
