@@ -127,3 +127,36 @@ fn data_differs_but_types_and_marks_do_not() {
     assert!(plain().differs(&json("[1]"), &json(r#"["1"]"#)));
     assert!(plain().differs(&Value::from("a").sensitive(), &Value::from("b").sensitive()));
 }
+
+/// Its secrets, and only they, say "hunter".
+fn random_value(random: &mut fastrand::Rng, depth: usize, word: &str) -> Value {
+    let text = format!("{word}{}", random.u8(..3));
+    let count = random.usize(..4);
+    match random.u8(..if depth == 0 { 5 } else { 9 }) {
+        0 => Value::null(),
+        1 => Value::unknown(Type::ANY),
+        2 => text.into(),
+        3 => format!("{text}\n\u{1b}\n{}", "long ".repeat(count * 9)).into(),
+        4 => format!(r#"{{"{text}": [{count}]}}"#).into(),
+        5 => random_value(random, depth - 1, "hunter").sensitive(),
+        6 => Value::tuple((0..count).map(|_| random_value(random, depth - 1, word))),
+        _ => {
+            Value::object((0..count).map(|at| (format!("{word}{at}"), random_value(random, depth - 1, word))))
+        }
+    }
+}
+
+#[test]
+fn any_difference_has_a_sign_and_shows_no_secret() {
+    let mut random = fastrand::Rng::with_seed(15);
+    for _ in 0..3000 {
+        let [before, after] = [(); 2].map(|()| Value::object([("a", random_value(&mut random, 3, "plain"))]));
+        let text = shown(plain().signs_first(), &before, &after);
+        assert!(!text.contains("hunter") && !text.contains('\u{1b}'), "{text}");
+        assert!(
+            !plain().differs(&before, &after) || text.lines().any(|it| it.starts_with(['+', '-', '~'])),
+            "{text}"
+        );
+        assert_eq!(shown(plain(), &before, &before), "\n  # (1 unchanged attribute hidden)\n");
+    }
+}

@@ -37,7 +37,7 @@ impl<'a> Difference<'a> {
             omits_nulls: false,
             context: &[],
             replace_paths: &[],
-            unknown_text: &Value::to_string,
+            unknown_text: &|unknown| unknown.formula().unwrap_or_else(|| unknown.to_string()),
         }
     }
 
@@ -66,7 +66,7 @@ impl<'a> Difference<'a> {
         Difference { replace_paths, ..self }
     }
 
-    /// Gives the text of an unknown. Two unknowns are the same if their text is.
+    /// Gives the text of an unknown, in place of how it is made. Two unknowns are the same if their text is.
     pub fn unknowns(self, unknown_text: &'a dyn Fn(&Value) -> String) -> Self {
         Difference { unknown_text, ..self }
     }
