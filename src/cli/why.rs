@@ -1,5 +1,6 @@
 //! `nigari why`.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::time::Instant;
 
@@ -57,19 +58,19 @@ pub fn run(flags: &WhyFlags, runner: &Runner, output: &mut Output) -> Result<(),
         return Ok(write_line(&mut output.results, &document)?);
     }
     output.report(&diagnostics);
-    for change in &changes {
-        explain_change(change, runner, &run, output)?;
-    }
+    explain_changes(&changes, runner, &run, output)?;
     if !changes.iter().any(|it| it.action().is_replacement() || it.action() == Action::Delete) {
         write_tree(&mut output.results, reasons, output.palette)?;
     }
     Ok(())
 }
 
-fn explain_change(change: &Change, runner: &Runner, run: &Run, output: &mut Output) -> io::Result<()> {
-    changes::write_change(&mut output.results, change, output.palette)?;
-    writeln!(output.results)?;
-    for address in changes::causes(change) {
+fn explain_changes(changes: &[&Change], runner: &Runner, run: &Run, output: &mut Output) -> io::Result<()> {
+    for change in changes {
+        changes::write_change(&mut output.results, change, output.palette)?;
+        writeln!(output.results)?;
+    }
+    for address in BTreeSet::from_iter(changes.iter().copied().flat_map(changes::causes)) {
         // There is nothing to trace where a block or an argument has been taken out.
         if let Ok(explanation) = runner.wait(run, run.evaluation.why(&address), Instant::now()) {
             write_tree(&mut output.results, explanation.reasons(), output.palette)?;

@@ -209,6 +209,40 @@ fn why_says_what_replaces_or_deletes_an_instance() {
 }
 
 #[test]
+fn why_traces_the_keys_of_a_module_that_has_lost_an_instance() {
+    let stored = with(resource("terraform_data.a", [data("x", None)]), "module", "module.m[1]");
+    let main = "locals { copies = 1 }\nmodule \"m\" {\n source = \"./m\"\n count = local.copies\n}";
+    let folder = Folder::new(main).with("m/main.tf", ONE).with("s", state([stored], json!({})));
+    let ran = folder.run(&["why", "--state=s", "module.m[1].terraform_data.a"]);
+    assert!(
+        ran.clean().contains("module instance is gone") && ran.stdout.contains("local.copies = 1"),
+        "{}",
+        ran.stdout
+    );
+}
+
+#[test]
+fn a_data_source_that_no_provider_reads_is_only_counted() {
+    let ran = Folder::new(r#"data "cloud_zone" "z" {}"#).pipe(&state([], json!({})), &["plan", "--state=-"]);
+    assert!(ran.clean().starts_with("Undecided\n  1 data source not read.\n"), "{}", ran.stdout);
+}
+
+#[test]
+fn what_a_state_holds_cannot_act_on_a_terminal() {
+    let hostile = "\u{1b}[2J\n\u{202e}\r\nPlan: no changes.";
+    let objects =
+        [with(data(hostile, None), "index_key", hostile), with(data("x", None), "deposed", hostile)];
+    let outputs = json!({ hostile: { "value": hostile, "type": "string" } });
+    let ran = Folder::new(ONE)
+        .pipe(&state([resource("terraform_data.a", objects)], outputs), &["plan", "--state=-"]);
+    assert!(
+        !ran.clean().contains(['\u{1b}', '\u{202e}', '\r']) && !ran.stdout.contains("\nPlan: no"),
+        "{}",
+        ran.stdout
+    );
+}
+
+#[test]
 fn questions_see_what_the_state_knows() {
     let folder = Folder::new(ONE).with("s", of_one("x"));
     assert_eq!(folder.run(&["eval", "--state=s", "terraform_data.a.id"]).clean(), "\"i\"\n");

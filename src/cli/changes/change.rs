@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use nigari::{Action, ActionReason, Change, PathStep, Value};
 
-use super::difference;
+use super::{difference, lacks_provider};
 use crate::cli::plan::mark_of;
 use crate::cli::text::{Difference, Palette, Plain, Role, brief_text, is_secret};
 
@@ -82,6 +82,7 @@ fn fate_of(change: &Change) -> (Role, &'static str, Option<String>) {
         _ if change.is_undecided() => return (Role::Unknown, "~?", Some("undecided".to_owned())),
         Action::Create => return (Role::Added, "+", None),
         Action::Update => return (Role::Changed, "~", None),
+        _ if lacks_provider(change) => (Role::Unknown, "<=", "not read yet"),
         Action::Read => (Role::Unknown, "<=", "read in apply"),
         Action::DeleteThenCreate => (Role::Removed, "-/+", "replaced"),
         Action::CreateThenDelete => (Role::Removed, "+/-", "replaced"),

@@ -40,8 +40,14 @@ fn is_listed(change: &Change) -> bool {
     match change.action() {
         _ if is_remarkable => true,
         _ if change.is_undecided() => !change.differences().is_empty(),
+        _ if lacks_provider(change) => change.instance().is_some_and(|it| it.document().is_some()),
         action => !matches!(action, Action::NoOp | Action::Open),
     }
+}
+
+/// Whether it is a data source that waits for nothing, and was not read all the same.
+fn lacks_provider(change: &Change) -> bool {
+    change.action() == Action::Read && change.reason().is_none()
 }
 
 fn write_section<'a, W: Write>(
@@ -88,12 +94,16 @@ fn write_undecided(
 ) -> io::Result<()> {
     let unlisted = plan.changes().iter().filter(|it| it.is_undecided() && !is_listed(it)).count();
     let outputs: Vec<_> = outputs.iter().filter(|it| it.is_undecided()).map(OutputChange::name).collect();
-    if unlisted == 0 && outputs.is_empty() {
+    let unread = plan.changes().iter().filter(|it| lacks_provider(it) && !is_listed(it)).count();
+    if unlisted == 0 && unread == 0 && outputs.is_empty() {
         return Ok(());
     }
     writeln!(out, "{}", palette.paint(Role::Heading, "Undecided"))?;
     if unlisted > 0 {
         writeln!(out, "  {} in which no written argument is known to differ.", counted(unlisted, "object"))?;
+    }
+    if unread > 0 {
+        writeln!(out, "  {} not read.", counted(unread, "data source"))?;
     }
     if !outputs.is_empty() {
         writeln!(out, "  {}: {}.", counted(outputs.len(), "output"), some_of(outputs.iter()))?;
