@@ -139,3 +139,35 @@ fn a_planted_secret_shows_nowhere() {
     }
     assert!(withheld > 10, "the secrets did not get as far as the output");
 }
+
+#[test]
+fn a_planted_secret_that_changes_shows_in_no_diff() {
+    let seeds = std::env::var("NIGARI_SEEDS").map_or(4, |count| count.parse().unwrap());
+    let mut withheld = 0;
+    for seed in 0..seeds {
+        let (mut random, mut folder, mut all) = (Rng::with_seed(seed), Folder::empty(), String::new());
+        // Each is a stack, so that one's mistake does not hide the others' changes.
+        for number in 0..SOURCES.len() {
+            let mut text = || {
+                format!(
+                    "variable \"plain\" {{\n  default = \"hunter2\"\n}}\n{}",
+                    planted(&mut random, number).0
+                )
+            };
+            let before = text();
+            let after = if seed % 2 == 0 { before.clone() } else { text() }.replace(SECRET, "hunter2b");
+            for (side, text) in [("old", before), ("new", after)] {
+                folder = folder.with(&format!("{side}/{number}/main.tf"), &text);
+                folder = folder.with(&format!("{side}/{number}/m/main.tf"), MODULE);
+                all += &text;
+            }
+        }
+        for format in ["text", "json", "markdown", "html"] {
+            let shown = folder.run(&["diff", "--recursive", "old", "new", "--format", format]).transcript();
+            let leaks = Vec::from_iter(shown.split(['\n', '{']).filter(|part| part.contains(SECRET)));
+            assert!(leaks.is_empty(), "seed {seed}, {format}: {leaks:#?}\n{all}");
+            withheld += shown.matches("(hidden)").count().min(shown.matches("(sensitive)").count());
+        }
+    }
+    assert!(withheld > 10, "the secrets did not get as far as the output");
+}
