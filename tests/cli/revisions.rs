@@ -173,3 +173,20 @@ fn a_revision_reads_no_more_of_the_machine_than_the_work_tree_does() {
         }
     }
 }
+
+#[test]
+fn a_file_that_the_clone_lacks_is_told_by_its_id() {
+    let main = "data \"archive_file\" \"a\" { source_file = \"code\" }";
+    let mut folder = repository(&[("s/main.tf", main), ("s/code", "1\n")]);
+    for (name, text) in [("README", ""), ("s/empty.tf", ""), ("s/code", "2\n")] {
+        folder = commit(folder.with(name, text));
+    }
+    for blob in ["d0/0491fd7e5bb6fa28c517a0bb32b8b506539d4d", "0c/fbf08886fca9a91cb753ec8734c84fcbe52c9f"] {
+        std::fs::remove_file(folder.path.join(".git/objects").join(blob)).unwrap();
+    }
+    std::fs::remove_file(folder.path.join("s/code")).unwrap();
+    let between = |base, head| evaluated(&folder, &["-r", "--base", base, "--head", head]);
+    assert_eq!(between("HEAD~3", "HEAD~2"), [""; 0]);
+    assert_eq!(between("HEAD~2", "HEAD~1"), ["s compared 0"]);
+    assert_eq!(between("HEAD~1", "HEAD"), ["s compared 1"]);
+}

@@ -79,3 +79,25 @@ impl fmt::Display for Confined {
 }
 
 impl std::error::Error for Confined {}
+
+/// The cause of an [`io::Error`] about a file that a clone lacks. It holds git's id of the contents, by which a
+/// diff can still tell whether two sides have the same.
+#[derive(Debug)]
+pub struct Unfetched(pub String);
+
+impl Unfetched {
+    pub fn id_in(error: &io::Error) -> Option<&str> {
+        Some(&error.get_ref()?.downcast_ref::<Unfetched>()?.0)
+    }
+}
+
+impl fmt::Display for Unfetched {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(
+            "this clone lacks what it held in that revision, and nigari fetches nothing. Clone without \
+             `--filter`, or run `git fetch --refetch --no-filter`",
+        )
+    }
+}
+
+impl std::error::Error for Unfetched {}

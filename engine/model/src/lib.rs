@@ -43,7 +43,7 @@ pub use decisions::Decisions;
 pub use environment::{Environment, HostFunction, Phase, ReadError, RootModule, Touched, clean_path};
 pub use excerpt::{Enclosure, Excerpt, Turn};
 pub use file_readers::{FILE_READERS, writes_file};
-pub use files::{Confined, FileKind, Files};
+pub use files::{Confined, FileKind, Files, Unfetched};
 pub use limits::{Limit, Limits};
 pub use literal::Literal;
 pub use looks::Look;

@@ -5,6 +5,8 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use nigari_model::Unfetched;
+
 use crate::program::{Git, cannot_run};
 
 /// A larger object is not held in memory, so that its reader can stop at a limit.
@@ -64,12 +66,7 @@ impl Objects {
     pub fn read(&self, id: &str) -> io::Result<Object> {
         let mut idle = lock(&self.idle);
         let mut batch = idle.take().map_or_else(|| Batch::start(&self.git), Ok)?;
-        let size = batch.ask(id).ok_or_else(|| {
-            io::Error::other(
-                "this clone lacks what it held in that revision, and nigari fetches nothing. Clone without \
-                 `--filter`, or run `git fetch --refetch --no-filter`",
-            )
-        })?;
+        let size = batch.ask(id).ok_or_else(|| io::Error::other(Unfetched(id.into())))?;
         if size > LARGEST_HELD {
             return Ok(Object::Large(batch.take(size)));
         }

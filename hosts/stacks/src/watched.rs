@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use nigari_api::{Evaluation, FileKind, Files};
+use nigari_model::Unfetched;
 
 /// A larger file counts as changed.
 const LARGEST_COMPARED: u64 = 64 << 20;
@@ -52,6 +53,9 @@ impl Watched {
         let own = ask(&*self.0.own);
         let is_same = || match (&own, ask(&*self.0.other)) {
             (Ok(own), Ok(other)) => *own == other,
+            (Err(own), Err(other)) if Unfetched::id_in(own).is_some() => {
+                Unfetched::id_in(own) == Unfetched::id_in(&other)
+            }
             // Behind any other error there may be anything.
             (Err(own), Err(other)) => {
                 use ErrorKind::{NotADirectory, NotFound, PermissionDenied};

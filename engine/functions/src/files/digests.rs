@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use nigari_model::{Cost, Environment, FileKind, ReadError, clean_path};
+use nigari_model::{Cost, Environment, FileKind, ReadError, Unfetched, clean_path};
 use nigari_values::{ArcStr, Fingerprint, Flags, Value};
 use sha2::{Digest, Sha256};
 
@@ -52,8 +52,10 @@ fn of_place(top: PathBuf, takes_all: bool, environment: &Environment) -> Option<
                         Value::string(format!("{:?}", &Sha256::digest(contents)[..]))
                     }
                     Err(ReadError::Io(error)) if error.kind() == std::io::ErrorKind::NotFound => continue,
-                    // As in a clone that leaves out large files. It differs from any that can be read.
-                    Err(ReadError::Io(_)) => Value::string("unreadable"),
+                    // A clone may leave out large files. It differs from any that can be read.
+                    Err(ReadError::Io(error)) => {
+                        Value::string(Unfetched::id_in(&error).unwrap_or("unreadable"))
+                    }
                     Err(ReadError::TooLarge(_)) => return None,
                 };
                 files.push((ArcStr::from(path.to_string_lossy()), digest.flagged(Flags::HIDDEN)));
