@@ -110,6 +110,7 @@ fn an_expression_comes_apart_in_both_syntaxes() {
     let native = Expression::parse("e", "f(a.b[c.d], [for x in e.f : x])").unwrap();
     assert_eq!(parts(&native), ["a.b[c.d]", "[for x in e.f : x]"]);
     assert_eq!(Vec::from_iter(native.parts().iter().flat_map(parts)), ["c.d", "e.f"]);
+    assert_eq!(Expression::parse("e", "null.a").unwrap().as_reference().as_deref(), Some("null.a"));
     let json =
         Expression::parse_json("e", r#"["${a.b == 1}", "a.b[0]", "a.b[c]"]"#).unwrap().elements().unwrap();
     assert_eq!(parts(&json[0]), ["a.b == 1"]);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use nigari_api::language::Expression;
-use nigari_api::{Cause, Diagnostic, Error, Kind, Location, Value};
+use nigari_api::{Cause, Diagnostic, Error, Kind, Location, ModuleInstance, Value};
 use nigari_text::{Difference, Palette, brief_text};
 
 use crate::assertion::Subject;
@@ -52,11 +52,7 @@ impl Parts {
             let is_whole = part.as_reference().is_none()
                 && result.value.as_bool().is_some()
                 && is_all_of(&part, condition);
-            if is_new
-                && !is_whole
-                && !part.location().text().starts_with('(')
-                && parts.values.len() < MOST_PARTS
-            {
+            if is_new && !is_whole && !is_in_parentheses(&part) && parts.values.len() < MOST_PARTS {
                 parts.values.push((part.location(), result.value));
             }
         }
@@ -102,6 +98,11 @@ impl Parts {
     }
 }
 
+fn is_in_parentheses(part: &Expression) -> bool {
+    let text = part.location().text();
+    text.starts_with('(') && text.ends_with(')') && part.parts().len() == 1
+}
+
 /// It may lack the quotes, braces and parentheses around the condition.
 fn is_all_of(part: &Expression, condition: &Expression) -> bool {
     let [part, condition] = [part, condition].map(|it| it.location().text());
@@ -129,9 +130,13 @@ fn cut(text: &str) -> String {
 /// A sentence for each unknown that a condition's references lead back to.
 pub fn origins(condition: &Expression, subject: &Subject<'_>) -> Vec<String> {
     let mut origins = BTreeSet::new();
-    for reference in condition.references().iter().take(MOST_PARTS) {
-        let address = reference.text().trim_start_matches("resource.");
-        let Ok(explanation) = subject.evaluation.why(address).wait() else { continue };
+    let references = condition.references();
+    let addresses = references
+        .iter()
+        .take(MOST_PARTS)
+        .flat_map(|it| in_instances(it.text().trim_start_matches("resource."), subject));
+    for address in addresses {
+        let Ok(explanation) = subject.evaluation.why(&address).wait() else { continue };
         for reason in
             explanation.reasons().iter().filter(|it| it.reads().len() == 0 && !it.value().is_wholly_known())
         {
@@ -147,4 +152,24 @@ pub fn origins(condition: &Expression, subject: &Subject<'_>) -> Vec<String> {
         }
     }
     origins.into_iter().take(MOST_ORIGINS).collect()
+}
+
+/// The first instances of a resource, or the outputs of a module's. Any other address stands for itself.
+fn in_instances(address: &str, subject: &Subject<'_>) -> Vec<String> {
+    let root = subject.evaluation.root();
+    let outputs = |module: &ModuleInstance| {
+        let unknown =
+            module.outputs().wait().unwrap_or_default().into_iter().filter(|(_, it)| !it.is_wholly_known());
+        Vec::from_iter(unknown.map(|(name, _)| format!("{}.output.{name}", module.address())))
+    };
+    let found = match address.strip_prefix("module.") {
+        Some(call) => {
+            root.children_of(call).wait().map(|all| all.iter().flat_map(outputs).take(MOST_ORIGINS).collect())
+        }
+        None => root
+            .resources_of(address)
+            .wait()
+            .map(|all| all.iter().take(MOST_ORIGINS).map(ToString::to_string).collect()),
+    };
+    found.unwrap_or_else(|_| vec![address.into()])
 }

@@ -4,6 +4,7 @@
 //! meets one at all, or there is none to ask, the rehearsal is the result.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use nigari_api::{State, Value};
 
@@ -42,10 +43,19 @@ fn run_all(suite: &Suite<'_>, file: &TestFile, is_rehearsal: bool) -> Vec<Ending
     while endings.len() < file.runs.len() && (first_error.is_none() || is_in_doubt) {
         let positions = Vec::from_iter(independent(file, endings.len(), is_rehearsal));
         let turn =
-            |at: &usize| run::run(&Turn { suite, file, position: *at, history: &history, is_rehearsal });
-        for (mut ending, at) in
-            parallel::map(&positions, suite.tests.threads, turn).into_iter().zip(positions.clone())
-        {
+            |position, history: &History| run::run(&Turn { suite, file, position, history, is_rehearsal });
+        // What most likely is to be skipped is left until that is certain.
+        let erred = AtomicUsize::new(usize::MAX);
+        let ahead = parallel::map(&positions, suite.tests.threads, |&at| {
+            let ending =
+                (at < erred.load(Relaxed) || file.runs[at].is_parallel).then(|| turn(at, &history))?;
+            erred.fetch_min(if ending.report.status == Status::Error { at } else { usize::MAX }, Relaxed);
+            Some(ending)
+        });
+        for (ending, &at) in ahead.into_iter().zip(&positions) {
+            let Some(mut ending) = ending.or_else(|| is_in_doubt.then(|| turn(at, &history))) else {
+                return endings;
+            };
             let run = &file.runs[at];
             // As in Terraform, `parallel` runs with states of their own have all started when one of them errs.
             let has_started = |error: usize| {

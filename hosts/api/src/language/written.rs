@@ -20,8 +20,16 @@ impl Expression {
             _ => None,
         };
         let parsed = quoted.map(|text| parse_expression(text, NESTING_DEPTH)).transpose().ok()?;
-        let syntax = parsed.as_ref().unwrap_or(&self.syntax);
-        let mut references = Uses::of_expression(syntax, self.source.id(), &limits()).references.into_iter();
+        let mut syntax = parsed.unwrap_or_else(|| Expr::clone(&self.syntax));
+        let root = match &mut syntax {
+            Expr { kind: ExprKind::Traversal(root, _), .. } => root,
+            whole => whole,
+        };
+        // It is the name of a provider too.
+        if root.kind == ExprKind::Null {
+            root.kind = ExprKind::Variable("null".into());
+        }
+        let mut references = Uses::of_expression(&syntax, self.source.id(), &limits()).references.into_iter();
         let (text, span) = references.next()?;
         ((span.start, span.end) == (syntax.span.start, syntax.span.end)).then_some(text)
     }

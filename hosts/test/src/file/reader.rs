@@ -117,6 +117,12 @@ impl Reader<'_> {
         let (condition, message) = (self.required(block, "condition"), self.required(block, "error_message"));
         let (condition, message) = (condition?, message?);
         if condition.references().is_empty() {
+            // A JSON string that cannot be parsed has no references either.
+            let own = Scope::new().evaluate(&condition).diagnostics;
+            if let Some(mistake) = own.into_iter().find(|it| it.code() == "syntax_error") {
+                self.mistakes.push(mistake.hiding_literals(None));
+                return None;
+            }
             let detail =
                 "This condition refers to nothing, so it says nothing of the module. Make it test a value.";
             self.refuse("condition_checks_nothing", detail, condition.location());

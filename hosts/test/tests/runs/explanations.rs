@@ -20,6 +20,12 @@ fn each_part_has_its_value() {
         "n < 2] is [true, false]",
     ];
     shows("locals { l = [1, 2] }", condition, "fail test_assertion_failed", &lines);
+    shows(
+        "locals { n = 2 }",
+        "(local.n + 1) * 2 == 5",
+        "fail test_assertion_failed",
+        &["(local.n + 1) * 2 is 6"],
+    );
 }
 
 #[test]
@@ -44,6 +50,19 @@ fn an_unknown_is_traced_to_its_origin() {
         &["terraform_data.d.id (main.tf:1) is up to its provider"],
     );
     shows(main, "output.id == null", "pass test_unknown_as_null", &[]);
+}
+
+#[test]
+fn an_unknown_in_a_whole_block_is_traced_through_its_instances() {
+    let main = "resource \"terraform_data\" \"d\" { count = 2 };module \"m\" { source = \"./m\" }";
+    let child = "resource \"terraform_data\" \"e\" {};output \"id\" { value = terraform_data.e.id }";
+    let file = run("a", PLAN, &["contains(terraform_data.d[*].id, values(module.m)[0])"]);
+    let text = text(&tests(&[("main.tf", main), ("m/main.tf", child), ("a.tftest.hcl", &file)]).run());
+    assert!(
+        text.contains("terraform_data.d[1] (main.tf:1) is up to")
+            && text.contains("module.m.terraform_data.e.id"),
+        "{text}"
+    );
 }
 
 #[test]

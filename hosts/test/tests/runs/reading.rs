@@ -39,6 +39,12 @@ fn a_mistake_in_a_file_is_placed_and_stops_all() {
 }
 
 #[test]
+fn a_json_condition_that_cannot_be_parsed_is_a_syntax_error() {
+    let json = r#"{"run": {"a": {"assert": {"condition": "${var.v == }", "error_message": ""}}}}"#;
+    check(tests(&[("main.tf", MAIN), ("a.tftest.json", json)]), &["syntax_error"]);
+}
+
+#[test]
 fn line_ends_a_byte_order_mark_and_json_change_nothing() {
     let clean = run("a", "command = plan;variables { v = 2 }", &["output.o == 2", "output.o == 3"]);
     let json = r#"{"run": {"a": {"command": "plan", "variables": {"v": 2}, "assert": [
