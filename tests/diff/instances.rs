@@ -136,8 +136,11 @@ fn a_read_that_waits_for_a_change_affects_its_readers_even_if_its_result_is_know
           depends_on = [t_a.x]
         }
         resource "t_a" "r" { policy = data.aws_iam_policy_document.d.json }
+        resource "t_a" "s" { copy = t_a.r.policy }
     "#;
-    check(text, &["affected data.aws_iam_policy_document.d", "affected t_a.r", "changed t_a.x"]);
+    let listed =
+        ["affected data.aws_iam_policy_document.d", "affected t_a.r", "affected t_a.s", "changed t_a.x"];
+    check(text, &listed);
 }
 
 #[test]

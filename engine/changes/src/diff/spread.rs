@@ -36,7 +36,7 @@ enum Signal {
 enum Taint {
     /// It keeps the old value of an argument, which its readers pass on in turn.
     Ignored,
-    /// It is a data source that will not be read until apply.
+    /// It is a data source that will not be read until apply, so what holds its result is not known either.
     PutOff,
     /// The path is the same, but not what is in the file.
     File,
@@ -239,7 +239,7 @@ impl Spread<'_, '_, '_> {
                 }
                 self.affect(at, cause);
                 let was_read = self.rows[at].item().facts.as_ref().is_some_and(|facts| facts.was_read);
-                unvisited.extend((taint == Taint::Ignored || was_read).then_some(at));
+                unvisited.extend((taint != Taint::File || was_read).then_some(at));
             }
         }
         self.derivations = Some(derivations);
