@@ -263,7 +263,10 @@ fn note_providers(tree: &ModuleTree, mentions: &mut FxHashMap<ProviderSource, Me
         let source = outline.provider_source(&block.name.local_name);
         mentions.entry(source).or_default().configured_at.get_or_insert(block.span);
     }
+    let mut last = None;
     for (resource, route) in outline.resources.iter().zip(&tree.routes) {
-        mentions.entry(route.source.clone()).or_default().used_at.get_or_insert(resource.span);
+        if last.replace(&route.source) != Some(&route.source) {
+            mentions.entry(route.source.clone()).or_default().used_at.get_or_insert(resource.span);
+        }
     }
 }

@@ -101,7 +101,15 @@ impl Router<'_> {
         for (call, _) in outline.calls.iter().zip(0..).filter(|(_, at)| node.child(*at).is_none()) {
             call.providers.iter().for_each(|(_, theirs)| _ = self.passed(id, theirs, 0));
         }
-        outline.resources.iter().map(|resource| self.route(id, resource)).collect()
+        // Neighbours mostly name the same provider, and only a broken route has a problem to report for each.
+        let mut routes: Vec<ProviderRoute> = Vec::with_capacity(outline.resources.len());
+        for (at, resource) in outline.resources.iter().enumerate() {
+            let [before, own] = [at.saturating_sub(1), at].map(|at| &outline.resources[at].provider);
+            let is_alike = (&before.name, before.has_key) == (&own.name, own.has_key);
+            let known = routes.last().filter(|route| is_alike && route.target != RouteTarget::Broken);
+            routes.push(known.cloned().unwrap_or_else(|| self.route(id, resource)));
+        }
+        routes
     }
 
     fn complete_root(&mut self, outline: &Outline, table: &mut Table) {

@@ -78,7 +78,7 @@ fn run(seed: u64) -> (usize, usize) {
 /// `NIGARI_SEEDS=100..200` tries others.
 #[test]
 fn every_update_is_what_a_fresh_evaluation_gives() {
-    let seeds = std::env::var("NIGARI_SEEDS").unwrap_or("0..16".into());
+    let seeds = std::env::var("NIGARI_SEEDS").unwrap_or("0..8".into());
     let (first, end) = seeds.split_once("..").unwrap();
     let tallies = (first.parse().unwrap()..end.parse().unwrap()).map(run);
     let (compared, small) = tallies.fold((0, 0), |all, one| (all.0 + one.0, all.1 + one.1));

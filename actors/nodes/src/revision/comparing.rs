@@ -153,7 +153,8 @@ impl Revision {
                 .filter(|it| it.key.is_some() || it.reference.attribute.is_some());
             keyed.any(|it| changed.contains(&it.reference.symbol.into()))
         };
-        let waiting = Vec::from_iter(outline.owners().filter(waits));
+        let may_wait = |owner: &Owner| !matches!(owner, Owner::Resource(at) if !outline.resources[*at as usize].has_depends_on);
+        let waiting = Vec::from_iter(outline.owners().filter(may_wait).filter(waits));
         // An import is held against the other imports, and against its resource's block.
         let bears_on_imports = changed.iter().any(|it| matches!(it, Owner::Import(_) | Owner::Resource(_)));
         changed.extend(waiting);
