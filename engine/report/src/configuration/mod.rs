@@ -11,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use nigari_model::description::Description;
 use nigari_model::{BoundCall, Given, ModuleAddress, ModuleTree, Owner, Schema};
+use rustc_hash::FxHashMap;
 
 /// What a plan keeps of its configuration. It is all shared with the evaluation, so keeping it costs nothing.
 #[derive(Clone)]
@@ -33,6 +34,12 @@ pub struct Schemas {
     pub providers: Vec<Option<Arc<Schema>>>,
 }
 
+impl Schemas {
+    fn identity(&self) -> Vec<Option<*const Schema>> {
+        self.resources.iter().chain(&self.providers).map(|it| it.as_ref().map(Arc::as_ptr)).collect()
+    }
+}
+
 /// A module as one path of calls reaches it, with the descriptions that one document has needed so far.
 pub(crate) struct Module<'a> {
     pub tree: &'a ModuleTree,
@@ -40,8 +47,8 @@ pub(crate) struct Module<'a> {
     /// The number of its caller, and the call there.
     caller: Option<(usize, u32)>,
     schemas: Option<&'a Schemas>,
-    /// Those of its resources, calls, outputs, providers and locals.
-    descriptions: [OnceLock<Descriptions>; 5],
+    /// Those of its resources, calls, outputs, providers and locals. Calls with the same code and schemas share them.
+    descriptions: Arc<[OnceLock<Descriptions>; 5]>,
 }
 
 type Descriptions = Box<[OnceLock<Box<Description>>]>;
@@ -52,6 +59,7 @@ pub(crate) type Modules<'a> = BTreeMap<usize, Module<'a>>;
 impl Configuration {
     pub(crate) fn modules(&self) -> Modules<'_> {
         let (mut modules, mut unvisited) = (Modules::new(), vec![(&*self.root, Vec::new(), None)]);
+        let mut shared = FxHashMap::<_, Arc<_>>::default();
         while let Some((tree, calls, caller)) = unvisited.pop() {
             for ((at, call), bound) in (0..).zip(&tree.module.outline().calls).zip(&tree.calls) {
                 if let BoundCall::Loaded { child, .. } = bound {
@@ -59,8 +67,9 @@ impl Configuration {
                 }
             }
             let schemas = self.schemas.get(&tree.id);
-            modules
-                .insert(tree.id, Module { tree, calls, caller, schemas, descriptions: Default::default() });
+            let identity = (Arc::as_ptr(&tree.module).addr(), schemas.map(Schemas::identity));
+            let descriptions = Arc::clone(shared.entry(identity).or_default());
+            modules.insert(tree.id, Module { tree, calls, caller, schemas, descriptions });
         }
         modules
     }
