@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use nigari_runtime::{
-    Check, Cycle, NodeId, Nodes, Pool, Program, Protocol, Reads, Reply, Run, Shape, Verdict, Waiting,
+    Check, Cycle, Fate, Memo, NodeId, Nodes, Pool, Program, Protocol, Reads, Reply, Run, Shape, Verdict,
+    Waiting,
 };
 
 struct Sums {
@@ -74,6 +75,10 @@ impl Program for Sums {
         earlier == later
     }
 
+    fn lasts(_: &Option<u64>) -> bool {
+        true
+    }
+
     fn is_crowded(&self) -> bool {
         self.reads.len().is_multiple_of(2)
     }
@@ -124,4 +129,50 @@ async fn each_node_has_its_effects_once_and_each_cycle_is_named_once() {
         run.stop();
     }
     assert!(cycles > 100, "only {cycles} cycles were tried");
+}
+
+#[tokio::test]
+async fn a_memo_follows_edits_and_runs_only_what_reads_them() {
+    let (pool, mut spared) = (Arc::new(Pool::new(3).unwrap().spreading_everything()), 0);
+    for seed in 0..40 {
+        let (mut rng, memo, mut all) = (fastrand::Rng::with_seed(seed), Memo::new(&pool), None);
+        let count = rng.usize(2..20);
+        let (mut reads, mut is_settled) = (vec![Vec::new(); count], false);
+        for _ in 0..40 {
+            let (edited, before) = (rng.usize(..count), reads.clone());
+            let bound = if rng.u8(..5) == 0 { count } else { edited.max(1) };
+            reads[edited] = (0..rng.usize(..3)).map(|_| rng.usize(..bound)).collect();
+            let program = Sums { reads: reads.clone(), cycles: Mutex::default() };
+            let run = Run::with_memo(pool.clone(), program, Some(memo.clone()));
+            let nodes = *all.get_or_insert_with(|| *run.add(Shape { units: count, each: 1 }, |nodes| nodes));
+            run.records().unwrap().resume();
+            run.records().unwrap().revise(nodes.slice(edited, 1), |()| Fate::Outdated);
+            if rng.u8(..4) == 0 {
+                // It is stopped at whatever point its threads have come to.
+                _ = futures_util::FutureExt::now_or_never(run.check_all(nodes));
+                run.stop();
+                is_settled = false;
+                continue;
+            }
+            run.check_all(nodes).await.unwrap();
+
+            let records = run.records().unwrap();
+            let mut sums = Vec::from_iter(records.all().map(|(_, node, sum)| (node.member(), *sum)));
+            sums.sort();
+            assert!(sums.into_iter().eq((0..count).map(|node| (node, sum(&reads, node)))), "seed {seed}");
+            let is_start = |node| node == edited || reaches(&before, node, node);
+            let is_reached =
+                |node| (0..count).any(|it| is_start(it) && (it == node || reaches(&before, node, it)));
+            if std::mem::replace(&mut is_settled, true) {
+                assert!(records.made() <= (0..count).filter(|node| is_reached(*node)).count(), "seed {seed}");
+                spared += count - records.made();
+            }
+            drop(records);
+            let mut members = run.cycles.lock().unwrap().concat();
+            members.sort();
+            assert!(members.into_iter().eq((0..count).filter(|it| reaches(&reads, *it, *it))), "seed {seed}");
+            run.stop();
+        }
+    }
+    assert!(spared > 1000, "only {spared} nodes were spared");
 }
