@@ -148,6 +148,13 @@ output "o" {
 }
 
 #[test]
+fn a_plan_hides_an_output_by_its_name_on_request() {
+    let options = root("output \"password\" { value = 1 }\noutput \"user\" { value = 2 }");
+    let plan = start(options.hide_by_name(true)).plan().wait().unwrap();
+    assert_eq!(Vec::from_iter(plan.outputs().values().map(|it| it.is_hidden())), [true, false]);
+}
+
+#[test]
 fn an_unknown_sample_leads_back_to_its_origin() {
     let text =
         local("[1, var.open]") + &resource("for_each = { k = local.x }\ny = [for v in each.value : |v]");

@@ -49,13 +49,13 @@ pub fn answer(node: Node<'_>, question: &Question, pass: &mut Pass<'_>) -> Resul
     }
 }
 
-/// The answer of a declaration that has a name, which may say that it is secret.
-fn named(name: &str, value: Value, pass: &Pass<'_>) -> Answer {
-    Answer::Value(match pass.environment().hides_by_name {
+/// The value of a declaration that has a name, which may say that it is secret.
+fn named(name: &str, value: Value, pass: &Pass<'_>) -> Value {
+    match pass.environment().hides_by_name {
         true if names_secret(name) => hidden(value),
         true => with_named_secrets_hidden(&value),
         false => value,
-    })
+    }
 }
 
 fn declared(
@@ -68,16 +68,13 @@ fn declared(
     match owner {
         Owner::Variable(index) => {
             let value = variable::value(frame, index, pass)?;
-            Ok(named(&frame.outline().variables[index as usize].name, value, pass))
+            Ok(Answer::Value(named(&frame.outline().variables[index as usize].name, value, pass)))
         }
         Owner::Local(index) => {
             let value = module.local(index, &mut pass.scope(frame, owner));
-            Ok(named(&frame.outline().locals[index as usize].name, value, pass))
+            Ok(Answer::Value(named(&frame.outline().locals[index as usize].name, value, pass)))
         }
-        Owner::Output(index) => {
-            let value = output::value(frame, index, pass);
-            Ok(named(&frame.outline().output_names[index as usize], value, pass))
-        }
+        Owner::Output(index) => Ok(Answer::Value(output::value(frame, index, pass))),
         Owner::Resource(_) | Owner::Call(_) | Owner::Provider(_) if frame.is_hypothetical() => {
             hypothetical::check_block(frame, owner, pass)
         }

@@ -3,7 +3,7 @@
 use nigari_model::Owner;
 use nigari_values::Value;
 
-use super::{dependencies, overriding};
+use super::{dependencies, named, overriding};
 use crate::{Finding, Frame, Origin, Pass};
 
 /// Even a constant passes on its own `depends_on`, and that of the calls above it.
@@ -17,6 +17,7 @@ pub fn value(frame: &Frame, index: u32, pass: &mut Pass<'_>) -> Value {
     if frame.held_by.is_some() {
         value = value.marked(&dependencies::inherited(frame, pass));
     }
+    let value = named(&frame.outline().output_names[index as usize], value, pass);
     pass.effects.finding = match frame.origin {
         Origin::Root => Some(Finding::Output(index, value.clone())),
         Origin::Call { .. } if value.is_null() => Some(Finding::NullOutput(frame.address.clone(), index)),
