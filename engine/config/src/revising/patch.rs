@@ -157,7 +157,7 @@ mod tests {
     fn the_common_ends_never_overlap() {
         let long = |middle: &str| format!("{}{middle}{}", "a".repeat(1300), "b".repeat(700));
         assert_eq!(common_ends(long("x").as_bytes(), long("yz").as_bytes()), (1300, 700));
-        assert_eq!(common_ends(long("").as_bytes(), long("ab").as_bytes()), (1301, 699));
+        assert_eq!(common_ends(long("").as_bytes(), long("ba").as_bytes()), (1301, 699));
         assert_eq!(common_ends(b"", b"a"), (0, 0));
     }
 }
