@@ -206,7 +206,8 @@ impl Options {
         Options { root_module: Some(module), ..self }
     }
 
-    /// Has the plan evaluate only the targets that are added, and what they read, as `-target` does.
+    /// Has the plan evaluate only the targets that are added, and what they read, as `-target` does. With
+    /// [`destroy`](Options::destroy) only the targets are deleted, and not what depends on them.
     pub fn target(mut self, target: Target) -> Options {
         self.targets.push(target);
         self

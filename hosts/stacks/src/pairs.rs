@@ -2,12 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use nigari_api::{Diagnostic, Files};
 
 use crate::calls::configuration_files;
 use crate::{Found, Stack, VariableFiles, find};
+
+/// A search parses modules, as deeply as they may be nested.
+const SEARCH_STACK_SIZE: usize = 16 << 20;
 
 /// One stack before and after a change. It is on at least one side, and has the same path on both.
 #[derive(Clone)]
@@ -55,8 +60,7 @@ pub struct Pairs {
 
 /// Searches `top` on both sides, as [`find`] does. It may be missing from one.
 pub fn pairs(before: &(impl Files + Clone), after: &(impl Files + Clone), top: &Path) -> Pairs {
-    let (earlier, later) = (find_if_there(before, top), find_if_there(after, top));
-    let (earlier, later) = match (earlier, later) {
+    let (earlier, later) = match both(|| find_if_there(before, top), || find_if_there(after, top)) {
         (None, None) => (None, Some(find(after, top))),
         found => found,
     };
@@ -101,6 +105,18 @@ fn has_own_name(stack: &Stack) -> bool {
 
 fn could_run(files: &impl Files, stack: &Stack) -> bool {
     may_hold_module(files, &stack.directory) && stack.var_files.iter().all(|file| files.kind(file).is_ok())
+}
+
+/// Runs the two at once, or in turn if no thread can be started.
+fn both<T: Send>(first: impl Fn() -> T + Sync, second: impl FnOnce() -> T) -> (T, T) {
+    thread::scope(|scope| {
+        let running = thread::Builder::new().stack_size(SEARCH_STACK_SIZE).spawn_scoped(scope, &first);
+        let second = second();
+        (
+            running.map_or_else(|_| first(), |it| it.join().unwrap_or_else(|panic| resume_unwind(panic))),
+            second,
+        )
+    })
 }
 
 fn find_if_there(files: &(impl Files + Clone), top: &Path) -> Option<Found> {
