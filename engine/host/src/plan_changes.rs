@@ -63,7 +63,7 @@ pub(crate) fn settle(record: &mut PlanRecord) {
 }
 
 impl Plan {
-    /// Whether it was made against a [`State`].
+    /// Whether it was made against a [`State`](crate::State).
     pub fn has_state(&self) -> bool {
         self.record().against.is_some()
     }
