@@ -43,10 +43,14 @@ def public_examples(suite: Path, repos: Path, only: str) -> None:
                 tfparse.load_from_path(str(root), allow_downloads=False)
 
         def ours() -> None:
+            decoded: list[object] = []
             for root in roots:
                 plan = nigari.plan(root)
-                if plan.has_errors or not [instance.values for instance in plan.resources] + list(plan.outputs):
+                if plan.has_errors:
                     raise SystemExit(f"{root} has no plan: {plan.errors}")
+                decoded += [instance.values for instance in plan.resources] + list(plan.outputs.values())
+            if not decoded:
+                raise SystemExit("no example has a resource or an output")
 
         (their_time, their_cpu), (our_time, our_cpu) = measured(theirs), min(measured(ours) for _ in range(3))
     print(f"{len(roots)} public examples, every value decoded, a process for each (target: 40 times faster)")
