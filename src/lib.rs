@@ -17,6 +17,11 @@
 //! each resource instance its result. In async code, `.await` an answer instead of calling `wait`.
 #![warn(missing_docs)]
 
+/// What an edit to a configuration will do, told with no state and no credentials.
+pub mod diff {
+    pub use nigari_host::diff::{Change, Diff, Entry, Kind, Side, Status, Warning, WarningKind};
+}
+
 /// Remote modules, from registries, git and archives.
 #[cfg(feature = "fetch")]
 pub mod fetch {
@@ -27,6 +32,31 @@ pub mod fetch {
 #[cfg(feature = "git")]
 pub mod git {
     pub use nigari_git::{GitError, Repository, Revision};
+}
+
+/// The language on its own, with no modules, no engine and no threads.
+///
+/// Parse an [`Expression`](language::Expression) or a [`Body`](language::Body), look at what it uses, and evaluate it in a
+/// [`Scope`](language::Scope) of your own.
+///
+/// ```
+/// use nigari::Value;
+/// use nigari::language::{Expression, Scope};
+///
+/// let expression = Expression::parse("rule", r#"upper("${team.name}-prod")"#)?;
+/// assert_eq!(expression.references()[0].text(), "team.name");
+///
+/// let scope = Scope::new().value("team", Value::object([("name", "payments")]));
+/// assert_eq!(scope.evaluate(&expression).value.as_str(), Some("PAYMENTS-PROD"));
+/// # Ok::<(), nigari::Diagnostic>(())
+/// ```
+///
+/// All of it runs on the caller's thread. So that a stack of 2 MiB is enough, syntax and values may nest
+/// 48 levels deep here, and no deeper.
+pub mod language {
+    pub use nigari_api::language::{
+        Block, Body, Expression, Scope, TypeConstraint, Use, function_names, is_incomplete,
+    };
 }
 
 /// Supplied values, and data sources that need no provider.
@@ -44,14 +74,11 @@ pub mod plugins {
 /// Runs the test files of modules.
 #[cfg(feature = "test")]
 pub mod test {
-    pub use nigari_test::{
-        Coverage, FileReport, Point, PointKind, Report, RunReport, Status, Tests, modules_with_tests,
-    };
+    pub use nigari_test::{Coverage, FileReport, Point, PointKind, Report, RunReport, Status, Tests};
 }
 
-pub use nigari_api::{Changes, Update, Workspace};
-pub use nigari_api::{Engine, Options, language};
-pub use nigari_host::diff::{self, Diff};
+pub use nigari_api::{Changes, Engine, Options, Update, Workspace};
+pub use nigari_host::diff::Diff;
 pub use nigari_host::{
     Action, ActionReason, Change, Deferral, ObjectRequest, OutputChange, Stage, State, StateError,
     StateErrorKind, StateObject, Step, Task,
@@ -60,9 +87,9 @@ pub use nigari_host::{
     Cause, Check, ConfinedFiles, CycleEdge, Diagnostic, DiskFiles, Error, Evaluated, Evaluation, Event,
     Explanation, FunctionCall, Glue, HostError, Import, Kind, Lifecycle, Location, Lossless, MemoryFiles,
     ModuleInstance, ModuleSources, Moved, Need, Outcome, Override, OverrideRequest, Overrides, Pending, Plan,
-    PlanDocument, Position, Progress, Provider, ProviderInstance, Providers, Provisioner, Reason,
-    Refactoring, Removed, Request, ResourceInstance, Response, Sample, Samples, Schema, SchemaRequest,
-    SourceRequest, Stream, Target, Transient, Trigger, Type, ValidationRequest, Value, Waiting,
+    Position, Progress, Provider, ProviderInstance, Providers, Provisioner, Reason, Refactoring, Removed,
+    Request, ResourceInstance, Response, Schema, SchemaRequest, SourceRequest, Stream, Target, Trigger, Type,
+    ValidationRequest, Value, Waiting,
 };
 pub use nigari_model::{
     AddressError, CheckStatus, FileKind, Files, InstanceKey, Limit, ModuleAddress, Nesting, Phase,

@@ -3,9 +3,8 @@
 use std::io::{self, Write};
 
 use clap::Args;
-use nigari::{
-    Evaluation, Need, Outcome, Phase, Plan, PlanDocument, ResourceAddress, ResourceInstance, ResourceMode,
-};
+use nigari::{Evaluation, Need, Outcome, Phase, Plan, ResourceAddress, ResourceInstance, ResourceMode};
+use nigari_api::PlanDocument;
 
 use super::changes;
 use super::failure::Failure;
@@ -56,7 +55,7 @@ pub fn run(flags: &PlanFlags, runner: &Runner, output: &mut Output) -> Result<()
         }
         if flags.json {
             let directory = stack.directory.to_string_lossy();
-            let document = plan.document().directory(&directory).summary(flags.summary);
+            let document = PlanDocument::new(plan).directory(&directory).summary(flags.summary);
             let document = stack.found_name().into_iter().fold(document, PlanDocument::stack);
             document.threads(runner.threads).write(&mut output.results)
         } else if flags.suggest_mocks {

@@ -48,7 +48,7 @@ async fn show<T>(run: &Run, fetcher: Option<&Fetcher>, since: Instant) -> T {
             state.set_len(progress.instances as u64);
             state.set_pos(progress.finished as u64);
         });
-        let subject = match fetcher.map(Fetcher::under_way).filter(|sources| !sources.is_empty()) {
+        let subject = match fetcher.map(nigari_fetch::under_way).filter(|sources| !sources.is_empty()) {
             Some(sources) => format!("fetching {}", some_of(sources.iter())),
             None => directory.to_string(),
         };

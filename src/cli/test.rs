@@ -7,9 +7,10 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use clap::{Args, ValueHint};
-use nigari::test::{Report, Status, Tests, modules_with_tests};
+use nigari::test::{Report, Status, Tests};
 use nigari::{ConfinedFiles, DiskFiles, Files, Glue};
 use nigari_model::Code;
+use nigari_test::{merged, modules_with_tests, with_last_words};
 
 use super::failure::{Failure, about};
 use super::output::Output;
@@ -126,7 +127,7 @@ impl<F: Files + Clone> Job<'_, F> {
         }
         let test = |module: &PathBuf| self.one(&Stack { was_found: true, ..Stack::of(module) });
         let reports = modules.iter().map(test).collect::<Result<Vec<_>, _>>()?;
-        Ok(Report::of_modules(modules.iter().map(PathBuf::as_path).zip(reports)))
+        Ok(merged(modules.iter().map(PathBuf::as_path).zip(reports)))
     }
 
     fn one(&self, stack: &Stack) -> Result<Report, Failure> {
@@ -140,9 +141,9 @@ impl<F: Files + Clone> Job<'_, F> {
         tests = flags.filters.iter().fold(tests, |tests, path| tests.filter(path));
         tests = inputs.schemas().into_iter().fold(tests, Tests::providers);
         let Some(plugins) = plugins else { return Ok(tests.run()) };
-        let plugins = plugins.allow_other_versions(true).remember_validations(true);
+        let plugins = nigari_providers::remembering_validations(plugins.allow_other_versions(true));
         let shared = plugins.clone();
         let report = tests.providers(plugins.clone()).real_providers(move || shared.fresh()).run();
-        Ok(report.with_diagnostics(runner.block_on(plugins.finish())))
+        Ok(with_last_words(report, runner.block_on(plugins.finish())))
     }
 }

@@ -1,7 +1,8 @@
 //! Documents, and the values that their expressions take.
 
-use nigari::language::{Document, Excerpt};
-use nigari::{Cause, Evaluation, Sample};
+use nigari::{Cause, Evaluation};
+use nigari_api::Sample;
+use nigari_api::language::{Document, Excerpt};
 
 use crate::support::{root, start, texts, tree};
 

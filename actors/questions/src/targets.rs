@@ -55,7 +55,7 @@ fn problems(target: &Target, pass: &mut Pass<'_>) -> Vec<Problem> {
                     format!("{target} has no output {name:?}.{nearest}"),
                 )
             };
-            target.outputs().filter(is_absent).map(warning).collect()
+            nigari_host::internal::expected_outputs(target).filter(is_absent).map(warning).collect()
         }
         _ => Vec::new(),
     }

@@ -87,15 +87,6 @@ impl Diagnostic {
         coded_warning(Code::Host.about(summary.into()), detail)
     }
 
-    /// An error with one of the codes in `docs/diagnostics.md`, and that code's summary. Any other name is
-    /// taken as the summary of an error with the code `host`.
-    pub fn coded(code: &str, detail: impl Into<String>) -> Diagnostic {
-        match Code::ALL.iter().find(|known| known.name() == code) {
-            Some(known) => coded_error(*known, detail),
-            None => Diagnostic::error(code, detail),
-        }
-    }
-
     /// Makes an error of a warning, or a warning of an error.
     pub fn with_severity(mut self, severity: Severity) -> Diagnostic {
         self.0.severity = severity;

@@ -101,14 +101,9 @@ impl Diff {
         self.entries().is_empty() && !self.has_errors()
     }
 
-    /// Its JSON, with a choice of what that holds.
-    pub fn document(&self) -> Document<'_> {
-        Document { diff: self, directory: None, stack: None, stack_status: None }
-    }
-
     /// Writes it as one line of JSON, which holds no secret.
     pub fn write_json(&self, out: impl Write) -> io::Result<()> {
-        self.document().write(out)
+        Document::new(self).write(out)
     }
 }
 
@@ -155,6 +150,11 @@ pub struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
+    /// All that [`Diff::write_json`] writes.
+    pub fn new(diff: &'a Diff) -> Document<'a> {
+        Document { diff, directory: None, stack: None, stack_status: None }
+    }
+
     /// Adds the key `directory`, which tells the lines of several diffs apart.
     pub fn directory(self, name: &'a str) -> Document<'a> {
         Document { directory: Some(name), ..self }
@@ -398,9 +398,8 @@ impl Warning {
     }
 }
 
-impl Value {
-    /// How an unknown of a traced plan is made, as one short line with no secret: `"${aws_vpc.main.id}-a"`.
-    pub fn formula(&self) -> Option<String> {
-        inner::formula(&self.0)
-    }
+/// How an unknown of a traced plan is made, as one short line with no secret: `"${aws_vpc.main.id}-a"`.
+/// Any other value reads as it is displayed.
+pub fn formula(value: &Value) -> String {
+    inner::formula(&value.0).unwrap_or_else(|| value.to_string())
 }

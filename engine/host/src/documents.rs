@@ -21,26 +21,26 @@ pub struct PlanDocument<'a> {
 }
 
 impl Plan {
-    /// Its JSON, with a choice of what that holds and how it is written.
-    pub fn document(&self) -> PlanDocument<'_> {
-        PlanDocument { plan: self, directory: None, stack: None, is_summary: false, threads: 1 }
-    }
-
     /// Writes it as one line of JSON, in the format of `tofu show -json` for a plan.
     ///
     /// As in that format, **sensitive values stand beside their flags**. Ephemeral ones are null.
     /// The text is handed to `out` in large pieces as it is made, so `out` needs no buffer.
     pub fn write_json(&self, out: impl Write) -> io::Result<()> {
-        self.document().write(out)
+        PlanDocument::new(self).write(out)
     }
 
     /// Writes the same with only its outputs, checks, diagnostics and counts.
     pub fn write_summary_json(&self, out: impl Write) -> io::Result<()> {
-        self.document().summary(true).write(out)
+        PlanDocument::new(self).summary(true).write(out)
     }
 }
 
 impl<'a> PlanDocument<'a> {
+    /// All that [`Plan::write_json`] writes.
+    pub fn new(plan: &'a Plan) -> PlanDocument<'a> {
+        PlanDocument { plan, directory: None, stack: None, is_summary: false, threads: 1 }
+    }
+
     /// Adds the key `directory`, which tells the lines of several plans apart.
     pub fn directory(self, name: &'a str) -> PlanDocument<'a> {
         PlanDocument { directory: Some(name), ..self }

@@ -1,6 +1,7 @@
 //! The traits and types that a host works with.
 //!
-//! What is exported here is the public API of `nigari`, which re-exports it. The engine's own types
+//! `nigari` re-exports some of these types, and **each public method of one is then public API for good**. What only
+//! nigari's own hosts need is a function in [`internal`], or belongs to a type that `nigari` leaves out. The engine's own types
 //! stay behind wrappers, and the other packages reach them through [`internal`].
 
 /// Lets nigari's other packages make a public type from its record.
@@ -85,6 +86,8 @@ pub use value::{Kind, Value};
 
 /// For nigari's other packages, which fill in the records behind the public types.
 pub mod internal {
+    pub use nigari_model::Code;
+
     pub use crate::backend::Backend;
     pub use crate::change::{StoredRecord, decision};
     pub use crate::diagnostic::{DiagnosticRecord, EdgeRecord, coded_error, coded_warning};
@@ -112,4 +115,5 @@ pub mod internal {
     pub use crate::refactoring::refactoring;
     pub use crate::sample::{SampleRecord, explain_sample, sample, samples};
     pub use crate::state::contents;
+    pub use crate::target::{expected_outputs, expecting_outputs};
 }

@@ -175,11 +175,6 @@ impl Override {
         Override(OverrideRecord::default())
     }
 
-    /// Adds its [`document`](crate::ResourceInstance::document).
-    pub fn with_document(self, document: Value) -> Override {
-        Override(OverrideRecord { document: Some(document), ..self.0 })
-    }
-
     /// Says where the attributes come from, for the error if they do not fit.
     pub fn written_at(self, location: Location) -> Override {
         Override(OverrideRecord { location: Some(location), ..self.0 })
@@ -192,3 +187,5 @@ impl From<Override> for OverrideRecord {
         given.0
     }
 }
+
+wraps!(Override, OverrideRecord);

@@ -71,6 +71,7 @@ pub trait DynProviders: Send + Sync {
     fn schema(&self, request: SchemaRequest) -> BoxFuture<'_, Result<Option<Schema>, HostError>>;
     fn validate(&self, request: ValidationRequest) -> BoxFuture<'_, Vec<Diagnostic>>;
     fn call(&self, call: FunctionCall) -> BoxFuture<'_, Result<Value, HostError>>;
+    fn is_unconfined(&self) -> bool;
 }
 
 impl<P: Providers> DynProviders for P {
@@ -84,6 +85,10 @@ impl<P: Providers> DynProviders for P {
 
     fn call(&self, call: FunctionCall) -> BoxFuture<'_, Result<Value, HostError>> {
         Box::pin(Providers::call(self, call))
+    }
+
+    fn is_unconfined(&self) -> bool {
+        Providers::is_unconfined(self)
     }
 }
 

@@ -37,17 +37,15 @@ impl Target {
     pub fn location(&self) -> Option<&Location> {
         self.location.as_ref()
     }
+}
 
-    /// Names outputs that the module is expected to have. The plan has a warning for each that it lacks.
-    #[must_use]
-    pub fn with_outputs<S: Into<String>>(self, names: impl IntoIterator<Item = S>) -> Target {
-        Target { outputs: names.into_iter().map(Into::into).collect(), ..self }
-    }
+/// Names outputs that a module is expected to have. The plan has a warning for each that it lacks.
+pub fn expecting_outputs<S: Into<String>>(target: Target, names: impl IntoIterator<Item = S>) -> Target {
+    Target { outputs: names.into_iter().map(Into::into).collect(), ..target }
+}
 
-    /// The outputs that the module is expected to have.
-    pub fn outputs(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.outputs.iter().map(String::as_str)
-    }
+pub fn expected_outputs(target: &Target) -> impl Iterator<Item = &str> {
+    target.outputs.iter().map(String::as_str)
 }
 
 impl From<&ModuleAddress> for Target {

@@ -259,7 +259,7 @@ impl Options {
 
     /// Supplies providers' schemas, validation and functions.
     pub fn providers(self, providers: impl Providers) -> Options {
-        let has_unconfined_providers = providers.is_unconfined();
+        let has_unconfined_providers = Providers::is_unconfined(&providers);
         Options { providers: Some(Arc::new(providers)), has_unconfined_providers, ..self }
     }
 

@@ -52,11 +52,6 @@ impl Fetcher {
         self.0.cache.packages()
     }
 
-    /// The sources that are being fetched now, without their credentials.
-    pub fn under_way(&self) -> Vec<String> {
-        lock(&self.0.under_way).values().cloned().collect()
-    }
-
     fn with(cache: Cache, downloads: Option<Downloads>) -> Fetcher {
         let (answers, under_way) = Default::default();
         let places = Arc::new(Semaphore::new(DOWNLOADS_AT_ONCE));
@@ -106,6 +101,11 @@ impl ModuleSources for Fetcher {
         let packages = self.packages();
         directory.ancestors().find(|it| it.parent() == Some(&packages)).unwrap_or(directory).into()
     }
+}
+
+/// The sources that are being fetched now, without their credentials.
+pub fn under_way(fetcher: &Fetcher) -> Vec<String> {
+    lock(&fetcher.0.under_way).values().cloned().collect()
 }
 
 impl fmt::Debug for Fetcher {

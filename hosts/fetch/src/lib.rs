@@ -21,7 +21,7 @@ mod registry;
 mod retry;
 mod source;
 
-pub use fetcher::Fetcher;
+pub use fetcher::{Fetcher, under_way};
 pub use network::Network;
 
 use std::collections::HashMap;

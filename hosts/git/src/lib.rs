@@ -13,6 +13,7 @@ mod repository;
 mod revision;
 
 pub use error::GitError;
+pub use references::reference_paths;
 pub use repository::Repository;
 pub use revision::Revision;
 

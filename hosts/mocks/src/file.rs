@@ -191,7 +191,8 @@ impl<'a> Reader<'a> {
             return self.refuse(written.span, Code::InvalidTarget, detail);
         }
         let outputs = values.entries().filter(|_| mode.is_none()).map(|(name, _)| name);
-        let target = target.written_at(self.locate(written.span)).with_outputs(outputs);
+        let target =
+            nigari_host::internal::expecting_outputs(target.written_at(self.locate(written.span)), outputs);
         let supply = Supply { values, is_late, location: self.locate(block.header) };
         if let Some(earlier) = table.insert(&target, Entry { target: target.clone(), supply }) {
             let detail = format!("The block on line {} has the same target.", earlier.supply.location.line());

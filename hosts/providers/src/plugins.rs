@@ -49,6 +49,12 @@ struct Shared {
     leases: Leases,
 }
 
+/// Has [`Glue::finish`] keep in the cache a digest of each resource's configuration that a plugin has accepted,
+/// unless it holds a secret. While the plugin and the environment stay the same, that is not validated again.
+pub fn remembering_validations(plugins: Plugins) -> Plugins {
+    plugins.with(|options| options.finder.keeps_verdicts = true)
+}
+
 impl Plugins {
     /// Takes each provider from a mirror of unpacked or zipped packages. One that the lock file in the
     /// [`working_directory`](Plugins::working_directory) lists is held to its version and checksums. Of any
@@ -89,12 +95,6 @@ impl Plugins {
     /// warning from [`Glue::finish`]. No checksum covers that one.
     pub fn allow_other_versions(self, allows: bool) -> Plugins {
         self.with(|options| options.finder.allows_other_versions = allows)
-    }
-
-    /// Has [`Glue::finish`] keep in the cache a digest of each resource's configuration that a plugin has accepted,
-    /// unless it holds a secret. While the plugin and the environment stay the same, that is not validated again.
-    pub fn remember_validations(self, remembers: bool) -> Plugins {
-        self.with(|options| options.finder.keeps_verdicts = remembers)
     }
 
     /// How many calls may be in flight, over all plugins. The default is 10, and the least is 1.

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use nigari_api::internal::{Code, coded_error, coded_warning};
 use nigari_api::language::{Expression, Scope};
-use nigari_api::{Diagnostic, Error, Evaluated, Evaluation, InstanceKey, Kind, Severity, Type, Value};
+use nigari_api::{Diagnostic, Error, Evaluated, Evaluation, InstanceKey, Kind, Type, Value};
 
 use crate::Status;
 use crate::explanation::{Parts, is_secret, origins};
@@ -65,14 +66,14 @@ impl<'a> Subject<'a> {
         let (status, code, detail) = match truth.as_bool() {
             _ if is_broken => (Status::Error, None, String::new()),
             Some(true) => (Status::Pass, None, String::new()),
-            Some(false) => (Status::Fail, Some("test_assertion_failed"), shown(&text) + &parts.note()),
-            None => (Status::Error, Some("test_assertion_not_decided"), self.undecided(condition)),
+            Some(false) => (Status::Fail, Some(Code::TestAssertionFailed), shown(&text) + &parts.note()),
+            None => (Status::Error, Some(Code::TestAssertionNotDecided), self.undecided(condition)),
         };
         let is_secret = parts.has_secret || is_secret(&truth) || is_secret(&text);
         let guarded = |it: Diagnostic| if is_secret { it.hiding_literals(None) } else { it };
         let mut findings = Vec::from_iter(found.into_iter().map(guarded).map(Finding::from));
         if let Some(code) = code {
-            let diagnostic = Diagnostic::coded(code, detail).located(condition.location());
+            let diagnostic = coded_error(code, detail).located(condition.location());
             let diagnostic = guarded(diagnostic.with_values(parts.described(is_secret)));
             findings.push(Finding {
                 diagnostic,
@@ -93,7 +94,7 @@ impl<'a> Subject<'a> {
         found.extend(diagnostics);
         Ok(value.convert(ty).ok().filter(|it| !it.is_null()).unwrap_or_else(|| {
             let detail = format!("{rule}, and this is {}.", format!("{:?}", value.kind()).to_lowercase());
-            found.push(Diagnostic::coded("wrong_argument_type", detail).located(expression.location()));
+            found.push(coded_error(Code::WrongArgumentType, detail).located(expression.location()));
             value
         }))
     }
@@ -116,7 +117,7 @@ impl<'a> Subject<'a> {
         })?;
         let detail =
             "This is not known in this run. As in OpenTofu, what is unknown in an output reads as null.";
-        let warning = Diagnostic::coded("test_unknown_as_null", detail).with_severity(Severity::Warning);
+        let warning = coded_warning(Code::TestUnknownAsNull, detail);
         Some(warning.located(read.location().clone()))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use nigari_api::internal::{Code, coded_error};
 use nigari_api::{Check, CheckStatus, Diagnostic, Evaluation, Plan, Severity};
 
 use crate::file::Written;
@@ -97,14 +98,14 @@ pub fn unexpected(
         checks().filter(|it| !is_reported && it.status() == CheckStatus::Fail && !is_expected(it.address()))
     {
         let detail = format!("{} failed. {}", check.address(), Vec::from_iter(check.messages()).join(" "));
-        found.push(Diagnostic::coded("assertion_failed", detail));
+        found.push(coded_error(Code::AssertionFailed, detail));
     }
     for missing in expected.iter().filter(|it| !failed.iter().any(|address| covers(it, address))) {
         let detail = format!(
             "No rule of {} was false. Only the root module's variables, outputs, resources and checks can be expected to fail.",
             missing.text
         );
-        found.push(Diagnostic::coded("test_failure_missing", detail).located(missing.location.clone()));
+        found.push(coded_error(Code::TestFailureMissing, detail).located(missing.location.clone()));
     }
     found
 }
@@ -120,7 +121,7 @@ pub fn of_plan_to_apply(plan: &Plan, expected: &[Written]) -> Vec<Diagnostic> {
             "{} failed while planning, so nothing was applied. To expect that, set `command = plan`.",
             early.text
         );
-        found.push(Diagnostic::coded("test_failure_missing", detail).located(early.location.clone()));
+        found.push(coded_error(Code::TestFailureMissing, detail).located(early.location.clone()));
     }
     found
 }

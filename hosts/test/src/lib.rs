@@ -1,4 +1,5 @@
-//! Runs the test files of modules, on the public API alone.
+//! Runs the test files of modules. It asks nothing of the engine that the public API does not offer: from `internal`
+//! it takes only nigari's codes, and the boxed forms of the host's traits.
 //!
 //! `suite` finds the files with `search`, reads them with `file`, and loads each module once through `modules`.
 //! `sequence` takes the runs of one file in turn. A `run` gets its `variables`, is evaluated with a `stand_in` for
@@ -25,6 +26,7 @@ mod variables;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use coverage::{Coverage, Point, PointKind};
+pub use report::several::{merged, with_last_words};
 pub use report::{FileReport, Report, RunReport, Status};
 pub use search::modules_with_tests;
 pub use suite::Tests;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use nigari_api::internal::{Code, coded_error};
 use nigari_api::{Diagnostic, Engine, Error, Evaluation, Options, Phase, Value};
 
 use crate::file::Module;
@@ -9,40 +10,40 @@ use crate::reading::NotedFiles;
 
 /// The mistakes that keep a configuration from being read at all. Any other is an error of the run that meets it,
 /// since its variables and providers may mend it, and OpenTofu reports it there.
-pub const STOPPING: [&str; 33] = [
-    "argument_not_allowed",
-    "argument_outside_block",
-    "argument_set_twice",
-    "block_not_allowed",
-    "check_without_assertions",
-    "condition_checks_nothing",
-    "duplicate_declaration",
-    "exclusive_arguments",
-    "file_not_utf8",
-    "file_size_limit",
-    "invalid_default_value",
-    "invalid_module_source",
-    "invalid_name",
-    "invalid_type",
-    "invalid_version_constraint",
-    "key_given_twice",
-    "malformed_argument",
-    "missing_required_argument",
-    "module_calls_itself",
-    "module_not_available",
-    "module_not_installed",
-    "nesting_depth_limit",
-    "nothing_to_override",
-    "repeated_block",
-    "reserved_variable_name",
-    "syntax_error",
-    "unmet_required_version",
-    "unreadable_directory",
-    "unreadable_file",
-    "unreadable_module_directory",
-    "unsupported_argument",
-    "unsupported_block",
-    "wrong_label_count",
+pub const STOPPING: [Code; 33] = [
+    Code::ArgumentNotAllowed,
+    Code::ArgumentOutsideBlock,
+    Code::ArgumentSetTwice,
+    Code::BlockNotAllowed,
+    Code::CheckWithoutAssertions,
+    Code::ConditionChecksNothing,
+    Code::DuplicateDeclaration,
+    Code::ExclusiveArguments,
+    Code::FileNotUtf8,
+    Code::FileSizeLimit,
+    Code::InvalidDefaultValue,
+    Code::InvalidModuleSource,
+    Code::InvalidName,
+    Code::InvalidType,
+    Code::InvalidVersionConstraint,
+    Code::KeyGivenTwice,
+    Code::MalformedArgument,
+    Code::MissingRequiredArgument,
+    Code::ModuleCallsItself,
+    Code::ModuleNotAvailable,
+    Code::ModuleNotInstalled,
+    Code::NestingDepthLimit,
+    Code::NothingToOverride,
+    Code::RepeatedBlock,
+    Code::ReservedVariableName,
+    Code::SyntaxError,
+    Code::UnmetRequiredVersion,
+    Code::UnreadableDirectory,
+    Code::UnreadableFile,
+    Code::UnreadableModuleDirectory,
+    Code::UnsupportedArgument,
+    Code::UnsupportedBlock,
+    Code::WrongLabelCount,
 ];
 
 pub struct Loaded {
@@ -74,7 +75,7 @@ pub fn load(
     let answers = || Ok((bare.loading_errors().wait()?, bare.inputs().wait()?, bare.root().names().wait()?));
     let mistakes = match answers() {
         Ok((mut errors, inputs, names)) => {
-            errors.retain(|it| STOPPING.contains(&it.code()));
+            errors.retain(|it| STOPPING.iter().any(|code| code.name() == it.code()));
             if errors.is_empty() {
                 return Ok(Loaded { options, bare, inputs, names: names.into_iter().collect() });
             }
@@ -94,16 +95,6 @@ pub fn load(
 pub fn unanswered(evaluation: &Evaluation, error: &Error) -> Vec<Diagnostic> {
     match (*error == Error::Abandoned).then(|| evaluation.plan().wait()) {
         Some(Ok(plan)) if plan.has_errors() => plan.diagnostics().to_vec(),
-        _ => vec![Diagnostic::coded("no_answer", format!("The test cannot go on: {error}."))],
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn each_stopping_mistake_is_a_code() {
-        for code in super::STOPPING {
-            assert_eq!(nigari_api::Diagnostic::coded(code, "").code(), code);
-        }
+        _ => vec![coded_error(Code::NoAnswer, format!("The test cannot go on: {error}."))],
     }
 }

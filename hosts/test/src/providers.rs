@@ -4,61 +4,13 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use futures_util::future::BoxFuture;
+use nigari_api::internal::DynProviders;
 use nigari_api::{
-    Diagnostic, FunctionCall, Glue, HostError, ObjectRequest, Providers, Request, Response, Schema,
-    SchemaRequest, Type, ValidationRequest, Value,
+    Diagnostic, FunctionCall, HostError, Providers, Schema, SchemaRequest, Type, ValidationRequest, Value,
 };
 use tokio::sync::OnceCell;
 
 use crate::lock;
-
-/// [`Providers`] of any type.
-pub trait AnyProviders: Send + Sync {
-    fn schema(&self, request: SchemaRequest) -> BoxFuture<'_, Result<Option<Schema>, HostError>>;
-    fn validate(&self, request: ValidationRequest) -> BoxFuture<'_, Vec<Diagnostic>>;
-    fn call(&self, call: FunctionCall) -> BoxFuture<'_, Result<Value, HostError>>;
-    fn is_unconfined(&self) -> bool;
-}
-
-impl<P: Providers> AnyProviders for P {
-    fn schema(&self, request: SchemaRequest) -> BoxFuture<'_, Result<Option<Schema>, HostError>> {
-        Box::pin(Providers::schema(self, request))
-    }
-
-    fn validate(&self, request: ValidationRequest) -> BoxFuture<'_, Vec<Diagnostic>> {
-        Box::pin(Providers::validate(self, request))
-    }
-
-    fn call(&self, call: FunctionCall) -> BoxFuture<'_, Result<Value, HostError>> {
-        Box::pin(Providers::call(self, call))
-    }
-
-    fn is_unconfined(&self) -> bool {
-        Providers::is_unconfined(self)
-    }
-}
-
-/// [`Glue`] of any type.
-pub trait AnyGlue: Send + Sync {
-    fn resolve(&self, request: Request) -> BoxFuture<'_, Result<Response, HostError>>;
-    fn object(&self, request: ObjectRequest) -> BoxFuture<'_, Result<Response, HostError>>;
-    fn finish(&self) -> BoxFuture<'_, Vec<Diagnostic>>;
-}
-
-impl<G: Glue> AnyGlue for G {
-    fn resolve(&self, request: Request) -> BoxFuture<'_, Result<Response, HostError>> {
-        Box::pin(Glue::resolve(self, request))
-    }
-
-    fn object(&self, request: ObjectRequest) -> BoxFuture<'_, Result<Response, HostError>> {
-        Box::pin(Glue::object(self, request))
-    }
-
-    fn finish(&self) -> BoxFuture<'_, Vec<Diagnostic>> {
-        Box::pin(Glue::finish(self))
-    }
-}
 
 type Verdict = Arc<OnceCell<Vec<Diagnostic>>>;
 
@@ -68,12 +20,12 @@ type Verdicts = HashMap<(SchemaRequest, String), Vec<(Value, Verdict)>>;
 /// Most of a module is the same from run to run, so each configuration is validated only once.
 #[derive(Default)]
 pub struct Shared {
-    providers: Option<Arc<dyn AnyProviders>>,
+    providers: Option<Arc<dyn DynProviders>>,
     verdicts: Mutex<Verdicts>,
 }
 
 impl Shared {
-    pub fn new(providers: Option<Arc<dyn AnyProviders>>) -> Shared {
+    pub fn new(providers: Option<Arc<dyn DynProviders>>) -> Shared {
         Shared { providers, verdicts: Mutex::default() }
     }
 
@@ -121,6 +73,6 @@ impl Providers for RunProviders {
     }
 
     fn is_unconfined(&self) -> bool {
-        self.shared.providers.as_deref().is_some_and(AnyProviders::is_unconfined)
+        self.shared.providers.as_deref().is_some_and(DynProviders::is_unconfined)
     }
 }

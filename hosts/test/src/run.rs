@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use nigari_api::internal::{Code, coded_warning};
 use nigari_api::language::Scope;
 use nigari_api::{
-    Diagnostic, Error, Evaluation, Options, Outcome, Phase, Plan, ResourceInstance, ResourceMode, Severity,
-    State, StateObject, Value,
+    Diagnostic, Error, Evaluation, Options, Outcome, Phase, Plan, ResourceInstance, ResourceMode, State,
+    StateObject, Value,
 };
 
 use crate::assertion::Subject;
@@ -244,9 +245,7 @@ impl Attempt<'_> {
             matches!(it.code(), "unknown_instances" | "assertion_not_decided" | "test_failure_missing")
         };
         let lack = found.iter().any(is_of_unknown).then(|| self.lack(stage, routing)).flatten();
-        found.extend(
-            lack.map(|it| Diagnostic::coded("test_needs_providers", it).with_severity(Severity::Warning)),
-        );
+        found.extend(lack.map(|it| coded_warning(Code::TestNeedsProviders, it)));
         found
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use nigari_api::internal::{Code, coded_error};
 use nigari_api::{Diagnostic, FileKind, Files};
 
 /// Each ending, with the one that hides it.
@@ -113,8 +114,8 @@ pub fn clean(path: &str) -> String {
 }
 
 fn unreadable(folder: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::coded(
-        "unreadable_directory",
+    coded_error(
+        Code::UnreadableDirectory,
         format!("{} cannot be searched for tests: {error}.", folder.display()),
     )
 }

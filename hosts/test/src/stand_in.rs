@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+use nigari_api::internal::{Code, DynGlue, coded_error};
 use nigari_api::language::{Body, Scope};
 use nigari_api::{
     Diagnostic, Glue, HostError, ModuleAddress, ObjectRequest, Override, OverrideRequest, Overrides, Phase,
@@ -14,7 +15,6 @@ use nigari_mocks::RunMocks;
 
 use crate::file::{Run, TestFile};
 use crate::lock;
-use crate::providers::AnyGlue;
 
 /// What the test file puts in place of one of the root module's provider configurations.
 enum Route {
@@ -54,9 +54,8 @@ impl Routing {
                 Some(route) => _ = routes.insert(passing.in_module.clone(), route),
                 None => {
                     let detail = format!("This file has no `provider` or `mock_provider` block for {name}.");
-                    mistakes.push(
-                        Diagnostic::coded("undeclared_provider_configuration", detail).located(location),
-                    );
+                    mistakes
+                        .push(coded_error(Code::UndeclaredProviderConfiguration, detail).located(location));
                 }
             }
         }
@@ -117,7 +116,7 @@ impl Overrides for Routing {
 /// The [`Glue`] of one evaluation. It hands no managed resource to a real provider in apply.
 pub struct StandIn {
     routing: Arc<Routing>,
-    real: Option<Box<dyn AnyGlue>>,
+    real: Option<Box<dyn DynGlue>>,
     /// That of the run in its file.
     position: usize,
     /// A managed resource then stays as the state has it.
@@ -127,7 +126,7 @@ pub struct StandIn {
 }
 
 impl StandIn {
-    pub fn new(routing: Arc<Routing>, real: Option<Box<dyn AnyGlue>>, position: usize) -> StandIn {
+    pub fn new(routing: Arc<Routing>, real: Option<Box<dyn DynGlue>>, position: usize) -> StandIn {
         StandIn { routing, real, position, is_frozen: AtomicBool::new(false), results: Mutex::default() }
     }
 
@@ -202,5 +201,5 @@ pub fn refusal(address: &ResourceAddress) -> Diagnostic {
         "This run would apply {address} through a provider that is not mocked, and nigari creates nothing real. Add a \
          `mock_provider` block for it or an `override_resource`, or set `command = plan`."
     );
-    Diagnostic::coded("test_apply_refused", detail)
+    coded_error(Code::TestApplyRefused, detail)
 }

@@ -6,16 +6,17 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use nigari_api::{Diagnostic, Engine, Files, Glue, Options, Providers, Severity};
+use nigari_api::internal::{Code, DynGlue, DynProviders, coded_warning};
+use nigari_api::{Diagnostic, Engine, Files, Glue, Options, Providers};
 
 use crate::file::{self, Run, TestFile};
 use crate::modules::{self, Loaded};
-use crate::providers::{AnyGlue, AnyProviders, RunProviders, Shared};
+use crate::providers::{RunProviders, Shared};
 use crate::reading::NotedFiles;
 use crate::search::{self, clean};
 use crate::{Coverage, Report, parallel, sequence};
 
-pub type MakeGlue = dyn Fn() -> Box<dyn AnyGlue> + Send + Sync;
+pub type MakeGlue = dyn Fn() -> Box<dyn DynGlue> + Send + Sync;
 
 /// The test files of one module, and how they are to be run. Nothing real is ever created, changed or deleted.
 #[derive(Clone)]
@@ -27,7 +28,7 @@ pub struct Tests {
     options: Options,
     test_directory: String,
     filters: Vec<String>,
-    providers: Option<Arc<dyn AnyProviders>>,
+    providers: Option<Arc<dyn DynProviders>>,
     pub(crate) real: Option<Arc<MakeGlue>>,
     pub(crate) records_coverage: bool,
     pub(crate) keeps_plans: bool,
@@ -159,7 +160,7 @@ impl Tests {
                 let detail = format!(
                     "{path} is no test file of this module. A filter is a path like tests/main.tftest.hcl."
                 );
-                Diagnostic::coded("test_filter_unmatched", detail).with_severity(Severity::Warning)
+                coded_warning(Code::TestFilterUnmatched, detail)
             });
         let diagnostics = unmatched.collect();
         files.retain(|file| self.filters.is_empty() || self.filters.contains(&file.path));

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use nigari_api::internal::{Code, coded_error, coded_warning};
 use nigari_api::language::{Expression, Scope};
-use nigari_api::{Diagnostic, Severity, Value};
+use nigari_api::{Diagnostic, Value};
 
 use crate::modules::{Loaded, unanswered};
 use crate::run::Turn;
@@ -45,7 +46,7 @@ fn evaluate(expression: &Expression, scope: &Scope, module: &Loaded) -> Result<V
     let mistakes = match expression.references().into_iter().find(|it| !is_allowed(it.text())) {
         Some(stray) => {
             let detail = "The variables of a test can read only `var`, `run` and `path`. If this is text, put it in quotes.";
-            vec![Diagnostic::coded("unknown_name", detail).located(stray.location().clone())]
+            vec![coded_error(Code::UnknownName, detail).located(stray.location().clone())]
         }
         None => match scope.evaluate_in(&module.bare.root(), expression).wait() {
             Ok(result) if !result.diagnostics.iter().any(Diagnostic::is_error) => return Ok(result.value),
@@ -63,7 +64,7 @@ fn passed_over(expression: &Expression, of_file: &Values, module: &Loaded) -> Op
             "As in OpenTofu, var.{name} is here the variable's default, or what a flag or a variable file gives it, \
              and not what this file's `variables` give it."
         );
-        let warning = Diagnostic::coded("test_variable_passed_over", detail).with_severity(Severity::Warning);
+        let warning = coded_warning(Code::TestVariablePassedOver, detail);
         (of_file.get(name)? != module.inputs.get(name)?).then(|| warning.located(reference.location().clone()).hiding_literals(None))
     })
 }

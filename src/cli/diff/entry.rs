@@ -96,8 +96,7 @@ impl Style {
     }
 
     fn write_change(self, out: &mut impl Write, change: &Change, indent: usize) -> io::Result<()> {
-        let formula = |value: &Value| value.formula().unwrap_or_else(|| value.to_string());
-        let difference = Difference::new(self.palette).indent(indent).unknowns(&formula);
+        let difference = Difference::new(self.palette).indent(indent);
         let difference = if self.has_signs_first { difference.signs_first() } else { difference };
         let is_laid_out = match (change.before(), change.after()) {
             _ if change.is_sensitive() => false,

@@ -19,7 +19,8 @@ impl Printer for Lines {
     fn stack(&mut self, compared: &Compared, output: &mut Output) -> io::Result<()> {
         let (stack, status) = (compared.pair.stack(), status_of(compared));
         let directory = stack.directory.to_string_lossy();
-        let document = compared.diff.document().directory(&directory).stack_status(status);
+        let document =
+            nigari_api::diff::Document::new(&compared.diff).directory(&directory).stack_status(status);
         stack.found_name().into_iter().fold(document, |it, name| it.stack(name)).write(&mut output.results)
     }
 }

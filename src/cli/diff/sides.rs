@@ -41,8 +41,8 @@ impl SideFlags {
         // If git fails here, it does so again below.
         if runner.watch.is_some()
             && self.base.is_some()
-            && let Ok((files, folders)) =
-                Repository::discover(first, std::env::vars_os()).and_then(|git| git.reference_paths())
+            && let Ok((files, folders)) = Repository::discover(first, std::env::vars_os())
+                .and_then(|git| nigari_git::reference_paths(&git))
         {
             runner.note(files, folders);
         }

@@ -1,22 +1,6 @@
-//! The language on its own, with no modules, no engine and no threads.
+//! The language on its own, with no modules, no engine and no threads. `nigari::language` describes it.
 //!
-//! Parse an [`Expression`] or a [`Body`], look at what it uses, and evaluate it in a [`Scope`] of your own.
-//!
-//! ```
-//! # use nigari_api as nigari;
-//! use nigari::Value;
-//! use nigari::language::{Expression, Scope};
-//!
-//! let expression = Expression::parse("rule", r#"upper("${team.name}-prod")"#)?;
-//! assert_eq!(expression.references()[0].text(), "team.name");
-//!
-//! let scope = Scope::new().value("team", Value::object([("name", "payments")]));
-//! assert_eq!(scope.evaluate(&expression).value.as_str(), Some("PAYMENTS-PROD"));
-//! # Ok::<(), nigari::Diagnostic>(())
-//! ```
-//!
-//! All of it runs on the caller's thread. So that a stack of 2 MiB is enough, syntax and values may nest
-//! 48 levels deep here, and no deeper.
+//! [`Document`], its parts and [`decode_json`] are for nigari's own hosts, and `nigari` does not export them.
 
 mod body;
 mod constraint;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use futures_util::future::{OptionFuture, join};
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 use nigari_api::Evaluation;
-use nigari_api::diff::Diff as Compared;
+use nigari_api::diff::{Diff as Compared, Document};
 use nigari_stacks::{Pair, Pairs, Revisions, Sides, Watched};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -176,7 +176,7 @@ impl Job {
         }
         let (name, directory) =
             (self.shown(Path::new(&pair.stack().name)), self.shown(&pair.stack().directory));
-        let document = self.has_documents.then(|| diff.document().directory(&directory).stack(&name));
+        let document = self.has_documents.then(|| Document::new(&diff).directory(&directory).stack(&name));
         let comparison = Comparison::new(&diff, document);
         Ok((StackDiff { name, directory, status, comparison }, files_read))
     }
@@ -213,5 +213,7 @@ pub fn diff(
     let [before, after] =
         [before, after].map(|name| name.map(|it| server.evaluations.asking(server, &it, call)).transpose());
     let diff = between([before?.as_ref(), after?.as_ref()]);
-    Ok(diff.map(move |diff| diff.map(|it| Comparison::new(&it, document.then(|| it.document())))).boxed())
+    Ok(diff
+        .map(move |diff| diff.map(|it| Comparison::new(&it, document.then(|| Document::new(&it)))))
+        .boxed())
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use nigari_api::internal::{Code, coded_error};
 use nigari_api::language::{Block, Body, Expression, Scope};
 use nigari_api::{Diagnostic, Files, Location, Type, Value};
 use nigari_mocks::TestMocks;
@@ -41,9 +42,8 @@ const RUN: Shape = Shape(
 
 /// `path` starts at `directory`, as do those of the files that it names.
 pub fn read(path: &str, files: &dyn Files, directory: &Path) -> Result<TestFile, Vec<Diagnostic>> {
-    let unreadable = |error| {
-        vec![Diagnostic::coded("unreadable_file", format!("The file {path} cannot be read: {error}."))]
-    };
+    let unreadable =
+        |error| vec![coded_error(Code::UnreadableFile, format!("The file {path} cannot be read: {error}."))];
     let text = nigari_mocks::read_text(files, &directory.join(path)).map_err(unreadable)?;
     let mut reader = Reader { path, is_json: path.ends_with(".json"), mistakes: Vec::new() };
     let parse = if reader.is_json { Body::parse_json } else { Body::parse };
@@ -81,7 +81,7 @@ impl Reader<'_> {
         if !name.starts_with(|it: char| it.is_alphabetic() || it == '_') || !name.chars().all(is_inner) {
             let detail =
                 "A run's name starts with a letter or `_`, and goes on with letters, digits, `_` and `-`.";
-            self.refuse("invalid_name", detail, location.clone());
+            self.refuse(Code::InvalidName, detail, location.clone());
         }
         self.check(body, &RUN);
         let module = self.single(body, "module").and_then(|block| self.module(&block, &name));
@@ -125,7 +125,7 @@ impl Reader<'_> {
             }
             let detail =
                 "This condition refers to nothing, so it says nothing of the module. Make it test a value.";
-            self.refuse("condition_checks_nothing", detail, condition.location());
+            self.refuse(Code::ConditionChecksNothing, detail, condition.location());
         }
         Some(Assertion { condition, message })
     }
@@ -136,7 +136,7 @@ impl Reader<'_> {
         let is_refresh_only = self.keyword(body, "mode", ["normal", "refresh-only"]) != "normal";
         if self.flag(body, "refresh") == Some(false) && is_refresh_only {
             self.refuse(
-                "exclusive_arguments",
+                Code::ExclusiveArguments,
                 "With `mode = refresh-only`, `refresh` cannot be false.",
                 block.location(),
             );
@@ -177,7 +177,7 @@ impl Reader<'_> {
             let name = block.labels()[0].clone() + &alias.unwrap_or_default();
             if providers.insert(name, block.body().without(&["alias", "for_each"])).is_some() {
                 self.refuse(
-                    "duplicate_declaration",
+                    Code::DuplicateDeclaration,
                     "An earlier block has this provider configuration.",
                     block.location(),
                 );
@@ -190,7 +190,7 @@ impl Reader<'_> {
         let Some(block) = self.single(body, "variables") else { return Variables::new() };
         for (name, location) in block.body().block_kinds() {
             self.refuse(
-                "unsupported_block",
+                Code::UnsupportedBlock,
                 format!("To set this variable, write `{name} = {{ … }}`."),
                 location,
             );
@@ -204,7 +204,7 @@ impl Reader<'_> {
             if !(arguments.contains(&name) || self.is_json && kinds.contains(&name)) {
                 let detail = format!("There is no argument named {name:?} here, only: {}.", known());
                 self.mistakes.push(
-                    Diagnostic::coded("unsupported_argument", detail)
+                    coded_error(Code::UnsupportedArgument, detail)
                         .located(value.location())
                         .hiding_literals(None),
                 );
@@ -212,7 +212,7 @@ impl Reader<'_> {
         }
         for (kind, location) in body.block_kinds().filter(|(kind, _)| !kinds.contains(kind)) {
             self.refuse(
-                "unsupported_block",
+                Code::UnsupportedBlock,
                 format!("There is no kind of block named {kind:?} here, only: {}.", known()),
                 location,
             );
@@ -230,7 +230,7 @@ impl Reader<'_> {
         let first = blocks.next();
         for other in blocks {
             self.refuse(
-                "repeated_block",
+                Code::RepeatedBlock,
                 format!("There can be only one `{kind}` block here."),
                 other.location(),
             );
@@ -242,7 +242,7 @@ impl Reader<'_> {
         let found = argument(block.body(), name);
         if found.is_none() {
             self.refuse(
-                "missing_required_argument",
+                Code::MissingRequiredArgument,
                 format!("This block must set the argument {name:?}."),
                 block.location(),
             );
@@ -287,13 +287,13 @@ impl Reader<'_> {
 
     fn demand<T>(&mut self, found: Option<T>, wanted: &str, written: &Expression) -> Option<T> {
         if found.is_none() {
-            self.refuse("wrong_argument_type", format!("This must be {wanted}."), written.location());
+            self.refuse(Code::WrongArgumentType, format!("This must be {wanted}."), written.location());
         }
         found
     }
 
-    fn refuse(&mut self, code: &str, detail: impl Into<String>, location: Location) {
-        let mistake = Diagnostic::coded(code, detail).located(location.clone());
+    fn refuse(&mut self, code: Code, detail: impl Into<String>, location: Location) {
+        let mistake = coded_error(code, detail).located(location.clone());
         self.mistakes.push(if self.is_json { mistake.hiding_literals(Some(&location)) } else { mistake });
     }
 }

@@ -2,18 +2,18 @@
 
 mod json;
 mod junit;
+pub mod several;
 mod text;
 mod verbose;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use nigari_api::{Diagnostic, Plan, Value};
 
 use crate::Coverage;
 use crate::coverage::Reached;
 use crate::reading::Touched;
-use crate::search::clean;
 
 /// How a run, a file or all of them ended. Later variants prevail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,39 +89,6 @@ impl From<Diagnostic> for Finding {
 }
 
 impl Report {
-    /// One report of several modules' own, each with the folder that its paths are to start with.
-    pub fn of_modules<'a>(modules: impl IntoIterator<Item = (&'a Path, Report)>) -> Report {
-        let mut all = Report::default();
-        for (directory, report) in modules {
-            let directory = clean(&directory.to_string_lossy());
-            let inside = |path: &str| clean(&format!("{directory}/{path}"));
-            all.has_run |= report.has_run;
-            all.directories.extend(report.diagnostics.iter().map(|_| directory.clone()));
-            all.diagnostics.extend(report.diagnostics);
-            let placed = |file: FileReport| FileReport {
-                path: inside(&file.path),
-                directory: Some(directory.clone()),
-                ..file
-            };
-            all.files.extend(report.files.into_iter().map(placed));
-            if let Some(mut own) = report.coverage {
-                own.points.iter_mut().for_each(|point| point.path = inside(&point.path));
-                all.coverage.get_or_insert_default().points.append(&mut own.points);
-            }
-            all.touched.files.extend(report.touched.files);
-            all.touched.directories.extend(report.touched.directories);
-        }
-        all.coverage.iter_mut().for_each(Coverage::merge);
-        all
-    }
-
-    /// Adds to the [`diagnostics`](Report::diagnostics) of one module's report, such as the last words of its providers.
-    #[must_use]
-    pub fn with_diagnostics(mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Report {
-        self.diagnostics.extend(diagnostics);
-        self
-    }
-
     /// The worst of all. With no tests it is [`Status::Pass`].
     pub fn status(&self) -> Status {
         let own =

@@ -37,7 +37,7 @@ impl<'a> Difference<'a> {
             omits_nulls: false,
             context: &[],
             replace_paths: &[],
-            unknown_text: &|unknown| unknown.formula().unwrap_or_else(|| unknown.to_string()),
+            unknown_text: &nigari_api::diff::formula,
         }
     }
 

@@ -10,6 +10,7 @@ mod text;
 
 use std::collections::{HashMap, HashSet};
 
+use nigari_host::internal::OverrideRecord;
 use nigari_host::{Override, OverrideRequest, Provider, Type, Value};
 use nigari_model::Code;
 use nigari_model::version::Constraint;
@@ -34,7 +35,7 @@ struct Document {
 pub(super) fn read(request: &OverrideRequest<'_>) -> Reading<Override> {
     let document = merged(&Argument::root(request.config()))?;
     if !document.is_wholly_known() || is_before_version_5(request.provider().provider()) {
-        return Ok(Override::unread().with_document(document));
+        return Ok(OverrideRecord { document: Some(document), ..OverrideRecord::default() }.into());
     }
     let (indented, minified) = text::write(&document).ok_or(Stop::Undecided)?;
     let checksum = Value::from(crc32fast::hash(indented.as_bytes()).to_string()).derived_from(&document);
