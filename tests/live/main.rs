@@ -1,6 +1,9 @@
 //! A workspace gives what a fresh evaluation does, and runs few nodes for it.
 
 mod counts;
+mod hosted;
 mod random;
+mod recorder;
+mod states;
 mod support;
 mod updates;

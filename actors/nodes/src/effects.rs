@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nigari_host::internal::{ProviderRecord, Schemas};
 use nigari_host::{Change, ResourceInstance};
-use nigari_model::{CheckStatus, Look, ModuleAddress, Problem};
+use nigari_model::{CheckStatus, Look, ModuleAddress, Problem, Span};
 use nigari_runtime::Nodes;
 use nigari_values::Value;
 use smallvec::SmallVec;
@@ -22,6 +22,8 @@ pub struct Effects {
     pub to_check: SmallVec<[Nodes; 1]>,
     /// What its pass has learnt of the files. Only a workspace notes that.
     pub looks: Box<[Look]>,
+    /// The same for the way that each condition went, if that is recorded.
+    pub decisions: Box<[(Span, bool)]>,
 }
 
 impl Effects {

@@ -94,7 +94,7 @@ impl<'a> Pass<'a> {
     }
 
     /// The one node of its kind that has this name.
-    pub(crate) fn standalone<S: Standalone>(&self, name: String, describe: impl FnOnce() -> S) -> Nodes {
+    pub fn standalone<S: Standalone>(&self, name: String, describe: impl FnOnce() -> S) -> Nodes {
         self.reads
             .intern((TypeId::of::<S>(), name), Shape::ONE, |_| Group::Standalone(Box::new(describe())))
             .0

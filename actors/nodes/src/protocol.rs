@@ -42,6 +42,8 @@ pub enum Question {
     Barrier,
     /// The resource instances in a block or module instance, once they have their results.
     Done,
+    /// Against a state, whether the changes of a resource's instances fire a trigger, and whether there is any.
+    Changes,
     /// The provider instance that an entry of `providers` chooses for a module instance.
     ProviderKey(u32),
 }

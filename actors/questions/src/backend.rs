@@ -21,7 +21,7 @@ use nigari_values::Flags;
 
 use crate::asking::{Handle, with_problems};
 use crate::session::{self, Ending};
-use crate::{Run, conclusion, lifecycle, sampling, why};
+use crate::{Run, conclusion, lifecycle, live, sampling, why};
 
 /// The file name under which a host's own expression shows in diagnostics.
 const EXPRESSION_FILE: &str = "<expression>";
@@ -192,8 +192,12 @@ impl Backend for Handle {
     }
 
     fn decisions(&self) -> Pending<Vec<(Location, bool)>> {
-        self.0.ask(|pass| {
-            let all = pass.environment().decisions.iter().flat_map(|it| it.all());
+        let run = self.0.run.clone();
+        if let Some(fresh) = run.fresh() {
+            return fresh.decisions();
+        }
+        self.0.ask(move |pass| {
+            let all = live::decisions(&run).ok_or(Halt::Error(Error::Cancelled))?.into_iter();
             let placed =
                 all.filter_map(|(span, outcome)| Some((locate(&pass.loaded.sources, span)?, outcome)));
             let mut sorted = Vec::from_iter(placed);

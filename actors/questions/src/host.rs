@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, Shared};
 use nigari_host::internal::{DynGlue, DynProviders, coded_error, request};
 use nigari_host::{Diagnostic, Evaluation, Event, HostError, ObjectRequest, Overrides, Value};
 use nigari_model::Code;
@@ -24,6 +24,9 @@ pub type AsyncFunctions = BTreeMap<String, Arc<AsyncBody>>;
 
 type AsyncBody = dyn Fn(Vec<Value>, Evaluation) -> BoxFuture<'static, Result<Value, HostError>> + Send + Sync;
 
+/// What the last call to the `Glue` gives. It fails if there is none to make.
+pub type LastWords = Shared<oneshot::Receiver<Vec<Diagnostic>>>;
+
 /// The host's side of one evaluation: what it supplied, its calls that are running, and its listeners.
 pub struct Host {
     pub overrides: Vec<Arc<dyn Overrides>>,
@@ -34,14 +37,16 @@ pub struct Host {
     places: Arc<Semaphore>,
     /// Each running call holds a receiver.
     cancellation: watch::Sender<bool>,
-    is_finished: AtomicBool,
+    last_words: OnceLock<LastWords>,
+    /// Those of a workspace's update before this one, which all calls wait for.
+    earlier: Option<LastWords>,
     has_listeners: AtomicBool,
     /// `None` once no more can happen.
     listeners: Mutex<Option<Vec<mpsc::UnboundedSender<Event>>>>,
 }
 
 impl Host {
-    pub fn new(setup: Setup) -> Host {
+    pub fn new(setup: Setup, earlier: Option<LastWords>) -> Host {
         Host {
             overrides: setup.overrides,
             glue: setup.glue,
@@ -50,7 +55,8 @@ impl Host {
             runtime: setup.runtime,
             places: Arc::new(Semaphore::new(setup.concurrency.min(Semaphore::MAX_PERMITS))),
             cancellation: watch::Sender::new(false),
-            is_finished: AtomicBool::new(false),
+            last_words: OnceLock::new(),
+            earlier,
             has_listeners: AtomicBool::new(false),
             listeners: Mutex::new(Some(Vec::new())),
         }
@@ -86,14 +92,25 @@ impl Host {
     }
 
     /// Makes the last call to the host, once, after all the others have ended.
-    pub fn finish(self: &Arc<Host>) -> oneshot::Receiver<Vec<Diagnostic>> {
-        let (sender, receiver) = oneshot::channel();
+    pub fn finish(self: &Arc<Host>) -> LastWords {
         lock(&self.listeners).take();
-        if let Some(glue) = self.glue.clone().filter(|_| !self.is_finished.swap(true, SeqCst))
+        self.last_words.get_or_init(|| self.make_last_call().shared()).clone()
+    }
+
+    async fn await_turn(&self) {
+        if let Some(earlier) = self.earlier.clone() {
+            _ = earlier.await;
+        }
+    }
+
+    fn make_last_call(self: &Arc<Host>) -> oneshot::Receiver<Vec<Diagnostic>> {
+        let (sender, receiver) = oneshot::channel();
+        if let Some(glue) = self.glue.clone()
             && let Ok(runtime) = self.runtime.handle()
         {
             let host = self.clone();
             runtime.spawn(async move {
+                host.await_turn().await;
                 host.cancellation.closed().await;
                 let finished = AssertUnwindSafe(async { glue.finish().await }).catch_unwind().await;
                 let panicked = |_| vec![coded_error(Code::HostFailed, "The host panicked in its last call.")];
@@ -127,6 +144,7 @@ pub fn call(run: &Arc<Run>, call: HostCall, caller: NodeId, reply: Reply<Session
 }
 
 async fn perform(run: Arc<Run>, call: HostCall, caller: NodeId) -> HostReply {
+    run.host.await_turn().await;
     match (call, &run.host.providers) {
         (HostCall::Resolve(resolution), _) => resolve(&run, *resolution, caller).await,
         (HostCall::OwnFunction(name, arguments), _) => own_function(&run, &name, arguments, caller).await,

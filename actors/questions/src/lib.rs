@@ -23,7 +23,7 @@ mod threads;
 mod why;
 
 pub use host::AsyncFunctions;
-pub use live::{Delta, Instances, Live, Resumed};
+pub use live::{Delta, Instances, Live, News, Resumed};
 pub use session::Setup;
 pub use threads::{HostRuntime, Threads};
 

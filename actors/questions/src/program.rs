@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use nigari_host::Event;
-use nigari_model::{Code, Limit, Look, Problem, ResourceAddress};
+use nigari_host::internal::is_unsettled;
+use nigari_model::{Code, Limit, Noted, Problem, ResourceAddress};
 use nigari_nodes::{Answer, Effects, Finding, Group, HostCall, HostReply, Language, Node, Question};
 use nigari_runtime::{Check, NodeId, Nodes, Program, Reads, Reply, Verdict, Waiting, lock};
 use nigari_values::Provenance;
@@ -31,8 +32,9 @@ impl Program for Session {
         if self.succession.is_none() {
             return pass();
         }
-        let (result, looks) = Look::during(pass);
-        result.map(|(answer, effects)| (answer, Effects { looks: looks.into(), ..effects }))
+        let (result, noted) = Noted::during(pass);
+        let (looks, decisions) = (noted.looks.into(), noted.decisions.into_iter().collect());
+        result.map(|(answer, effects)| (answer, Effects { looks, decisions, ..effects }))
     }
 
     fn after_panic(&self, group: &Group, node: NodeId) -> (Answer, Effects) {
@@ -46,7 +48,7 @@ impl Program for Session {
         run: &Arc<Run>,
         group: &Group,
         node: NodeId,
-        effects: Effects,
+        mut effects: Effects,
         log: &mut Log,
     ) -> impl IntoIterator<Item = Nodes> + use<> {
         if let Some(problem) = run.environment.exhausted() {
@@ -64,6 +66,9 @@ impl Program for Session {
             }
             Some(Finding::Reply(reply)) => reply(),
             _ => {}
+        }
+        if !run.environment.targets.is_empty() {
+            effects.to_check.clear();
         }
         log.record(group, node, effects)
     }
@@ -110,13 +115,20 @@ impl Program for Session {
         matches!(answer, Answer::Family(_))
     }
 
-    /// A schema stays, and so does the verdict on one configuration. A function, and whatever has failed, is asked again.
+    /// A schema stays, and so does the verdict on one configuration. A `Glue`, a function, and whatever has
+    /// failed, is asked again.
     fn lasts(reply: &Answer) -> bool {
         matches!(reply, Answer::Host(reply) if matches!(**reply, HostReply::Schema(_) | HostReply::Checked(_, None)))
     }
 
     fn is_notable(answer: &Answer, effects: &Effects) -> bool {
-        !effects.looks.is_empty() || effects.all_problems(answer).next().is_some()
+        let is_of_the_state = match &effects.finding {
+            Some(Finding::Instance { instance, .. }) => is_unsettled(instance),
+            finding => matches!(finding, Some(Finding::Leftover(_))),
+        };
+        is_of_the_state
+            || !(effects.looks.is_empty() && effects.decisions.is_empty())
+            || effects.all_problems(answer).next().is_some()
     }
 
     fn enter(ledger: &mut Ledger, effects: &Effects) {

@@ -66,7 +66,7 @@ impl Session {
                 .basis
                 .clone()
                 .filter(|_| setup.environment.phase != Phase::Validate && !setup.environment.is_traced),
-            host: Arc::new(Host::new(setup)),
+            host: Arc::new(Host::new(setup, succession.as_ref().and_then(|it| it.earlier.clone()))),
             cycles: Mutex::default(),
             plan: OnceLock::new(),
             nodes: AtomicUsize::new(0),
@@ -89,7 +89,7 @@ impl Session {
 
     /// The evaluation that gives the plan in its place, if a workspace has needed one.
     pub fn fresh(&self) -> Option<&Evaluation> {
-        self.succession.as_ref()?.fresh.get()
+        Some(&self.succession.as_ref()?.fresh.get()?.evaluation)
     }
 
     pub fn ending(&self) -> Option<&Ending> {

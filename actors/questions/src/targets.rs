@@ -35,7 +35,7 @@ pub async fn unmatched(run: &Arc<Run>) -> Option<Vec<Diagnostic>> {
     Asking::for_owner(run.clone()).ask(attempt).await.ok()
 }
 
-fn problems(target: &Target, pass: &mut Pass<'_>) -> Vec<Problem> {
+pub fn problems(target: &Target, pass: &mut Pass<'_>) -> Vec<Problem> {
     let (mut blocks, mut tree) = (Vec::new(), Some(pass.loaded.root.tree.clone()));
     let found =
         find_blocks(target, &mut tree, &mut blocks, pass).and_then(|()| find_keys(target, &blocks, pass));

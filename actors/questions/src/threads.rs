@@ -52,12 +52,22 @@ impl Threads {
 
     /// Starts an evaluation of what `load` gives. `load` runs on a thread that may block.
     pub fn start(&self, setup: Setup, load: impl FnOnce() -> Configuration + Send + 'static) -> Evaluation {
-        self.launch(Run::new(self.pool.clone(), Session::new(setup, None)), load)
+        self.start_apart(setup, load).evaluation
+    }
+
+    /// The same, for a workspace that needs a fresh evaluation.
+    pub fn start_apart(
+        &self,
+        setup: Setup,
+        load: impl FnOnce() -> Configuration + Send + 'static,
+    ) -> Resumed {
+        let run = Run::new(self.pool.clone(), Session::new(setup, None));
+        Resumed { evaluation: self.launch(run.clone(), load), run }
     }
 
     /// What a new workspace keeps.
     pub fn live(&self) -> Live {
-        Live { memo: Memo::new(&self.pool), last: None, basis: Arc::default() }
+        Live { memo: Memo::new(&self.pool), last: None, last_words: None, basis: Arc::default() }
     }
 
     /// Cancels a workspace's evaluation, and starts its next. `afresh` starts the same one outside it.
@@ -66,7 +76,7 @@ impl Threads {
         live: &mut Live,
         setup: Setup,
         load: impl FnOnce() -> Configuration + Send + 'static,
-        afresh: impl Fn() -> Evaluation + Send + Sync + 'static,
+        afresh: impl Fn() -> Resumed + Send + Sync + 'static,
     ) -> Resumed {
         live.cancel();
         let session = Session::new(setup, Some(live.succession(Box::new(afresh))));

@@ -105,14 +105,25 @@ impl<P: Program> Run<P> {
     /// Checks these nodes and all that any answer has named, and waits until nothing is left to do.
     /// `None` if the run stops first, as for all that is awaited here.
     pub async fn check_all(self: &Arc<Self>, nodes: Nodes) -> Option<()> {
+        self.check(nodes).await?;
+        self.records().iter_mut().for_each(|records| records.settle(self.is_still()));
+        Some(())
+    }
+
+    /// The same for a program whose answers name nothing to check, so that most nodes may not be needed.
+    pub async fn check_only(self: &Arc<Self>, nodes: Nodes) -> Option<()> {
+        self.check(nodes).await?;
+        self.records().iter_mut().for_each(|records| records.set_aside());
+        Some(())
+    }
+
+    async fn check(self: &Arc<Self>, nodes: Nodes) -> Option<()> {
         self.is_checking.store(true, SeqCst);
         self.used_threads().for_each(|thread| self.post(thread, Batch::default()));
         self.start_checks(nodes);
         let (sender, settled) = oneshot::channel();
         self.tell_supervisor(Report::AwaitsSettling(sender));
-        settled.await.ok()?;
-        self.records().iter_mut().for_each(|records| records.settle(self.is_still()));
-        Some(())
+        settled.await.ok()
     }
 
     /// With a memo, what has been checked before is asked only if it is outdated. The records stay locked until

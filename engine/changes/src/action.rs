@@ -168,7 +168,7 @@ pub struct Decision {
     pub is_undecided: bool,
     /// Decoded, and at the address that it has after all moves.
     pub prior: Option<Arc<Object>>,
-    particulars: Option<Box<Particulars>>,
+    pub(crate) particulars: Option<Box<Particulars>>,
 }
 
 /// What few decisions have.

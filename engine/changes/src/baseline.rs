@@ -30,6 +30,8 @@ pub struct Baseline {
     /// The objects of each resource in each module instance.
     resources: Vec<Range<usize>>,
     providers: FxHashSet<ProviderSource>,
+    /// Each old address with its new one.
+    moved: Vec<(ResourceAddress, ResourceAddress)>,
 }
 
 pub type Placed = (ResourceAddress, Arc<Object>);
@@ -58,7 +60,17 @@ impl Baseline {
             end += run.len();
             end - run.len()..end
         });
-        (Baseline { basis, resources: resources.collect(), objects, providers }, moves.warnings())
+        let (resources, warnings) = (resources.collect(), moves.warnings());
+        (Baseline { basis, resources, objects, providers, moved: moves.moved }, warnings)
+    }
+
+    /// The addresses at which another configuration has left other objects of the same state.
+    pub fn moved_otherwise<'a>(&'a self, other: &'a Baseline) -> Vec<&'a ResourceAddress> {
+        if self.moved == other.moved {
+            return Vec::new();
+        }
+        let [one, other] = [self, other].map(|it| FxHashSet::from_iter(&it.moved));
+        one.symmetric_difference(&other).flat_map(|&(from, to)| [from, to]).collect()
     }
 
     /// The objects of each resource in each module instance.
@@ -77,6 +89,13 @@ impl Baseline {
         let siblings = self.of_resource(address);
         let (found, object) = siblings.get(siblings.partition_point(|(it, _)| it.key() < address.key()))?;
         (found.key() == address.key() && object.deposed.is_none()).then_some(object)
+    }
+
+    /// Whether this very object is at the address, after all moves.
+    pub fn has(&self, address: &ResourceAddress, object: &Arc<Object>) -> bool {
+        let siblings = self.of_resource(address);
+        let from = siblings.partition_point(|(it, _)| it.key() < address.key());
+        siblings[from..].iter().take_while(|(it, _)| it == address).any(|(_, it)| Arc::ptr_eq(it, object))
     }
 
     pub fn has_objects_of(&self, provider: &ProviderSource) -> bool {

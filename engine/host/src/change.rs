@@ -21,6 +21,7 @@ pub(crate) enum Subject {
 }
 
 /// A change that no instance makes: an object goes, is deferred, or has drifted.
+#[derive(Clone)]
 pub struct StoredRecord {
     /// After all moves.
     pub address: ResourceAddress,
@@ -37,7 +38,8 @@ pub struct StoredRecord {
 impl ResourceInstance {
     /// What the plan does with it. `None` for a data source that is read at once.
     ///
-    /// Only in a [`Plan`](crate::Plan) has `create_before_destroy` spread to it from the blocks that depend on it.
+    /// Only in a [`Plan`](crate::Plan), and in a workspace's changes, has `create_before_destroy` spread to it from
+    /// the blocks that depend on it.
     pub fn change(&self) -> Option<Change> {
         let was_read = self.address().mode() == ResourceMode::Data && self.outcome() == Outcome::Resolved;
         (!was_read || self.address().is_placeholder()).then(|| Change(Subject::Instance(self.clone())))

@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
+use nigari_changes::diff::Item;
+use nigari_changes::{Decision, both};
 use nigari_model::Sources;
 
+use crate::change::Subject;
 use crate::instance::{InstanceRecord, Notes, ProviderRecord};
-use crate::{ProviderInstance, ResourceInstance, Value};
+use crate::{Change, ProviderInstance, ResourceInstance, Value};
 
 fn are_identical(one: Option<&Value>, other: Option<&Value>) -> bool {
-    one.zip(other).map_or(one.is_none() == other.is_none(), |(one, other)| one.0.is_identical(&other.0))
+    both(one, other, |one, other| one.0.is_identical(&other.0))
 }
 
 /// Whether nothing can tell the two apart. Each field is named, so that a new one cannot be left out.
@@ -30,15 +33,15 @@ pub fn is_same_instance(one: &ResourceInstance, other: &ResourceInstance) -> boo
         notes,
     } = &*one.0;
     let it = &*other.0;
-    // Neither of the others is noted in a workspace that carries records on.
-    let document = notes.as_deref().and_then(|Notes { document, needs: _, item: _ }| document.as_ref());
+    // Needs are added only to a plan's copy.
+    let item = notes.as_deref().and_then(|Notes { document: _, needs: _, item }| item.as_deref());
     (address, is_open, schema_version, outcome) == (&it.address, &it.is_open, &it.schema_version, &it.outcome)
         && (reason, lifecycle, span) == (&it.reason, &it.lifecycle, &it.span)
-        && decision.is_none()
-        && it.decision.is_none()
+        && both(decision.as_deref(), it.decision.as_deref(), Decision::is_identical)
+        && both(item, it.notes.as_ref().and_then(|notes| notes.item.as_deref()), Item::is_identical)
         && value.0.is_identical(&it.value.0)
         && are_identical(written.as_ref(), it.written.as_ref())
-        && are_identical(document, other.document())
+        && are_identical(one.document(), other.document())
         && is_same_provider(&provider.0, &it.provider.0)
         && requires.is_identical(&it.requires)
         && waits_for.is_identical(&it.waits_for)
@@ -71,6 +74,18 @@ impl Placer {
             record.provider = self.provider(record.provider.clone());
         }
         instance
+    }
+
+    pub fn change(&mut self, change: Change) -> Change {
+        Change(match change.0 {
+            Subject::Instance(instance) => Subject::Instance(self.instance(instance)),
+            Subject::Stored(mut record) => {
+                if !Arc::ptr_eq(&record.sources, &self.sources) {
+                    Arc::make_mut(&mut record).sources = self.sources.clone();
+                }
+                Subject::Stored(record)
+            }
+        })
     }
 
     pub fn provider(&mut self, provider: ProviderInstance) -> ProviderInstance {

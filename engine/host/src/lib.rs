@@ -109,7 +109,7 @@ pub mod internal {
         CheckRecord, ConfigurationRecord, PlanRecord, Schemas, waiting_instances, with_needs,
     };
     pub use crate::plan::{Item, TracedRecord};
-    pub use crate::plan_changes::AgainstRecord;
+    pub use crate::plan_changes::{AgainstRecord, is_unsettled, settle};
     pub use crate::progress::{progress, waiting};
     pub use crate::providers::{DynProviders, function_call, provider, schema_request, validation_request};
     pub use crate::refactoring::refactoring;

@@ -134,7 +134,9 @@ impl From<PlanRecord> for Plan {
         for (at, requires) in nigari_model::without_loops(requirements) {
             Arc::make_mut(&mut record.resources[at].0).requires = requires;
         }
-        settle(&mut record);
+        if let (Some(against), Some(configuration)) = (&record.against, &record.configuration) {
+            settle(&configuration.root, &mut record.resources, &against.leftovers);
+        }
         Plan(Arc::new(Contents { record, sorted: OnceLock::new(), lists: OnceLock::new() }))
     }
 }

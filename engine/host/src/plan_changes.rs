@@ -6,9 +6,9 @@ use std::sync::Arc;
 use nigari_changes::{
     Action, Basis, CreatingFirst, Decision, Deferral, Dependencies, OutputDecision, block_of,
 };
+use nigari_model::ModuleTree;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::plan::PlanRecord;
 use crate::{Change, OutputChange, Plan, ResourceInstance};
 
 /// What a plan has only if it was made against a state.
@@ -35,30 +35,37 @@ pub(crate) fn sort(changes: &mut [Change]) {
     changes.sort_by(|a, b| (a.address(), a.deposed()).cmp(&(b.address(), b.deposed())));
 }
 
+/// Whether an instance has a part in what [`settle`] decides.
+pub fn is_unsettled(instance: &ResourceInstance) -> bool {
+    instance.0.decision.as_ref().is_some_and(|decision| {
+        decision.action == Action::DeleteThenCreate
+            || instance.lifecycle().create_before_destroy() == Some(true)
+            || instance.address().is_placeholder()
+    })
+}
+
 /// What only all the instances together decide.
-pub(crate) fn settle(record: &mut PlanRecord) {
-    let (Some(against), Some(configuration)) = (&record.against, &record.configuration) else { return };
+pub fn settle(root: &Arc<ModuleTree>, instances: &mut [ResourceInstance], leftovers: &[Change]) {
     type Amendment = fn(&mut Decision);
     let mut amendments: Vec<(usize, Amendment)> = Vec::new();
-    if record.resources.iter().any(|it| it.action() == Action::DeleteThenCreate) {
-        let own = record.resources.iter().filter(|it| it.lifecycle().create_before_destroy() == Some(true));
-        let spread = CreatingFirst::new(&configuration.root, own.map(ResourceInstance::address));
-        for (at, instance) in record.resources.iter().enumerate() {
+    if instances.iter().any(|it| it.action() == Action::DeleteThenCreate) {
+        let own = instances.iter().filter(|it| it.lifecycle().create_before_destroy() == Some(true));
+        let spread = CreatingFirst::new(root, own.map(ResourceInstance::address));
+        for (at, instance) in instances.iter().enumerate() {
             if instance.action() == Action::DeleteThenCreate && spread.holds(instance.address()) {
                 amendments.push((at, |it| it.action = Action::CreateThenDelete));
             }
         }
     }
-    let covered =
-        against.leftovers.iter().filter(|it| it.deferral().is_some_and(|it| it != Deferral::UnreadModule));
+    let covered = leftovers.iter().filter(|it| it.deferral().is_some_and(|it| it != Deferral::UnreadModule));
     let covered: FxHashSet<_> = covered.map(|it| block_of(it.address())).collect();
-    for (at, instance) in record.resources.iter().enumerate().filter(|_| !covered.is_empty()) {
+    for (at, instance) in instances.iter().enumerate().filter(|_| !covered.is_empty()) {
         if instance.address().is_placeholder() && covered.contains(&block_of(instance.address())) {
             amendments.push((at, |it| it.is_undecided = true));
         }
     }
     for (at, amend) in amendments {
-        Arc::make_mut(&mut record.resources[at].0).decision.iter_mut().for_each(|decision| amend(decision));
+        Arc::make_mut(&mut instances[at].0).decision.iter_mut().for_each(|decision| amend(decision));
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashSet;
 
-use crate::Span;
+use crate::{Noted, Span};
 
 /// A set, so that neither the order of passes nor their number shows in it.
 #[derive(Default)]
@@ -12,6 +12,7 @@ pub struct Decisions(Mutex<FxHashSet<(Span, bool)>>);
 
 impl Decisions {
     pub fn record(&self, condition: Span, outcome: bool) {
+        Noted::add(|noted| _ = noted.decisions.insert((condition, outcome)));
         self.0.lock().unwrap_or_else(PoisonError::into_inner).insert((condition, outcome));
     }
 

@@ -16,6 +16,7 @@ mod literal;
 mod looks;
 mod module;
 pub mod module_source;
+mod noted;
 pub mod outline;
 mod problem;
 mod provider_source;
@@ -51,6 +52,7 @@ pub use module::{
     Compiled, Config, Decoding, Dependency, Edits, Given, HostExpression, Import, InstanceKeys, Instances,
     Lifecycle, Module, Places, Provisioner, ResourceConfig, Trigger, When,
 };
+pub use noted::Noted;
 pub use outline::{Outline, Owner, Reference, Repeat, Symbol};
 pub use problem::{Problem, Severity, beyond_opentofu, nearest, suggestion};
 pub use provider_source::{DEFAULT_HOST, OTHER_DEFAULT_HOST, ProviderSource, without_default_host};

@@ -1,12 +1,12 @@
 //! What a piece of work has learnt of the files, so that a later evaluation can tell whether that still holds.
 
-use std::cell::RefCell;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::Environment;
+use crate::noted::{NOTED, Noted};
 
 /// One question to the files, with a digest of its answer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -24,41 +24,11 @@ pub(crate) enum Way {
     Workspace,
 }
 
-thread_local! {
-    /// `Some` while [`Look::during`] runs. A pass stays on its thread, and functions know nothing of passes.
-    static NOTED: RefCell<Option<Vec<Look>>> = const { RefCell::new(None) };
-}
-
 impl Look {
-    /// The result of `work`, and the looks that it took on this thread.
-    pub fn during<T>(work: impl FnOnce() -> T) -> (T, Vec<Look>) {
-        /// Also after a panic.
-        struct Restore(Option<Vec<Look>>);
-
-        impl Drop for Restore {
-            fn drop(&mut self) {
-                NOTED.set(self.0.take());
-            }
-        }
-
-        let _outer = Restore(NOTED.replace(Some(Vec::new())));
-        let result = work();
-        (result, NOTED.take().unwrap_or_default())
-    }
-
-    /// The same for a result that is to be kept, if looks are being noted. Each who uses it [repeats](Look::repeat) them.
-    pub fn apart<T>(work: impl FnOnce() -> T) -> (T, Vec<Look>) {
-        if NOTED.with_borrow(Option::is_some) { Look::during(work) } else { (work(), Vec::new()) }
-    }
-
-    pub fn repeat(looks: &[Look]) {
-        NOTED.with_borrow_mut(|noted| noted.iter_mut().for_each(|noted| noted.extend_from_slice(looks)));
-    }
-
     /// Takes the look again, and tells whether the answer is the same.
     pub fn holds_in(&self, environment: &Environment) -> bool {
         let (way, path, _) = &*self.0;
-        let ((), looks) = Look::during(|| match way {
+        let ((), noted) = Noted::during(|| match way {
             Way::Kind => _ = environment.kind(path),
             Way::Read => _ = environment.read(path),
             Way::List => _ = environment.list(path),
@@ -67,7 +37,7 @@ impl Look {
             Way::MayRead => _ = environment.may_read(path),
             Way::Workspace => _ = environment.workspace(),
         });
-        looks.first() == Some(self)
+        noted.looks.first() == Some(self)
     }
 }
 
@@ -76,7 +46,7 @@ impl Way {
     pub(crate) fn look<T>(self, path: &Path, ask: impl FnOnce() -> T, digest: impl FnOnce(&T) -> u64) -> T {
         let Some(mut noted) = NOTED.take() else { return ask() };
         let answer = ask();
-        noted.push(Look(Arc::new((self, path.into(), digest(&answer)))));
+        noted.looks.push(Look(Arc::new((self, path.into(), digest(&answer)))));
         NOTED.set(Some(noted));
         answer
     }

@@ -278,6 +278,16 @@ mod tests {
     }
 
     #[test]
+    fn terms_that_are_made_alike_are_identical_unless_that_takes_long_to_tell() {
+        let doubled = |name, times| {
+            (0..times).fold(input(name), |it, _| Term::new(Operation::Template, [it.clone(), it]).into())
+        };
+        assert!(doubled("a", 3).is_identical(&doubled("a", 3)));
+        assert!(!doubled("a", 3).is_identical(&doubled("b", 3)));
+        assert!(!doubled("a", 100).is_identical(&doubled("a", 100)));
+    }
+
+    #[test]
     fn a_long_chain_is_dropped_without_recursion() {
         let wrap = |inner, _| Value::from(Term::same(Value::tuple(vec![inner])));
         assert!((0..200_000).fold(input("end"), wrap).is_traced());

@@ -43,11 +43,7 @@ impl Engine {
     ///
     /// The host's futures run on the tokio runtime that this is called from, or else on one of the engine's.
     pub fn evaluate(&self, options: Options) -> Evaluation {
-        self.evaluate_on(options, self.threads.host_runtime())
-    }
-
-    fn evaluate_on(&self, options: Options, runtime: HostRuntime) -> Evaluation {
-        let (setup, load) = self.prepare(options, self.cache.clone(), runtime);
+        let (setup, load) = self.prepare(options, self.cache.clone(), self.threads.host_runtime());
         self.threads.start(setup, load)
     }
 
@@ -60,7 +56,10 @@ impl Engine {
     pub(crate) fn resume(&self, options: Options, lasting: &mut Lasting) -> Resumed {
         let (engine, runtime) = (self.clone(), self.threads.host_runtime());
         let (setup, load) = self.prepare(options.clone(), lasting.cache.clone(), runtime.clone());
-        let afresh = move || engine.evaluate_on(options.clone(), runtime.clone());
+        let afresh = move || {
+            let (setup, load) = engine.prepare(options.clone(), engine.cache.clone(), runtime.clone());
+            engine.threads.start_apart(setup, load)
+        };
         self.threads.resume(&mut lasting.live, setup, load, afresh)
     }
 

@@ -1,5 +1,7 @@
 //! Long runs of random edits, each update of which is held against a fresh evaluation.
 
+mod bases;
+mod extras;
 mod text;
 
 use fastrand::Rng;

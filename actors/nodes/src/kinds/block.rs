@@ -6,7 +6,7 @@ use nigari_model::{Code, InstanceKeys, Instances, Limit, Owner, Phase, Problem, 
 use nigari_runtime::{Nodes, Shape, Waiting};
 use nigari_values::{Flags, Marks, Value};
 
-use super::{dependencies, done, hypothetical, module_call, resource};
+use super::{dependencies, done, hypothetical, module_call, resource, state};
 use crate::doubt::Doubt;
 use crate::{Answer, Family, FamilyKind, Finding, Frame, Group, Pass, Question, family};
 
@@ -25,6 +25,7 @@ pub fn answer(
         }
         Question::Barrier => Answer::Value(Value::NULL.marked(&dependencies::barrier(frame, block, pass))),
         Question::Done => Answer::Done(Arc::new(done::of_block(frame, block, &*own_family(pass)?, pass)?)),
+        Question::Changes => state::sum_up(&*own_family(pass)?, frame, block, pass)?,
         Question::Column(name) => match block {
             Owner::Call(_) => module_call::column(&*own_family(pass)?, name, pass)?,
             _ => resource::column(name, pass)?,

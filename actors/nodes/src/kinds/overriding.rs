@@ -39,7 +39,7 @@ pub fn of_instance(
         config: shown(asked.config, ready.lookup.schema()).untracked().into(),
         prior: asked.prior.map(|object| object.value().into()),
         schema: ready.lookup.shared().cloned(),
-        provider: ready.provider.clone().into(),
+        provider: loaded.placer().provider(ready.provider.clone().into()),
         provider_name: provider_name(ready.member, loaded),
     });
     let serving = loaded.overrides.iter().filter(|it| it.serves(address.mode(), address.type_name()));

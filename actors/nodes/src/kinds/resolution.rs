@@ -181,7 +181,7 @@ fn call(
         private: asked.private.cloned(),
         block_names: ready.body.block_names.clone(),
         schema: ready.lookup.shared().cloned(),
-        provider: ready.provider.clone().into(),
+        provider: loaded.placer().provider(ready.provider.clone().into()),
         requires: ready.requires.provenance.clone(),
         depends_on: ready.depends_on.clone(),
         reads,

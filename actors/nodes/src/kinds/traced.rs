@@ -3,18 +3,21 @@
 use std::sync::Arc;
 
 use nigari_changes::diff::{Facts, Item, Subject, provider_versions, source_settings};
-use nigari_changes::shown;
+use nigari_changes::{call_named, shown};
 use nigari_host::{Outcome, ProviderInstance};
 use nigari_model::module_source::SourceAddress;
 use nigari_model::outline::ProviderName;
-use nigari_model::{InstanceKey, InstanceKeys, Limit, Owner, Repeat, Repetition, ResourceMode};
+use nigari_model::{
+    InstanceKey, InstanceKeys, Limit, ModuleAddress, Owner, Repeat, Repetition, ResourceMode,
+};
 use nigari_runtime::Waiting;
-use nigari_values::{Operation, Provenance, Term, Value};
+use nigari_values::{ArcStr, Operation, Provenance, Term, Value};
 
 use super::resource_instance::Ready;
 use super::schema::Lookup;
 use super::{provider, read_files};
-use crate::{Answer, Finding, Frame, Loaded, Name, Origin, Pass, Standalone, family, key_at};
+use crate::navigate::{self, Halt};
+use crate::{Answer, Finding, Frame, Loaded, Name, Origin, Pass, Revision, Standalone, family, key_at};
 
 /// The result of an instance, with what is unknown in it as a part of that instance.
 pub fn result(value: Value, ready: &Ready<'_>) -> Value {
@@ -35,7 +38,6 @@ pub fn instance(ready: &Ready<'_>, result: &Value, outcome: Outcome, pass: &mut 
     let files = read_files::of(&ready.address, &ready.body.value, pass.environment());
     let facts = Facts {
         provider: is_provider_known.then(|| ready.provider.address.clone()),
-        declaration: (frame.tree.id, member.index),
         result: result.clone(),
         was_read: ready.address.mode() == ResourceMode::Data && outcome == Outcome::Resolved,
         ignore_changes: lifecycle.ignore_changes().map(<[_]>::to_vec).collect(),
@@ -103,17 +105,29 @@ pub fn of_missing_call(frame: &Frame, call: u32) -> Term {
 }
 
 /// Evaluates the arguments of a call whose module is missing. Nothing reads it, so it closes no cycle.
-struct MissingCall(Arc<Frame>, u32);
+struct MissingCall {
+    caller: ModuleAddress,
+    name: ArcStr,
+}
 
-pub fn check_missing_call(frame: &Arc<Frame>, call: u32, pass: &mut Pass<'_>) {
-    let node = MissingCall(frame.clone(), call);
+pub fn check_missing_call(frame: &Frame, call: u32, pass: &mut Pass<'_>) {
+    let node = MissingCall {
+        caller: frame.address.clone(),
+        name: frame.outline().calls[call as usize].name.clone(),
+    };
     let nodes = pass.standalone(node.name().to_string(), || node);
     pass.effects.to_check.push(nodes);
 }
 
 impl Standalone for MissingCall {
     fn answer(&self, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
-        let (frame, call, owner) = (&self.0, self.1, Owner::Call(self.1));
+        let frame = &match navigate::frame(&self.caller, pass) {
+            Ok(frame) => frame,
+            Err(Halt::Waiting(waiting)) => return Err(waiting),
+            Err(Halt::Error(_)) => return Ok(Answer::Nothing),
+        };
+        let Some(call) = call_named(&frame.tree, &self.name) else { return Ok(Answer::Nothing) };
+        let owner = Owner::Call(call);
         let (declared, module) = (&frame.outline().calls[call as usize], frame.module());
         let mut keys = module.instances(owner, &mut pass.scope(frame, owner)).keys;
         pass.ready()?;
@@ -150,9 +164,12 @@ impl Standalone for MissingCall {
         finish(items, pass)
     }
 
+    fn is_outdated(&self, revision: &Revision) -> bool {
+        revision.reaches_call(&self.caller, &self.name)
+    }
+
     fn name(&self) -> Name {
-        let local = format!("module.{}", self.0.outline().calls[self.1 as usize].name);
-        Name { module: self.0.address.clone(), local, ..Name::default() }
+        Name { module: self.caller.clone(), local: format!("module.{}", self.name), ..Name::default() }
     }
 }
 
@@ -210,6 +227,7 @@ pub fn other_items<'a>(
     outputs: &[(u32, Value)],
 ) -> Vec<Item> {
     let remote = |frame: &Arc<Frame>| {
+        let frame = loaded.current(frame);
         let Origin::Call { caller, call, .. } = &frame.origin else { return None };
         let (source, _) = caller.tree.evaluated_sources.get(call)?;
         let span = caller.outline().calls[*call as usize].span;

@@ -25,6 +25,7 @@ impl Loaded {
         (!revision.is_renumbered(self.root.tree.id)).then_some(())?;
         revision.compare_inputs(self, earlier);
         self.modules.values().for_each(|module| revision.add_onlookers(&module.tree));
+        revision.compare_addresses(self, earlier);
 
         for (module, old) in self.modules.values_mut().zip(earlier.modules.values()) {
             if !revision.is_renumbered(module.tree.id) {
@@ -36,17 +37,13 @@ impl Loaded {
         Some(revision)
     }
 
-    /// The results of a `Glue` and of impure functions hold for one evaluation, and so do the nodes of a state's
-    /// objects. Decisions are recorded apart from the effects, terms have places in them, and targets are not
-    /// checks, from which the memo tells what is needed.
-    fn can_inherit(&self) -> bool {
+    /// In apply, impure functions and the files that are written hold for one evaluation. With targets, a host's
+    /// call may ask about any node, and none may be called that the targets turn out not to need.
+    pub fn can_inherit(&self) -> bool {
         let environment = &self.environment;
-        !(self.hosts.has_glue
-            || self.baseline.is_some()
-            || environment.phase == Phase::Apply
-            || environment.decisions.is_some()
-            || environment.is_traced
-            || !environment.targets.is_empty())
+        let host_may_ask =
+            || self.hosts.has_glue || environment.functions.values().any(|it| it.body.is_none());
+        environment.phase != Phase::Apply && (environment.targets.is_empty() || !host_may_ask())
     }
 }
 

@@ -3,6 +3,7 @@
 //! A pass reads answers, which the runtime follows, and [`Loaded`], which it does not. So all that a pass may read
 //! there is compared here, and what differs names the nodes that read it.
 
+mod addresses;
 mod comparing;
 mod likeness;
 mod reach;
@@ -23,6 +24,7 @@ pub struct Revision {
     modules: FxHashMap<usize, Differences>,
     /// The texts in which a span may now mean something else.
     shifted: FxHashSet<FileId>,
+    addresses: Option<addresses::Addresses>,
 }
 
 #[derive(Default)]
@@ -36,7 +38,7 @@ struct Differences {
 
 impl Revision {
     pub fn is_empty(&self) -> bool {
-        self.modules.is_empty()
+        self.modules.is_empty() && self.addresses.is_none()
     }
 
     /// Whether what is checked once for a module has to be checked again.

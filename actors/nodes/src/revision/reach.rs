@@ -71,11 +71,12 @@ impl Revision {
         frame.is_some_and(|frame| self.is_renumbered(frame.tree.id))
     }
 
-    /// Whether a result has a problem whose places no longer hold.
+    /// Whether a result has a problem, or a decision, whose places no longer hold.
     pub fn displaces(&self, answer: &Answer, effects: &Effects, sources: &Sources) -> bool {
         let spans = |it: &Problem| Vec::from_iter(it.values.iter().map(|(span, _)| *span).chain(it.span));
-        let mut spans =
-            effects.all_problems(answer).flat_map(spans).filter(|it| it.file != FileId::default());
+        let spans =
+            effects.all_problems(answer).flat_map(spans).chain(effects.decisions.iter().map(|it| it.0));
+        let mut spans = spans.filter(|it| it.file != FileId::default());
         spans.any(|span| self.shifted.contains(&span.file) || sources.place(span).is_none())
     }
 }

@@ -5,22 +5,24 @@ mod results;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use nigari_host::Evaluation;
 use nigari_model::{Cost, Environment, Limit};
 use nigari_nodes::Loaded;
 use nigari_runtime::{Memo, Records, lock};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::ledger::Ledger;
-pub use self::results::{Delta, Instances, Resumed};
-pub(crate) use self::results::{cycles, is_in_doubt, logs};
+pub use self::results::{Delta, Instances, News, Resumed};
+pub(crate) use self::results::{cycles, decisions, is_in_doubt, logs};
 use crate::Run;
+use crate::host::LastWords;
 use crate::session::{self, Ending, Session};
 
 /// What a workspace keeps between its evaluations. They must all have the same options, but for files and variables.
 pub struct Live {
     pub(crate) memo: Arc<Memo<Session>>,
     pub(crate) last: Option<Resumed>,
+    /// Of the last evaluation that has been cancelled.
+    pub(crate) last_words: Option<LastWords>,
     pub(crate) basis: Arc<Mutex<Option<Basis>>>,
 }
 
@@ -37,9 +39,11 @@ pub struct Succession {
     /// Set if it goes on from earlier evaluations, to what those have spent.
     spent_before: OnceLock<Cost>,
     /// Starts the same evaluation outside the workspace.
-    afresh: Box<dyn Fn() -> Evaluation + Send + Sync>,
+    afresh: Box<dyn Fn() -> Resumed + Send + Sync>,
     /// That one, once it has been needed.
-    pub(crate) fresh: OnceLock<Evaluation>,
+    pub(crate) fresh: OnceLock<Resumed>,
+    /// Of the evaluation before it.
+    pub(crate) earlier: Option<LastWords>,
 }
 
 impl Live {
@@ -49,15 +53,18 @@ impl Live {
             session::end(&run, Ending::Cancelled);
             // Another thread may be half way through ending it.
             run.stop();
+            let fresh = run.succession.as_ref().and_then(|it| it.fresh.get());
+            self.last_words = Some(fresh.map_or(&run, |it| &it.run).host.finish());
         }
     }
 
-    pub(crate) fn succession(&self, afresh: Box<dyn Fn() -> Evaluation + Send + Sync>) -> Succession {
+    pub(crate) fn succession(&self, afresh: Box<dyn Fn() -> Resumed + Send + Sync>) -> Succession {
         Succession {
             basis: self.basis.clone(),
             spent_before: OnceLock::new(),
             afresh,
             fresh: OnceLock::new(),
+            earlier: self.last_words.clone(),
         }
     }
 }

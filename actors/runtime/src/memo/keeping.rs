@@ -79,7 +79,7 @@ impl<P: Program> Records<P> {
         let (answer, effects) = self.records[key].result.take()?;
         P::retire(&mut self.ledger, &effects);
         self.notable.remove(&key);
-        self.needs_sweep |= self.fleeting.remove(&key).is_some();
+        self.needs_sweep |= self.fleeting.remove(&key).is_some_and(|reads| !reads.is_empty());
         Some(answer)
     }
 
@@ -100,10 +100,13 @@ impl<P: Program> Records<P> {
         let answered = || asks.list.iter().filter(|ask| ask.answer.is_some());
         let requests = || answered().map(|ask| (ask.node, ask.question.clone()));
         let valid = |request| self.keys.get(&request).copied().filter(|key| !self.records[*key].is_stale);
-        let lasts = !is_in_cycle && asks.replies().all(P::lasts);
         let mut reads = self.maker_of(key);
-        match requests().map(valid).collect::<Option<SmallVec<[Key; 4]>>>().filter(|_| lasts) {
-            Some(keys) => reads.extend(keys),
+        match requests().map(valid).collect::<Option<SmallVec<[Key; 4]>>>().filter(|_| !is_in_cycle) {
+            Some(keys) => {
+                reads.extend(keys);
+                // It calls again in the next run, but with its edges not before what it reads is valid.
+                self.fleeting.extend((!asks.replies().all(P::lasts)).then_some((key, Vec::new())));
+            }
             None => {
                 self.fleeting.insert(key, requests().collect());
                 self.needs_sweep = true;

@@ -8,6 +8,7 @@
 
 mod keeping;
 mod revising;
+mod selecting;
 mod sweeping;
 mod wave;
 
@@ -46,7 +47,7 @@ pub struct Records<P: Program> {
     groups: SecondaryMap<GroupKey, Members<P>>,
     /// Those of [`Program::is_notable`].
     notable: FxHashSet<Key>,
-    /// Records that last for one run, with what they read. That is no edge, since it may form a loop.
+    /// Records that last for one run, with what they read that is no edge, since it may form a loop.
     fleeting: FxHashMap<Key, Vec<Request<P>>>,
     /// Outdated records that may wait for nothing any more. The first `started` have been asked for.
     due: Vec<Key>,
@@ -58,6 +59,8 @@ pub struct Records<P: Program> {
     /// Records that are needed only while one reads them, and that are new or have lost a reader.
     suspects: Vec<Key>,
     needs_sweep: bool,
+    /// See [`Records::set_aside`].
+    aside: Option<FxHashSet<Key>>,
     /// How many records the present run has made.
     made: usize,
 }
@@ -121,6 +124,7 @@ impl<P: Program> Records<P> {
             unchecked: Vec::new(),
             suspects: Vec::new(),
             needs_sweep: false,
+            aside: None,
             made: 0,
         }
     }
@@ -131,12 +135,12 @@ impl<P: Program> Records<P> {
     }
 
     pub fn has(&self, node: NodeId, question: Question<P>) -> bool {
-        self.keys.contains_key(&(node, question))
+        self.keys.get(&(node, question)).is_some_and(|key| !self.is_aside(*key))
     }
 
     /// The effects of each valid record, in no order.
     pub fn all(&self) -> impl Iterator<Item = (&crate::Group<P>, NodeId, &P::Effects)> {
-        self.records.values().filter_map(|record| self.effects(record))
+        self.records.iter().filter(|(key, _)| !self.is_aside(*key)).filter_map(|(_, it)| self.effects(it))
     }
 
     /// The same for the notable ones alone.

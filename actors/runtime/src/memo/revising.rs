@@ -26,6 +26,7 @@ impl<P: Program> Records<P> {
 
     /// Takes up what the last run left undone, and outdates what lasts for only one.
     pub fn resume(&mut self) {
+        self.sweep_aside();
         (self.made, self.started) = (0, 0);
         for node in take(&mut self.unchecked).into_iter().flat_map(Nodes::iter) {
             if let Some(question) = self.check_of(node)

@@ -35,7 +35,7 @@ impl<P: Program> Records<P> {
         (self.needs_sweep, self.suspects) = (false, Vec::new());
     }
 
-    fn needed(&mut self) -> SecondaryMap<Key, ()> {
+    pub(super) fn needed(&mut self) -> SecondaryMap<Key, ()> {
         let mut needed = SecondaryMap::with_capacity(self.records.capacity());
         let (mut to_check, mut unvisited) = (self.roots.clone(), Vec::new());
         let mut seen = rustc_hash::FxHashSet::default();

@@ -55,8 +55,6 @@ pub struct Item {
 pub struct Facts {
     /// The address of its provider instance, if it is known which that is.
     pub provider: Option<String>,
-    /// The number of its module, and its own in that.
-    pub declaration: (usize, u32),
     pub result: Value,
     /// It is a data source whose result was had, so its readers hold no term of it.
     pub was_read: bool,

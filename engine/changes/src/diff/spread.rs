@@ -12,7 +12,7 @@ use super::interner::{Id, Interner, Reading};
 use super::pairing::{Cause, Row};
 use super::paths::{self, is_ignored};
 use super::{Item, Status, Subject, When};
-use crate::declared::{block_of, child_named};
+use crate::declared::{Declaration, block_of, child_named, declaration};
 use crate::{Awaited, Reads};
 
 /// What a row can wait for.
@@ -123,14 +123,11 @@ impl Spread<'_, '_, '_> {
         let Some(root) = self.interner.side(When::After).root else { return };
         let (mut reads, mut awaited) = (None, FxHashMap::<(usize, u32), Vec<Awaited>>::default());
         for at in 0..self.rows.len() {
-            let Some((item, facts)) = self.rows[at].after.and_then(|item| Some((item, item.facts.as_ref()?)))
-            else {
-                continue;
-            };
+            let Some(item) = self.rows[at].after else { continue };
             let Some(address) = item.address().filter(|it| it.mode() == ResourceMode::Data) else { continue };
-            let (module, index) = facts.declaration;
-            let find = || reads.get_or_insert_with(|| Reads::new(root)).awaited(module, index).collect();
-            for each in &*awaited.entry(facts.declaration).or_insert_with(find) {
+            let Declaration::At(own, index) = declaration(root, address) else { continue };
+            let find = || reads.get_or_insert_with(|| Reads::new(root)).awaited(own.id, index).collect();
+            for each in &*awaited.entry((own.id, index)).or_insert_with(find) {
                 let signal = match each {
                     Awaited::Beside(index) => tree_at(root, address.module())
                         .map(|tree| Signal::Beside(resource_of(tree, *index, address.module().clone()))),

@@ -4,7 +4,7 @@
 //! finds its inputs as it goes, so under the fingerprint of those that it has read so far, the next is kept too.
 
 use nigari_functions::{CallError, Function, check_digits};
-use nigari_model::{Cost, Look, Phase, Span, Symbol};
+use nigari_model::{Cost, Noted, Phase, Span, Symbol};
 use nigari_values::{Fingerprint, Flags, Marks, Provenance, Value};
 
 use super::rendering::Renderer;
@@ -24,7 +24,7 @@ struct Kept<T> {
     witnesses: Marks,
     turns: u64,
     may_hold_long_number: bool,
-    looks: Vec<Look>,
+    noted: Noted,
 }
 
 /// What is kept under the fingerprint of a loop that has not read all its inputs yet.
@@ -62,7 +62,7 @@ impl Evaluator<'_> {
 
     fn replayed<T>(&mut self, kept: Kept<T>, span: Span) -> T {
         self.witness(&kept.witnesses);
-        Look::repeat(&kept.looks);
+        kept.noted.repeat();
         self.may_hold_long_number |= kept.may_hold_long_number;
         self.admits_turns(kept.turns, span);
         kept.result
@@ -78,11 +78,11 @@ impl Evaluator<'_> {
             (self.meter.cost, self.iterations, self.effects, self.error_count());
         let had_long_number = std::mem::take(&mut self.may_hold_long_number);
         self.meter.deferrals += 1;
-        let (((result, key), witnesses), looks) = Look::apart(|| self.witnessing(compute));
+        let (((result, key), witnesses), noted) = Noted::apart(|| self.witnessing(compute));
         self.meter.deferrals -= 1;
         let may_hold_long_number = std::mem::replace(&mut self.may_hold_long_number, had_long_number);
         let turns = std::mem::replace(&mut self.iterations, turns) - turns;
-        let mut kept = Kept { result, witnesses, turns, may_hold_long_number, looks };
+        let mut kept = Kept { result, witnesses, turns, may_hold_long_number, noted };
         let is_clean = self.effects == effects && self.error_count() == errors && !self.is_halted();
         if let Some(key) = key.filter(|_| is_clean) {
             let after = std::mem::replace(&mut self.meter.cost, before);

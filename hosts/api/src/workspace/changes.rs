@@ -5,9 +5,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use nigari_host::internal::Placer;
-use nigari_questions::{Delta, Instances};
+use nigari_questions::{Delta, Instances, News};
 
-use crate::{Diagnostic, Error, ResourceAddress, ResourceInstance};
+use crate::{Change, Diagnostic, Error, ResourceAddress, ResourceInstance, Value};
 
 /// What an [`Update`](crate::Update) found, against the last one whose changes were given. A clone is O(1).
 #[derive(Clone)]
@@ -19,6 +19,8 @@ struct Record {
     instances: Vec<ResourceInstance>,
     removed: Vec<ResourceAddress>,
     previous: BTreeMap<ResourceAddress, ResourceInstance>,
+    leftovers: Vec<Change>,
+    former_leftovers: Vec<Change>,
     nodes_run: usize,
 }
 
@@ -28,8 +30,8 @@ impl Changes {
         &self.0.diagnostics
     }
 
-    /// The instances and placeholders that are new, or whose value, outcome or provider instance is another one,
-    /// sorted by address. The first time, that is all of them.
+    /// The instances and placeholders that are new, or whose value, outcome, provider instance or
+    /// [change](ResourceInstance::change) is another one, sorted by address. The first time, that is all of them.
     pub fn instances(&self) -> &[ResourceInstance] {
         &self.0.instances
     }
@@ -44,6 +46,17 @@ impl Changes {
         self.0.previous.get(address)
     }
 
+    /// Against a state, what becomes of the objects that no instance has, where that is new or different: each is
+    /// deleted, forgotten or deferred. They are sorted as [`Plan::changes`](crate::Plan::changes) are.
+    pub fn leftovers(&self) -> &[Change] {
+        &self.0.leftovers
+    }
+
+    /// What was to become of the objects that are left over no more, sorted. An instance has them, or they have moved.
+    pub fn former_leftovers(&self) -> &[Change] {
+        &self.0.former_leftovers
+    }
+
     /// How many times this update had a node work out an answer.
     pub fn nodes_run(&self) -> usize {
         self.0.nodes_run
@@ -54,14 +67,17 @@ impl fmt::Debug for Changes {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = out.debug_struct("Changes");
         fields.field("instances", &self.instances()).field("removed", &self.removed());
+        fields.field("leftovers", &self.leftovers()).field("former_leftovers", &self.former_leftovers());
         fields.field("diagnostics", &self.diagnostics()).finish_non_exhaustive()
     }
 }
 
-/// The instances as the host last heard of them.
+/// The instances and the leftovers as the host last heard of them.
 #[derive(Default)]
 pub(super) struct Baseline {
     instances: HashMap<ResourceAddress, ResourceInstance>,
+    /// By their addresses and their deposed keys.
+    leftovers: BTreeMap<(ResourceAddress, Option<String>), Change>,
     /// What gives them the places that they had then.
     placer: Option<Placer>,
     is_in_step: bool,
@@ -69,7 +85,7 @@ pub(super) struct Baseline {
 
 impl Baseline {
     pub fn advance(&mut self, delta: Delta) -> Result<Changes, Error> {
-        let (instances, nodes_run) = delta.take_instances(&mut self.is_in_step)?;
+        let News { instances, leftovers, nodes_run } = delta.take_news(&mut self.is_in_step)?;
         let mut news = match instances {
             Instances::Some(news) => news,
             Instances::All(all) => {
@@ -89,26 +105,56 @@ impl Baseline {
             match (instance, &previous) {
                 (None, None) => {}
                 (Some(instance), Some(previous)) if !differ(previous, &instance) => continue,
-                (Some(instance), _) => record.instances.push(placed(instance, &mut self.placer)),
+                (Some(instance), _) => {
+                    record.instances.push(placed(instance, &mut self.placer, Placer::instance))
+                }
                 (None, Some(_)) => record.removed.push(address.clone()),
             }
-            record.previous.extend(previous.map(|it| (address, placed(it, &mut then))));
+            record.previous.extend(previous.map(|it| (address, placed(it, &mut then, Placer::instance))));
         }
+        let slot = |it: &Change| (it.address().clone(), it.deposed().map(String::from));
+        let leftovers = leftovers.into_iter().map(|it| (slot(&it), it)).collect();
+        let mut former = std::mem::replace(&mut self.leftovers, leftovers);
+        for (slot, change) in &self.leftovers {
+            if former.remove(slot).is_none_or(|previous| do_otherwise(&previous, change)) {
+                record.leftovers.push(placed(change.clone(), &mut self.placer, Placer::change));
+            }
+        }
+        record.former_leftovers =
+            former.into_values().map(|it| placed(it, &mut then, Placer::change)).collect();
         Ok(Changes(Arc::new(record)))
     }
 }
 
-fn placed(instance: ResourceInstance, placer: &mut Option<Placer>) -> ResourceInstance {
+fn placed<T>(it: T, placer: &mut Option<Placer>, place: fn(&mut Placer, T) -> T) -> T {
     match placer {
-        Some(placer) => placer.instance(instance),
-        None => instance,
+        Some(placer) => place(placer, it),
+        None => it,
     }
 }
 
+fn are_same(one: &Value, other: &Value) -> bool {
+    let bare = |value: &Value| nigari_values::Value::from(value.clone()).untracked();
+    bare(one).is_identical(&bare(other))
+}
+
 fn differ(one: &ResourceInstance, other: &ResourceInstance) -> bool {
-    let bare = |value: &crate::Value| nigari_values::Value::from(value.clone()).untracked();
     one.outcome() != other.outcome()
         || one.provider().address() != other.provider().address()
-        || !bare(one.planned()).is_identical(&bare(other.planned()))
-        || !bare(one.value()).is_identical(&bare(other.value()))
+        || !are_same(one.planned(), other.planned())
+        || !are_same(one.value(), other.value())
+        || one.change().zip(other.change()).is_some_and(|(one, other)| do_otherwise(&one, &other))
+}
+
+fn do_otherwise(one: &Change, other: &Change) -> bool {
+    fn facts(it: &Change) -> impl PartialEq {
+        let why = (it.reason(), it.triggered_by(), it.replace_paths(), it.deferral());
+        (it.action(), why, it.is_undecided(), it.has_failed(), it.previous_address())
+    }
+    let values = [Change::before, Change::importing].map(|value| (value(one), value(other)));
+    facts(one) != facts(other)
+        || values.iter().any(|(one, other)| match (one, other) {
+            (Some(one), Some(other)) => !are_same(one, other),
+            _ => one.is_some() != other.is_some(),
+        })
 }

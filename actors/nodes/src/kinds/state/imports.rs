@@ -5,7 +5,7 @@ use nigari_model::{Code, Import, Owner, Problem, ResourceAddress, Span};
 use nigari_runtime::Waiting;
 use nigari_values::{Value, literal, normalize};
 
-use crate::{Answer, Name, Pass, Question, Standalone};
+use crate::{Answer, Name, Pass, Question, Revision, Standalone};
 
 /// An `import` block's answer: under each address, the id or identity and the number of the block.
 /// An import whose target is not known stands under the empty name.
@@ -62,6 +62,10 @@ impl Standalone for Imports {
         let Some(entries) = entries else { return Ok(Answer::Nothing) };
         let entries = entries.into_iter().flat_map(|it| it.iter());
         Ok(Answer::Value(Value::object(entries.map(|(name, entry)| (name.clone(), entry.clone())))))
+    }
+
+    fn is_outdated(&self, revision: &Revision) -> bool {
+        revision.restates(&self.0)
     }
 
     fn name(&self) -> Name {

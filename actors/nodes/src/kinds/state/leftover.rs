@@ -18,7 +18,7 @@ use super::prior::Holder;
 use crate::kinds::provider;
 use crate::kinds::schema::{self, Lookup};
 use crate::navigate::{Halt, resource_name};
-use crate::{Answer, Finding, Loaded, Name, Pass, Question, Standalone, departed};
+use crate::{Answer, Finding, Loaded, Name, Pass, Question, Revision, Standalone, departed};
 
 /// Has every leftover found and planned.
 pub fn check_all(pass: &mut Pass<'_>) {
@@ -47,7 +47,9 @@ pub fn value_of(
 }
 
 fn node(address: &ResourceAddress, stored: &Arc<Object>, pass: &Pass<'_>) -> Nodes {
-    let name = format!("{address} {}", stored.deposed.as_deref().unwrap_or_default());
+    let mut name = format!("{address} {}", stored.deposed.as_deref().unwrap_or_default());
+    // After an edit, a move may bring another object to the same address.
+    name.extend((stored.address != *address).then(|| format!(" from {}", stored.address)));
     pass.standalone(name, || Leftover { address: address.clone(), stored: stored.clone() })
 }
 
@@ -95,6 +97,10 @@ impl Standalone for Search {
         Ok(Answer::Nothing)
     }
 
+    fn is_outdated(&self, revision: &Revision) -> bool {
+        revision.has_other_addresses()
+    }
+
     fn name(&self) -> Name {
         Name { local: "the objects in the state".into(), ..Name::default() }
     }
@@ -109,7 +115,9 @@ struct Leftover {
 impl Standalone for Leftover {
     fn answer(&self, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
         let (Leftover { address, stored }, loaded) = (self, pass.loaded);
-        let Some(basis) = loaded.baseline.as_ref().map(|baseline| &baseline.basis) else {
+        // In a workspace it may run before the search finds that it is left no more. No host is to hear of it then.
+        let is_there = |baseline: &&Baseline| !loaded.is_revised() || baseline.has(address, stored);
+        let Some(basis) = loaded.baseline.as_ref().filter(is_there).map(|baseline| &baseline.basis) else {
             return Ok(Answer::Nothing);
         };
         let found = declaration(&loaded.root.tree, address);
@@ -123,6 +131,9 @@ impl Standalone for Leftover {
             _ if basis.destroys => Fate::Claimed,
             _ => Home::of(address, pass)?.fate(address.key(), pass),
         };
+        if fate == Fate::Claimed && stored.deposed.is_none() && !basis.destroys {
+            return Ok(Answer::Nothing);
+        }
         let forgets = match (declared, removal) {
             (Some(declared), _) => declared.policy.forgets,
             (None, Some(removal)) => !removal.destroy,
@@ -203,6 +214,10 @@ impl Standalone for Leftover {
         };
         pass.effects.finding = Some(Finding::Leftover(record.into()));
         Ok(Answer::Value(value))
+    }
+
+    fn is_outdated(&self, revision: &Revision) -> bool {
+        revision.reaches_object(&self.address)
     }
 
     fn name(&self) -> Name {

@@ -10,4 +10,4 @@ mod prior;
 pub use decision::{Decided, decide};
 pub use imports::listed as listed_imports;
 pub use leftover::{check_all as check_leftovers, request_targeted as request_leftovers};
-pub use pending::has_pending_change;
+pub use pending::{has_pending_change, sum_up};

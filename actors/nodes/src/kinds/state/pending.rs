@@ -1,7 +1,5 @@
 //! The changes of other instances: what `replace_triggered_by` follows, and what a read waits for.
 
-use std::sync::Arc;
-
 use nigari_changes::{Action, Decision, Likeness, likeness_at};
 use nigari_host::internal::decision;
 use nigari_model::{Owner, ResourceAddress, ResourceMode, Span};
@@ -9,7 +7,7 @@ use nigari_runtime::Waiting;
 use nigari_values::{PathStep, Value};
 
 use crate::kinds::resource_instance::Ready;
-use crate::{Answer, Frame, Name, Node, Pass, Question, Standalone};
+use crate::{Answer, Family, Frame, Pass, Question};
 
 pub enum Triggered {
     No,
@@ -66,54 +64,41 @@ fn fires(answer: &Answer, path: &[PathStep]) -> Option<bool> {
 }
 
 /// Whether any instance of a managed resource may change, or any of its objects go.
-pub fn has_pending_change(frame: &Arc<Frame>, resource: u32, span: Span, pass: &mut Pass<'_>) -> bool {
+pub fn has_pending_change(frame: &Frame, resource: u32, span: Span, pass: &mut Pass<'_>) -> bool {
     summary(frame, resource, span, pass).is_ok_and(|(_, is_pending)| is_pending)
 }
 
 fn summary(
-    frame: &Arc<Frame>,
+    frame: &Frame,
     resource: u32,
     span: Span,
     pass: &mut Pass<'_>,
 ) -> Result<(Option<bool>, bool), Waiting> {
-    let name = frame.resource_address(resource).to_string();
-    let node = pass.standalone(name, || Changes { frame: frame.clone(), resource }).at(0);
-    Ok(match pass.ask(node, Question::Value, span)?.value().elements() {
+    Ok(match pass.ask(frame.node(Owner::Resource(resource)), Question::Changes, span)?.value().elements() {
         Some([fires, is_pending]) => (fires.as_bool(), is_pending.as_bool() != Some(false)),
         _ => (None, true),
     })
 }
 
-/// The changes of one resource in one module instance, summed up once for all who ask: whether they fire a
-/// trigger, and whether there is any.
-struct Changes {
-    frame: Arc<Frame>,
-    resource: u32,
-}
-
-impl Standalone for Changes {
-    fn answer(&self, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
-        let family = pass.instances(&self.frame, Owner::Resource(self.resource), Span::default())?;
-        let Some(baseline) = pass.loaded.baseline.as_ref().filter(|_| !family.is_unknown()) else {
-            return Ok(Answer::Nothing);
+/// A block's answer to [`Question::Changes`].
+pub fn sum_up(family: &Family, frame: &Frame, block: Owner, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
+    let (Some(baseline), Owner::Resource(resource), false) =
+        (&pass.loaded.baseline, block, family.is_unknown())
+    else {
+        return Ok(Answer::Nothing);
+    };
+    let stored = baseline.of_resource(&frame.resource_address(resource));
+    let mut is_pending = stored.iter().any(|(address, _)| family.position(address.key()).is_none());
+    let mut any_fires = Some(false);
+    for answer in pass.reads.gather(family.nodes, Question::Value)? {
+        is_pending |= decision_in(answer).is_none_or(|it| it.action != Action::NoOp);
+        any_fires = match (any_fires, fires(answer, &[])) {
+            (Some(true), _) | (_, Some(true)) => Some(true),
+            (so_far, this) => so_far.and(this),
         };
-        let stored = baseline.of_resource(&self.frame.resource_address(self.resource));
-        let mut is_pending = stored.iter().any(|(address, _)| family.position(address.key()).is_none());
-        let mut any_fires = Some(false);
-        for answer in pass.reads.gather(family.nodes, Question::Value)? {
-            is_pending |= decision_in(answer).is_none_or(|it| it.action != Action::NoOp);
-            any_fires = match (any_fires, fires(answer, &[])) {
-                (Some(true), _) | (_, Some(true)) => Some(true),
-                (so_far, this) => so_far.and(this),
-            };
-        }
-        Ok(Answer::Value(Value::tuple(vec![
-            any_fires.map_or(Value::UNKNOWN, Value::bool),
-            Value::bool(is_pending),
-        ])))
     }
-
-    fn name(&self) -> Name {
-        Node::Declared(&self.frame, Owner::Resource(self.resource)).name()
-    }
+    Ok(Answer::Value(Value::tuple(vec![
+        any_fires.map_or(Value::UNKNOWN, Value::bool),
+        Value::bool(is_pending),
+    ])))
 }

@@ -145,11 +145,12 @@ impl Holder<'_> {
         pass: &mut Pass<'_>,
     ) -> Result<Option<ResponseRecord>, Waiting> {
         let Some(provider) = self.host(pass) else { return Ok(None) };
+        let loaded = pass.loaded;
         let call = || {
             let record = ObjectRequestRecord {
                 task,
                 address: self.address.clone(),
-                provider: provider.clone().into(),
+                provider: loaded.placer().provider(provider.clone().into()),
                 schema: self.lookup.shared().cloned(),
                 object: object.cloned().map(Into::into),
                 import: import.map(|it| it.untracked().into()),
