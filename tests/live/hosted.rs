@@ -84,16 +84,22 @@ fn with_targets_only_what_they_need_runs() {
 
 #[test]
 fn in_a_diff_a_term_that_is_made_alike_stops_the_wave() {
-    let mut project = project(Options::new(".").traced());
+    let main = r#"
+        resource "terraform_data" "first" { input = 1 }
+        locals { name = "${terraform_data.first.id}-x" }
+        resource "terraform_data" "second" { input = local.name }
+    "#;
+    let mut project = Edited::with(Options::new(".").traced(), &[("main.tf", main)]);
     assert_eq!(project.check().nodes_run(), 0);
-    // The instance, the local that reads its id, and the node for the backend and the versions.
-    assert_eq!(project.replace("main.tf", "input = local.is_read", "input = [local.is_read]").nodes_run(), 3);
+    // The instance, the local, and the node for the backend and the versions.
+    assert_eq!(project.replace("main.tf", "= 1", "= 2").nodes_run(), 3);
+    assert_eq!(project.replace("main.tf", "-x", "-y").nodes_run(), 3);
 }
 
 #[test]
 fn a_decision_goes_with_the_run_of_the_node_that_made_it() {
     let mut project = project(Options::new(".").record_decisions(true));
-    for (size, outcome, nodes) in [("1", false, 1), ("20", true, 5), ("20", true, 0)] {
+    for (size, outcome, nodes) in [("2", false, 3), ("20", true, 5), ("20", true, 0)] {
         project.set("size", size);
         let update = project.workspace.update();
         assert_eq!(project.compare(&update).unwrap().nodes_run(), nodes);
