@@ -27,13 +27,14 @@ class StateObject(Record):
     address: str
     value: StoredValue
     json: str | None
-    """The attributes as a state file had them."""
+    """The attributes as a state file had them, until a plan has read them."""
     dependencies: list[str]
     schema_version: int
     identity: Value
     tainted: bool
     deposed: str | None
     create_before_destroy: bool
+    skip_destroy: bool
     provider: str
 
     @property

@@ -1,9 +1,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use nigari_changes::{self as changes, Object, ProviderAddress, StateError, kept};
+use nigari_changes::{self as changes, Attributes, Object, ProviderAddress, StateError, kept};
 use nigari_model::ResourceAddress;
-use nigari_values::Provenance;
+use nigari_values::{self as values, Flags, PathStep, Provenance};
 
 use crate::Value;
 
@@ -96,6 +96,13 @@ impl StateObject {
         self
     }
 
+    /// Gives it back the attributes that [`json`](StateObject::json) had, which its provider has yet to upgrade and
+    /// give their types. They take the place of its value, and what is sensitive in that stays so.
+    pub fn with_json(self, attributes: &str) -> StateObject {
+        let sensitive = Some(sensitive_paths(&self.0.value()).into());
+        self.changed(|it| it.attributes = Attributes::Json { text: attributes.into(), sensitive })
+    }
+
     /// Sets what its provider keeps beside it.
     pub fn with_private(self, bytes: Vec<u8>) -> StateObject {
         self.changed(|it| it.private = Some(bytes.into()))
@@ -131,6 +138,11 @@ impl StateObject {
         self.changed(|it| it.create_before_destroy = is_set)
     }
 
+    /// Sets its block's `lifecycle { destroy }`. With false it is forgotten, not deleted, once that block has gone.
+    pub fn with_destroy(self, may_be_destroyed: bool) -> StateObject {
+        self.changed(|it| it.is_never_destroyed = !may_be_destroyed)
+    }
+
     /// Sets the provider configuration through which it is deleted, in the form of [`provider`](StateObject::provider).
     pub fn with_provider(self, address: &str) -> Result<StateObject, StateError> {
         let refusal = || StateError::damaged(format_args!("{address:?} is no address of a provider"));
@@ -149,7 +161,7 @@ impl StateObject {
         Value(self.0.value())
     }
 
-    /// Its attributes as the file had them, if it comes from one.
+    /// Its attributes as the file had them, if it comes from one and no plan has read it yet.
     pub fn json(&self) -> Option<&str> {
         self.0.json()
     }
@@ -189,6 +201,11 @@ impl StateObject {
         self.0.create_before_destroy
     }
 
+    /// False if its block said that it is never to be destroyed.
+    pub fn destroy(&self) -> bool {
+        !self.0.is_never_destroyed
+    }
+
     /// The provider configuration that made it: `module.m.provider["HOST/NAMESPACE/TYPE"].alias["key"]`.
     pub fn provider(&self) -> String {
         self.0.provider.to_string()
@@ -198,6 +215,19 @@ impl StateObject {
     pub fn provider_source(&self) -> &str {
         self.0.provider.source.as_str()
     }
+}
+
+fn sensitive_paths(whole: &values::Value) -> Vec<Vec<PathStep>> {
+    let (mut found, mut unvisited) = (Vec::new(), vec![(Vec::new(), whole)]);
+    while let Some((path, value)) = unvisited.pop() {
+        if value.has(Flags::SENSITIVE) {
+            found.push(path);
+        } else if value.deep_flags().has(Flags::SENSITIVE) {
+            let parts = value.elements().unwrap_or_default().iter().enumerate();
+            unvisited.extend(parts.map(|(at, part)| ([&path[..], &[value.step_to(at)]].concat(), part)));
+        }
+    }
+    found
 }
 
 /// Leaves out the value, whose secrets may have no mark.

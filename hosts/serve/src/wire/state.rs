@@ -30,7 +30,7 @@ pub struct State {
 pub struct StateObject {
     address: String,
     value: Value,
-    /// The attributes as a state file had them. It is not read back.
+    /// The attributes as a state file had them, until a plan has read them. They win over `value`.
     json: Option<String>,
     #[serde(default)]
     private: Bytes,
@@ -44,6 +44,9 @@ pub struct StateObject {
     deposed: Option<String>,
     #[serde(default)]
     create_before_destroy: bool,
+    /// Its block said `destroy = false`, so it is forgotten once that block has gone.
+    #[serde(default)]
+    skip_destroy: bool,
     /// `provider["HOST/NAMESPACE/TYPE"]`, with any alias and key.
     provider: Option<String>,
 }
@@ -71,6 +74,7 @@ impl From<&api::StateObject> for StateObject {
             tainted: it.is_tainted(),
             deposed: it.deposed().map(Into::into),
             create_before_destroy: it.create_before_destroy(),
+            skip_destroy: !it.destroy(),
             provider: Some(it.provider()),
         }
     }
@@ -99,7 +103,9 @@ impl StateObject {
             .with_dependencies(dependencies?)
             .with_schema_version(self.schema_version)
             .with_tainted(self.tainted)
-            .with_create_before_destroy(self.create_before_destroy);
+            .with_create_before_destroy(self.create_before_destroy)
+            .with_destroy(!self.skip_destroy);
+        object = self.json.as_deref().into_iter().fold(object, api::StateObject::with_json);
         object = self.identity.map(Into::into).into_iter().fold(object, api::StateObject::with_identity);
         object = self.deposed.as_deref().into_iter().fold(object, api::StateObject::with_deposed);
         let object = self.provider.as_deref().into_iter().try_fold(object, api::StateObject::with_provider);

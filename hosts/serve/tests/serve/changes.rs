@@ -38,3 +38,44 @@ fn the_state_that_an_apply_leaves_is_that_of_the_next_plan() {
     let later = json!({ "options": { "state": { "version": 2, "objects": [] } } });
     assert_eq!(host.ask("plan", later).unwrap_err(), "invalid_input");
 }
+
+/// The state that applying a plan with these options leaves.
+fn applied(host: &mut Host, mut options: Json) -> Json {
+    host.result("evaluate", json!({ "evaluation": "e", "options": options }));
+    host.result("evaluation/plan", json!({ "evaluation": "e" }));
+    (options["apply"], options["state"], options["state_file"]) = ("e".into(), Json::Null, Json::Null);
+    host.result("plan", json!({ "options": options, "include": ["next_state"] }))["next_state"].clone()
+}
+
+fn actions(host: &mut Host, main: &str, state: &Json) -> Json {
+    let options = json!({ "files": { "main.tf": main }, "state": state });
+    each(&host.result("plan", json!({ "options": options, "include": ["changes"] }))["changes"], "action")
+}
+
+#[test]
+fn a_kept_state_still_forgets_what_is_never_to_be_destroyed() {
+    let main = "resource \"terraform_data\" \"a\" {\n lifecycle { destroy = false }\n}";
+    let mut host = Host::new();
+    let options = json!({ "files": { "main.tf": main }, "state": { "version": 1, "objects": [] } });
+    let state = applied(&mut host, options);
+    assert_eq!(actions(&mut host, "", &state), json!(["forget"]));
+}
+
+#[test]
+fn a_kept_state_has_an_object_that_no_plan_has_read_as_its_file_had_it() {
+    let main = "resource \"terraform_data\" \"a\" { input = sensitive(\"x\") }\nresource \"terraform_data\" \"b\" {}";
+    let typed = json!({ "value": "x", "type": "string" });
+    let instance = json!({
+        "attributes": { "id": "1", "input": typed, "output": typed, "triggers_replace": null },
+        "sensitive_attributes": [[{ "type": "get_attr", "value": "input" }]],
+    });
+    let file = json!({ "version": 4, "resources": [{
+        "mode": "managed", "type": "terraform_data", "name": "a", "instances": [instance],
+        "provider": "provider[\"terraform.io/builtin/terraform\"]",
+    }] });
+    let (mut host, file) = (Host::new(), json!({ "path": "state", "text": file.to_string() }));
+    let options =
+        json!({ "files": { "main.tf": main }, "state_file": file, "targets": ["terraform_data.b"] });
+    let state = applied(&mut host, options);
+    assert_eq!(actions(&mut host, main, &state), json!(["no_op", "no_op"]));
+}
