@@ -219,3 +219,31 @@ fn a_comment_fits_and_says_what_it_leaves_out() {
     let shown = comment.matches("~ a_b.c[").count();
     assert!(comment.ends_with(&format!("# … {} more items\n```\n\n</details>\n\n", 5000 - shown)));
 }
+
+#[test]
+fn a_key_in_json_text_hides_its_value_in_every_format() {
+    let side = |secret: &str| {
+        let text = r#"
+            resource "a_b" "first" { n = length("SECRET") }
+            locals { text = jsonencode({ password = "SECRET", user = "me" }) }
+            resource "a_b" "edited" {
+              whole    = local.text
+              template = "${local.text}-${a_b.first.id}"
+              twice    = jsonencode({ inner = local.text })
+              short    = [jsonencode({ token = "SECRET" })]
+              named    = jsonencode([{ name = "DB_PASSWORD", value = "SECRET" }])
+            }
+            resource "a_b" "affected" { both = [a_b.first.id, jsonencode({ token = "hunter0" })] }"#;
+        text.replace("SECRET", secret)
+    };
+    let folder = sides(&side("hunter1"), &side("hunter22"));
+    let diffs =
+        ["text", "json", "markdown", "html"].map(|format| vec!["diff", "old", "new", "--format", format]);
+    for arguments in diffs.into_iter().chain([vec!["plan", "new"]]) {
+        let shown = folder.run(&arguments).stdout;
+        assert!(
+            shown.contains("twice") && shown.contains("(hidden)") && !shown.contains("hunter"),
+            "{shown}"
+        );
+    }
+}

@@ -86,7 +86,7 @@ pub use value::{Kind, Value};
 
 /// For nigari's other packages, which fill in the records behind the public types.
 pub mod internal {
-    pub use nigari_model::Code;
+    pub use nigari_model::{Code, without_json_secrets};
 
     pub use crate::backend::Backend;
     pub use crate::change::{StoredRecord, decision};
@@ -116,4 +116,5 @@ pub mod internal {
     pub use crate::sample::{SampleRecord, explain_sample, sample, samples};
     pub use crate::state::contents;
     pub use crate::target::{expected_outputs, expecting_outputs};
+    pub use crate::value::holds_secret;
 }

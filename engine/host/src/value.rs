@@ -242,6 +242,11 @@ impl From<String> for Value {
     }
 }
 
+/// Whether any part of it is kept from people: by a mark, or by its key in JSON text.
+pub fn holds_secret(value: &Value) -> bool {
+    value.0.deep_flags().has(Flags::LANGUAGE) || nigari_model::has_json_secrets(&value.0)
+}
+
 #[doc(hidden)]
 impl From<values::Value> for Value {
     fn from(value: values::Value) -> Value {

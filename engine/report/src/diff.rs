@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use nigari_changes::diff::{Change, Entry, Subject, Warning};
-use nigari_model::ResourceMode;
+use nigari_model::{ResourceMode, has_json_secrets};
 use nigari_values::{Flags, PathStep};
 use serde::Serialize;
 
@@ -107,7 +107,7 @@ impl Json {
         for (side, (name, text_name)) in
             [("before", "before_text"), ("after", "after_text")].into_iter().enumerate()
         {
-            let value = change.values[side].as_ref();
+            let value = change.values[side].as_ref().filter(|it| !has_json_secrets(it));
             if let Some(value) =
                 value.filter(|it| it.is_wholly_known() && !it.deep_flags().has(Flags::LANGUAGE))
             {

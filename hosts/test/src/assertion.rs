@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use nigari_api::internal::{Code, coded_error, coded_warning};
 use nigari_api::language::{Expression, Scope};
 use nigari_api::{Diagnostic, Error, Evaluated, Evaluation, InstanceKey, Kind, Type, Value};
+use nigari_text::is_secret;
 
 use crate::Status;
-use crate::explanation::{Parts, is_secret, origins};
+use crate::explanation::{Parts, origins};
 use crate::file::Assertion;
 use crate::report::Finding;
 use crate::run::{Stage, Turn};

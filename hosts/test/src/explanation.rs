@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use nigari_api::internal::holds_secret;
 use nigari_api::language::Expression;
 use nigari_api::{Cause, Diagnostic, Error, Kind, Location, ModuleInstance, Value};
-use nigari_text::{Difference, Palette, brief_text};
+use nigari_text::{Difference, Palette, brief_text, is_secret};
 
 use crate::assertion::Subject;
 
@@ -109,14 +110,6 @@ fn is_all_of(part: &Expression, condition: &Expression) -> bool {
     let bare =
         |text: &'_ str| text.trim_matches(|it: char| it.is_whitespace() || "\"${}()".contains(it)).to_owned();
     bare(&part) == bare(&condition)
-}
-
-pub fn is_secret(value: &Value) -> bool {
-    value.is_sensitive() || value.is_ephemeral() || value.is_hidden()
-}
-
-pub fn holds_secret(value: &Value) -> bool {
-    is_secret(value) || value.elements().chain(value.entries().map(|(_, it)| it)).any(|it| holds_secret(&it))
 }
 
 /// On one line, and not too long.

@@ -1,5 +1,5 @@
 //! Runs the test files of modules. It asks nothing of the engine that the public API does not offer: from `internal`
-//! it takes only nigari's codes, and the boxed forms of the host's traits.
+//! it takes only nigari's codes, its rule for secrets, and the boxed forms of the host's traits.
 //!
 //! `suite` finds the files with `search`, reads them with `file`, and loads each module once through `modules`.
 //! `sequence` takes the runs of one file in turn. A `run` gets its `variables`, is evaluated with a `stand_in` for

@@ -12,4 +12,4 @@ pub use difference::Difference;
 pub use phrases::{counted, counted_diagnostics, some_of};
 pub use snippet::{write_citation, write_excerpt, write_snippet};
 pub use style::{Palette, Plain, Role};
-pub use value::{brief_text, is_secret, value_text, write_attributes, write_brief_value, write_value};
+pub use value::{brief_text, is_secret, write_attributes, write_brief_value, write_value};

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use nigari_api::internal::without_json_secrets;
 use nigari_api::language::decode_json;
 use nigari_api::{Kind, Value};
 use unicode_width::UnicodeWidthStr;
@@ -15,9 +16,9 @@ pub const LINE: usize = 60;
 /// A longer key does not push the others' values to the right.
 pub const LONGEST_ALIGNED_KEY: usize = 40;
 
-/// With its line break.
+/// With its line break. It is for a value that was asked for, so text is given as it is.
 pub fn write_value(out: &mut impl Write, value: &Value, palette: Palette) -> io::Result<()> {
-    Printer { out, palette, unfolds_json: false }.line(value, 0, "\n")
+    Printer { out, palette, json: JsonText::Exact }.line(value, 0, "\n")
 }
 
 /// `name = value` for each, aligned. Text that is a JSON object or array shows as `jsonencode(…)` of that.
@@ -27,12 +28,13 @@ pub fn write_attributes<'a>(
     indent: usize,
     palette: Palette,
 ) -> io::Result<()> {
-    Printer { out, palette, unfolds_json: true }.attributes(attributes, indent)
+    Printer { out, palette, json: JsonText::Unfolded }.attributes(attributes, indent)
 }
 
 /// On one line, without its line break. What does not fit is only described.
 pub fn write_brief_value(out: &mut impl Write, value: &Value, palette: Palette) -> io::Result<()> {
-    let long_text = value.as_str().and_then(|text| Some(&text[..text.char_indices().nth(2 * LINE)?.0]));
+    let text = value.as_str().map(without_json_secrets);
+    let long_text = text.as_deref().and_then(|text| Some(&text[..text.char_indices().nth(2 * LINE)?.0]));
     match (shape_of(value), long_text) {
         (Shape::Leaf, Some(start)) => write!(out, "{}…", Value::from(start)),
         (Shape::Sequence, _) if !fits(value) => {
@@ -41,24 +43,15 @@ pub fn write_brief_value(out: &mut impl Write, value: &Value, palette: Palette) 
         (Shape::Entries, _) if !fits(value) => {
             write!(out, "{{ {} }}", counted(value.entries().count(), "key"))
         }
-        _ => Printer { out, palette, unfolds_json: false }.inline(value),
+        _ => Printer { out, palette, json: JsonText::Quoted }.inline(value),
     }
-}
-
-/// What [`write_value`] writes, without colour or the last line break.
-pub fn value_text(value: &Value) -> String {
-    text_of(|out, palette| Printer { out, palette, unfolds_json: false }.line(value, 0, ""))
 }
 
 /// What [`write_brief_value`] writes, without colour.
 pub fn brief_text(value: &Value) -> String {
-    text_of(|out, palette| write_brief_value(out, value, palette))
-}
-
-fn text_of(write: impl FnOnce(&mut Vec<u8>, Palette) -> io::Result<()>) -> String {
     let mut text = Vec::new();
     // Writing to memory cannot fail.
-    _ = write(&mut text, Palette { has_color: false });
+    _ = write_brief_value(&mut text, value, Palette { has_color: false });
     String::from_utf8_lossy(&text).into_owned()
 }
 
@@ -113,22 +106,40 @@ pub fn key_text(key: &str) -> Cow<'_, str> {
     if is_bare { key.into() } else { Value::from(key).to_string().into() }
 }
 
+/// How a string that holds JSON is shown.
+#[derive(Clone, Copy, PartialEq)]
+enum JsonText {
+    /// As `jsonencode(…)`, where it has a line of its own.
+    Unfolded,
+    /// As a string, without the secrets that its keys give away.
+    Quoted,
+    Exact,
+}
+
+/// A value as it is displayed, but without the secrets that the keys of JSON text give away.
+pub fn leaf_text(value: &Value) -> String {
+    match value.as_str().filter(|_| !is_secret(value)).map(without_json_secrets) {
+        Some(Cow::Owned(text)) => Value::from(text).to_string(),
+        _ => value.to_string(),
+    }
+}
+
 struct Printer<'a, W> {
     out: &'a mut W,
     palette: Palette,
-    unfolds_json: bool,
+    json: JsonText,
 }
 
 impl<W: Write> Printer<'_, W> {
     fn line(&mut self, value: &Value, indent: usize, ending: &str) -> io::Result<()> {
         match shape_of(value) {
             Shape::Leaf
-                if self.unfolds_json
+                if self.json == JsonText::Unfolded
                     && let Some(json) = json_in(value) =>
             {
                 write!(self.out, "jsonencode(")?;
                 // Only once, or text could nest deeper than any value.
-                Printer { out: &mut *self.out, palette: self.palette, unfolds_json: false }
+                Printer { out: &mut *self.out, palette: self.palette, json: JsonText::Quoted }
                     .line(&json, indent, ")")?;
             }
             Shape::Sequence if !fits(value) => {
@@ -168,7 +179,8 @@ impl<W: Write> Printer<'_, W> {
     fn inline(&mut self, value: &Value) -> io::Result<()> {
         match shape_of(value) {
             Shape::Withheld(role) => write!(self.out, "{}", self.palette.paint(role, value)),
-            Shape::Leaf => write!(self.out, "{value}"),
+            Shape::Leaf if self.json == JsonText::Exact => write!(self.out, "{value}"),
+            Shape::Leaf => self.out.write_all(leaf_text(value).as_bytes()),
             Shape::Sequence => {
                 write!(self.out, "[")?;
                 for (at, element) in value.elements().enumerate() {

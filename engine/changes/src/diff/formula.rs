@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::fmt::Write;
 
-use nigari_model::names_secret;
+use nigari_model::{names_secret, without_json_secrets};
 use nigari_values::{
     Entries, Flags, Making, Operation, Term, Type, VALUE_SIZE, Value, View, is_plain_name, quote,
 };
@@ -162,7 +162,7 @@ impl<'l, 'a> Line<'l, 'a> {
     /// The inside of a quoted string.
     fn literal(&mut self, text: &str, other: Option<&str>) {
         let shared = |pairs: &mut dyn Iterator<Item = (u8, u8)>| pairs.take_while(|(x, y)| x == y).count();
-        let other = other.unwrap_or_default();
+        let [text, other] = [text, other.unwrap_or_default()].map(without_json_secrets);
         let front = shared(&mut text.bytes().zip(other.bytes()));
         let back = shared(&mut text.bytes().skip(front).rev().zip(other.bytes().skip(front).rev()));
         let start = text.floor_char_boundary(front.saturating_sub(WORTH_LEAVING_OUT));

@@ -85,6 +85,8 @@ pub fn names_secret(name: &str) -> bool {
         "http_tokens" => return false,
         _ => {}
     }
+    // The host in the key of a policy's condition says nothing of its value: `token.actions.example.com:sub`.
+    let name = name.split_once(':').filter(|(host, _)| host.contains('.')).map_or(name, |(_, claim)| claim);
     let (mut before, mut last, mut is_secret) = (Word::default(), Word::default(), false);
     for word in words(name).map(Word::new) {
         (before, last) = (last, word);
@@ -182,13 +184,13 @@ mod tests {
     fn a_name_that_holds_a_secret_is_told_from_one_that_is_about_it() {
         let secret = "password master_password password_wo value_wo PGPASSWORD dbPassword db-pass pw secret_string \
             client_secret secrets secret_key secret_id token auth_token API_KEY private_key private_key_pem \
-            credentials password2 primary_access_key tunnel1_preshared_key connection_string set_sensitive";
+            credentials password2 primary_access_key tunnel1_preshared_key connection_string set_sensitive Db:Password";
         for name in secret.split(' ') {
             assert!(names_secret(name), "{name}");
         }
         let plain = "name key key_name kms_key_id hash_key public_key secret_arn secret_permissions password_length \
             password_wo_version http_tokens token_validity_units shared_credentials_files passthrough bypass \
-            nonsensitive_values proxy_pass two secretary tokenizer access_key_id é _";
+            nonsensitive_values proxy_pass two secretary tokenizer access_key_id é _ token.actions.example.com:sub";
         for name in plain.split(' ').chain([""]) {
             assert!(!names_secret(name), "{name}");
         }

@@ -1,5 +1,6 @@
 //! What an edit will do.
 
+use nigari_api::internal::holds_secret;
 use nigari_api::{self as api, diff};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -128,11 +129,4 @@ impl From<&diff::Change> for PathChange {
             ignored: it.is_ignored(),
         }
     }
-}
-
-fn holds_secret(value: &api::Value) -> bool {
-    value.is_sensitive()
-        || value.is_hidden()
-        || value.is_ephemeral()
-        || value.elements().chain(value.entries().map(|(_, part)| part)).any(|part| holds_secret(&part))
 }

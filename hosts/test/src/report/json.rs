@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::time::SystemTime;
 
 use chrono::{DateTime, SecondsFormat, Utc};
+use nigari_api::internal::holds_secret;
 use nigari_text::counted;
 use serde_json::{Map, Value as Json, json};
 
 use super::verbose::{self, masked};
 use super::{FileReport, Finding, Report, Status};
-use crate::explanation::holds_secret;
 use crate::{Coverage, PointKind};
 
 /// That of OpenTofu's machine-readable messages.

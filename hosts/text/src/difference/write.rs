@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use nigari_api::internal::without_json_secrets;
 use nigari_api::{Kind, PathStep, Value};
 use unicode_width::UnicodeWidthStr;
 
@@ -10,7 +11,7 @@ use super::Difference;
 use super::align::{Run, align};
 use super::part::{Numbering, Part};
 use super::rows::{self, Row, Sides};
-use crate::value::{LINE, LONGEST_ALIGNED_KEY, json_in, key_text};
+use crate::value::{LINE, LONGEST_ALIGNED_KEY, json_in, key_text, leaf_text};
 use crate::{Plain, Role, counted};
 
 /// So many unchanged lines of a text are shown on each side of a change.
@@ -116,7 +117,7 @@ impl<'a, W: Write> Writer<'a, W> {
             (before.value.as_str(), after.value.as_str(), old_json, new_json)
             && (has_lines(old) || has_lines(new))
         {
-            return self.texts(old, new, &frame);
+            return self.texts(&without_json_secrets(old), &without_json_secrets(new), &frame);
         }
         match (self.on_one_line(before, &frame), self.on_one_line(after, &frame)) {
             (Some(old), Some(new)) => self.single('~', format_args!("{old} -> {new}"), &frame),
@@ -248,7 +249,8 @@ impl<'a, W: Write> Writer<'a, W> {
         }
         if let Some(text) = part.value.as_str() {
             self.open(sign, "<<-EOT", frame)?;
-            text.split_terminator('\n')
+            without_json_secrets(text)
+                .split_terminator('\n')
                 .try_for_each(|it| self.line(inner_sign, frame.depth + 1, Plain(it)))?;
             return self.close("EOT", frame);
         }
@@ -288,7 +290,7 @@ impl<'a, W: Write> Writer<'a, W> {
     /// A secret, an unknown or a leaf.
     fn bare_word(&self, part: &Part) -> String {
         match part.value.is_known() || part.is_secret() {
-            true => part.value.to_string(),
+            true => leaf_text(&part.value),
             false => Plain(&(self.style.unknown_text)(&part.value)).to_string(),
         }
     }
