@@ -32,7 +32,7 @@ Part = Literal["details", "changes", "steps", "next_state", "document", "suggest
 
 
 def parts(include: Iterable[Part]) -> list[str]:
-    return ["resources", "needs", *include]
+    return ["resources", "needs", *([include] if isinstance(include, str) else include)]
 
 
 class Questions(Asker):

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from ._callbacks import Callbacks
 from ._connection import Message
+from ._errors import InputError
 from ._evaluation import Part, Questions
 from ._lossless import encode
 from ._plans import State
@@ -83,7 +84,7 @@ class PlanOptions(Options, total=False):
 
 
 class DiffOptions(Options, total=False):
-    """`partial` is always set, and there are no callbacks."""
+    """`partial` is always set, and there are no callbacks and no state."""
 
     base: str
     """The git revision before the change."""
@@ -133,13 +134,13 @@ def to_wire(directory: Path, given: Mapping[str, Any]) -> Message:
         wire["working_directory"] = os.path.abspath(wire["working_directory"])
     wire["variables"] = _variables(given, wire)
     mocks = given.get("mocks", ())
-    wire["mocks"] = [{"path": it, "text": mocks[it] if isinstance(mocks, Mapping) else None} for it in _paths(mocks)]
-    wire |= {name: _paths(given.get(name, ())) for name in ("replace", "targets")}
+    wire["mocks"] = [{"path": it, "text": mocks[it] if isinstance(mocks, Mapping) else None} for it in texts(mocks)]
+    wire |= {name: texts(given.get(name, ())) for name in ("replace", "targets")}
     match given.get("state"):
         case State() as state:
             wire["state"] = state._json
         case bytes() as text:
-            wire["state_file"] = {"path": "the state", "text": text.decode()}
+            wire["state_file"] = {"path": "the state", "text": _text(text)}
         case path if path is not None:
             wire["state_file"] = {"path": os.fspath(path)}
     if "schemas" in given:
@@ -170,8 +171,16 @@ def content(given: str | bytes) -> str | Message:
     return given if isinstance(given, str) else {"base64": binascii.b2a_base64(given, newline=False).decode()}
 
 
-def _paths(given: Path | Iterable[Path]) -> list[str]:
-    """One path is not taken for a sequence of letters."""
+def _text(state: bytes) -> str:
+    try:
+        return state.decode()
+    except UnicodeDecodeError as error:
+        # The error itself holds all of the state.
+        raise InputError(f"the state is not UTF-8, at byte {error.start}", "invalid_input") from None
+
+
+def texts(given: Path | Iterable[Path]) -> list[str]:
+    """One path or name is not taken for a sequence of letters."""
     return [os.fspath(given)] if isinstance(given, str | os.PathLike) else [os.fspath(path) for path in given]
 
 
@@ -181,7 +190,7 @@ def _variables(given: Mapping[str, Any], wire: Message) -> list[Message]:
     inherited = {name: text for name, text in given.get("environment", {}).items() if name.startswith("TF_VAR_")}
     return [
         *({"name": name.removeprefix("TF_VAR_"), "environment": text} for name, text in inherited.items()),
-        *({"file": os.path.join(start, path)} for path in _paths(given.get("variable_files", ()))),
+        *({"file": os.path.join(start, path)} for path in texts(given.get("variable_files", ()))),
         *({"name": name, "text": text} for name, text in given.get("variable_texts", {}).items()),
         *({"name": name, "value": encode(value)} for name, value in given.get("variables", {}).items()),
     ]

@@ -7,7 +7,7 @@ from ._asking import Question, question
 from ._connection import Message
 from ._evaluation import AsyncEvaluation, Evaluation, Questions
 from ._lossless import encode
-from ._options import Path, content
+from ._options import Path, content, texts
 from ._results import Diagnosed, Instance
 from ._values import Value
 
@@ -41,8 +41,8 @@ class _Edits(Questions):
         params: Message = {
             "evaluation": self._name,
             "files": {os.fspath(path): None if it is None else content(it) for path, it in (files or {}).items()},
-            "revert": [os.fspath(path) for path in revert],
-            "variables": dict.fromkeys(unset) | {name: encode(value) for name, value in (variables or {}).items()},
+            "revert": texts(revert),
+            "variables": dict.fromkeys(texts(unset)) | {name: encode(it) for name, it in (variables or {}).items()},
         }
         return Question("workspace/update", params, Changes)
 

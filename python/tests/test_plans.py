@@ -158,3 +158,11 @@ def test_targets_inputs_and_decisions(engine: nigari.Engine) -> None:
         hide_by_name=True,
     )
     assert repr(hidden.outputs) == "{'v': (hidden)}"
+
+
+def test_one_name_is_not_taken_for_its_letters(engine: nigari.Engine) -> None:
+    main = 'variable "size" { default = 1 }\noutput "o" { value = var.size }'
+    with engine.workspace(files={"main.tf": main}) as workspace:
+        workspace.update(files={"main.tf": main.replace("var.size", "-var.size")}, variables={"size": 2})
+        workspace.update(revert="main.tf", unset="size")
+        assert workspace.outputs() == {"o": 1}

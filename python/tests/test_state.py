@@ -79,3 +79,9 @@ def test_a_refresh_finds_that_an_object_is_gone(engine: nigari.Engine) -> None:
         object=lambda request: nigari.Response(absent=True) if request.task == "refresh" else None,
     )
     assert ([it.action for it in plan.drift], [it.action for it in plan.changes]) == (["delete"], ["create"])
+
+
+def test_a_state_that_is_no_text_is_an_input_error_that_does_not_hold_it() -> None:
+    with pytest.raises(nigari.InputError, match="byte 7") as raised:
+        nigari.plan(files={"main.tf": ""}, state=b"hunter2\xff")
+    assert "hunter2" not in repr(raised.value)

@@ -294,3 +294,9 @@ async fn the_suggested_file_changes_nothing_until_it_is_filled_in_and_then_resol
     assert_eq!(needs(&filled), ["a_b.by_variable[*]: var.unset"]);
     assert_eq!((filled.placeholder_count(), filled.instance_count()), (1, 7));
 }
+
+#[tokio::test]
+async fn a_source_that_the_host_has_not_read_is_an_error() {
+    let plan = plan(with(root("data \"a_b\" \"c\" {}"), "mock_provider \"a\" { source = \"more\" }")).await;
+    assert_eq!(only(plan.diagnostics()).code(), "cannot_read_mocks");
+}

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
 
+use nigari_host::internal::coded_error;
 use nigari_host::{Diagnostic, Location, Override, OverrideRequest, Overrides, Target, Value};
-use nigari_model::{Files, ModuleAddress, Phase, ResourceAddress, ResourceMode};
+use nigari_model::{Code, Files, ModuleAddress, Phase, ResourceAddress, ResourceMode};
 
 use crate::PureData;
 use crate::sources::Source;
@@ -73,7 +74,8 @@ impl Mocks {
     }
 
     /// Reads the `*.tfmock.hcl` and `*.tfmock.json` files that the `source` of a `mock_provider` names, by a path that
-    /// starts at `directory`. The blocks inside the `mock_provider` win over theirs.
+    /// starts at `directory`. The blocks inside the `mock_provider` win over theirs. Until they are read, each instance
+    /// of that provider fails.
     pub fn with_sources(self, files: &dyn Files, directory: &Path) -> Result<Mocks, Vec<Diagnostic>> {
         crate::sources::read(self, files, directory, false)
     }
@@ -153,6 +155,10 @@ impl Overrides for Mocks {
     }
 
     fn resolve(&self, request: &OverrideRequest<'_>) -> Result<Option<Override>, Diagnostic> {
+        if let Some(unread) = self.sources.iter().find(|it| request.provider_name() == Some(&it.provider)) {
+            let detail = "The host has not read these files. It must call `Mocks::with_sources`.";
+            return Err(coded_error(Code::CannotReadMocks, detail).located(unread.location.clone()));
+        }
         let Some((values, location)) = self.find(request) else {
             return match self.withholds(request) {
                 true => Ok(PureData.resolve(request)?.or_else(|| Some(Override::unread()))),

@@ -65,7 +65,7 @@ struct StackDiff {
     comparison: Comparison,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Copy, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum StackStatus {
     Added,
@@ -73,6 +73,17 @@ enum StackStatus {
     /// It reads no changed file.
     Skipped,
     Compared,
+}
+
+impl StackStatus {
+    fn name(self) -> &'static str {
+        match self {
+            StackStatus::Added => "added",
+            StackStatus::Removed => "removed",
+            StackStatus::Skipped => "skipped",
+            StackStatus::Compared => "compared",
+        }
+    }
 }
 
 struct Job {
@@ -90,6 +101,11 @@ impl DiffOnce {
         let misfit = |message| Kind::InvalidParams.because(message);
         if self.options.calls_back() {
             return Err(misfit("`diff` makes no callbacks. Use `evaluation/diff`."));
+        }
+        if self.options.is_beyond_a_diff() {
+            return Err(misfit(
+                "`diff` compares two plans from nothing. It takes no state, and no other phase.",
+            ));
         }
         if self.base.is_none() && (self.head.is_some() || self.merge_base) {
             return Err(misfit("`head` and `merge_base` need `base`."));
@@ -176,7 +192,9 @@ impl Job {
         }
         let (name, directory) =
             (self.shown(Path::new(&pair.stack().name)), self.shown(&pair.stack().directory));
-        let document = self.has_documents.then(|| Document::new(&diff).directory(&directory).stack(&name));
+        let document = self
+            .has_documents
+            .then(|| Document::new(&diff).directory(&directory).stack(&name).stack_status(status.name()));
         let comparison = Comparison::new(&diff, document);
         Ok((StackDiff { name, directory, status, comparison }, files_read))
     }

@@ -62,10 +62,13 @@ impl Inputs {
         let base = given.working_directory.clone().unwrap_or_default();
         let confine = |folder| ConfinedFiles::new(base.join(folder)).map_err(about(folder));
         let confinement = given.confine.as_deref().map(confine).transpose()?;
-        let mut mocks = Mocks::new();
+        let files = given.files.take().map(|files| in_memory(files, &base));
+        let (mut mocks, disk) = (Mocks::new(), DiskFiles::default());
         for file in &mut given.mocks {
             let text = file.read(&base)?;
-            mocks = mocks.and(Mocks::parse(&file.path.to_string_lossy(), &text)?);
+            let sources = files.as_ref().map_or(&disk as &dyn Files, |files| files);
+            mocks =
+                mocks.and(Mocks::parse(&file.path.to_string_lossy(), &text)?.with_sources(sources, &base)?);
         }
         let schemas =
             given.schemas.as_mut().map(|it| Schemas::from_json(it.read(&base)?).map_err(about(&it.path)));
@@ -80,7 +83,7 @@ impl Inputs {
             surroundings: server.surroundings,
             host: Host::new(server.calls.clone(), name, &given.callbacks),
             directory: given.directory.take().unwrap_or_else(|| ".".into()),
-            files: given.files.take().map(|files| in_memory(files, &base)),
+            files,
             confinement,
             mocks: (!given.mocks.is_empty()).then(|| Arc::new(mocks)),
             schemas: schemas.transpose()?.map(Arc::new),

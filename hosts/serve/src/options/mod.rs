@@ -176,6 +176,13 @@ impl Options {
         !(self.callbacks.is_empty() && self.functions.is_empty())
     }
 
+    /// Whether it asks for anything but a plan from nothing.
+    pub fn is_beyond_a_diff(&self) -> bool {
+        let has_state = self.state_file.is_some() || self.state.is_some() || self.apply.is_some();
+        let is_other_phase = self.phase.is_some_and(|it| api::Phase::from(it) != api::Phase::Plan);
+        has_state || is_other_phase || self.refresh || self.destroy || !self.replace.is_empty()
+    }
+
     fn refuse_conflicts(&self) -> Result<(), Fault> {
         let calls = |kind: fn(&Callback) -> bool| self.callbacks.iter().any(kind);
         let (has_files, has_plugins) = (self.files.is_some(), self.plugins.is_some());

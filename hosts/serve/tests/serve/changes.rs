@@ -79,3 +79,25 @@ fn a_kept_state_has_an_object_that_no_plan_has_read_as_its_file_had_it() {
     let state = applied(&mut host, options);
     assert_eq!(actions(&mut host, main, &state), json!(["no_op", "no_op"]));
 }
+
+#[test]
+fn a_diff_gives_the_commands_document_and_refuses_a_state() {
+    let mut host = Host::new();
+    let mut params =
+        json!({ "before_files": files("1"), "options": { "files": files("2") }, "documents": true });
+    let diff = host.result("diff", params.clone());
+    assert!(diff["stacks"][0]["document"].as_str().unwrap().contains(r#""stack_status":"compared""#));
+    params["options"]["destroy"] = true.into();
+    assert_eq!(host.ask("diff", params).unwrap_err(), "invalid_params");
+}
+
+#[test]
+fn the_source_of_a_mock_is_read() {
+    let files = json!({
+        "main.tf": "data \"a_b\" \"c\" {}\noutput \"o\" { value = data.a_b.c.n }",
+        "more/a.tfmock.hcl": "mock_data \"a_b\" { defaults = { n = 7 } }",
+    });
+    let mocks = json!([{ "path": "m.hcl", "text": "mock_provider \"a\" { source = \"more\" }" }]);
+    let plan = Host::new().result("plan", json!({ "options": { "files": files, "mocks": mocks } }));
+    assert_eq!(value(&plan["outputs"]["o"]), 7.into());
+}
