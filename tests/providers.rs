@@ -570,12 +570,12 @@ fn a_test_starts_no_plugin_for_what_it_has_accepted() {
 }
 
 #[test]
-fn a_test_takes_another_version_than_the_locked_one_and_says_so() {
+fn a_test_starts_no_other_version_than_the_locked_one() {
     let project = Project::new("");
     project.write(".terraform.lock.hcl", "provider \"example.com/hashicorp/test\" { version = \"0.9.0\" }");
-    assert!(tested(&project, "").0 && project.plan().has_errors());
+    assert_eq!(tested(&project, ""), (false, false));
     let ran = project.command(&["test", "--plugin-dir", "mirror"]).output().unwrap();
-    assert!(String::from_utf8(ran.stdout).unwrap().contains("lacks the locked version 0.9.0"));
+    assert!(String::from_utf8(ran.stdout).unwrap().contains("asks for 0.9.0"));
 }
 
 #[test]

@@ -141,7 +141,7 @@ impl<F: Files + Clone> Job<'_, F> {
         tests = flags.filters.iter().fold(tests, |tests, path| tests.filter(path));
         tests = inputs.schemas().into_iter().fold(tests, Tests::providers);
         let Some(plugins) = plugins else { return Ok(tests.run()) };
-        let plugins = nigari_providers::remembering_validations(plugins.allow_other_versions(true));
+        let plugins = nigari_providers::remembering_validations(plugins);
         let shared = plugins.clone();
         let report = tests.providers(plugins.clone()).real_providers(move || shared.fresh()).run();
         Ok(with_last_words(report, runner.block_on(plugins.finish())))

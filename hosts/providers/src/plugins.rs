@@ -91,12 +91,6 @@ impl Plugins {
         self.with(|options| options.finder.cache_directory = Some(directory.into()))
     }
 
-    /// Lets a mirror that lacks the version in the lock file give the newest that the configuration allows, with a
-    /// warning from [`Glue::finish`]. No checksum covers that one.
-    pub fn allow_other_versions(self, allows: bool) -> Plugins {
-        self.with(|options| options.finder.allows_other_versions = allows)
-    }
-
     /// How many calls may be in flight, over all plugins. The default is 10, and the least is 1.
     pub fn parallelism(self, calls: usize) -> Plugins {
         self.with(|options| options.parallelism = calls)
@@ -128,7 +122,6 @@ impl Plugins {
             data_directory: ".terraform".into(),
             cli_configurations: Vec::new(),
             cache_directory: None,
-            allows_other_versions: false,
             keeps_verdicts: false,
         };
         Plugins::new(Options { finder, parallelism: 10, start_timeout: Duration::from_secs(60) })

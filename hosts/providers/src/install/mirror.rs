@@ -42,15 +42,11 @@ pub(super) fn find(
             let versions = packages.keys().map(Version::to_string).collect::<Vec<_>>().join(", ");
             let wanted =
                 locked.map_or_else(|| wanted(provider), |it| format!("{} asks for {it}", lock_file::NAME));
-            Err(format!("The mirror has provider {source} at {versions}, but {wanted}."))
+            let advice =
+                locked.map_or("", |_| " Add that version, or lock another with `tofu init -upgrade`.");
+            Err(format!("The mirror has provider {source} at {versions}, but {wanted}.{advice}"))
         }
     }
-}
-
-pub(super) fn has(mirror: &Path, provider: &Provider, version: &Version) -> bool {
-    let source = provider.source();
-    directory_of(mirror, source)
-        .is_some_and(|directory| packages_in(&directory, source).contains_key(version))
 }
 
 fn directory_of(mirror: &Path, source: &str) -> Option<PathBuf> {
