@@ -22,6 +22,8 @@ class PathChange(Record):
     after_text: str | None
     sensitive: bool
     ignored: bool
+    volatile: bool
+    """It was not edited, but may differ from one run to the next."""
 
 
 class Entry(Record):
@@ -47,7 +49,7 @@ class Hazard(Record):
 
 
 class SidedDiagnostic(Diagnostic):
-    side: Literal["before", "after"]
+    side: Literal["before", "after", "both"]
 
 
 class Comparison(Record):

@@ -1,4 +1,4 @@
-//! The command line. It evaluates through the library's public API only.
+//! The command line. It evaluates through the library's public API, and takes the rest from the other hosts.
 
 mod arguments;
 mod changes;

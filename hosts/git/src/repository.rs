@@ -97,12 +97,7 @@ impl Repository {
 
     /// Fails if a sparse checkout leaves out something in `folder`, which would seem to have been deleted.
     pub fn check_whole(&self, folder: impl AsRef<Path>) -> Result<(), GitError> {
-        if self
-            .0
-            .git
-            .run(&["config", "--type=bool", "--get", "core.sparseCheckout"])
-            .is_ok_and(|it| it == "true")
-        {
+        if self.0.git.setting("core.sparseCheckout").as_deref() == Some("true") {
             let folder = std::path::absolute(folder.as_ref()).unwrap_or_else(|_| folder.as_ref().into());
             let listed = self.0.git.run(&["ls-files", "-z", "-t", "--", &folder.to_string_lossy()])?;
             if let Some(path) = listed.split('\0').find_map(|entry| entry.strip_prefix("S ")) {

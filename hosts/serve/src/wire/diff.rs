@@ -10,7 +10,7 @@ use super::{Address, Diagnostic, Range, Step, Value, all};
 written_by_name!(EntryKind = diff::Kind: Instance, ModuleCall, Output, Provider, ProviderVersion, Backend);
 written_by_name!(EntryStatus = diff::Status: Added, Removed, Forgotten, Moved, Changed, Affected);
 written_by_name!(WarningKind = diff::WarningKind: MissingMove, ShiftedIndexes, ProtectedRemoval);
-written_by_name!(Side = diff::Side: Before, After);
+written_by_name!(Side = diff::Side: Before, After, Both);
 
 /// How two versions of one root module differ. It holds no secret.
 #[derive(Serialize, JsonSchema)]
@@ -63,6 +63,8 @@ struct PathChange {
     sensitive: bool,
     /// It lies under `ignore_changes`.
     ignored: bool,
+    /// It was not edited, but may differ from one run to the next.
+    volatile: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -127,6 +129,7 @@ impl From<&diff::Change> for PathChange {
             after_text: it.after_text().map(Into::into),
             sensitive: it.is_sensitive(),
             ignored: it.is_ignored(),
+            volatile: it.is_volatile(),
         }
     }
 }

@@ -101,3 +101,13 @@ fn the_source_of_a_mock_is_read() {
     let plan = Host::new().result("plan", json!({ "options": { "files": files, "mocks": mocks } }));
     assert_eq!(value(&plan["outputs"]["o"]), 7.into());
 }
+
+#[test]
+fn a_diff_tells_what_both_sides_have() {
+    let same = files("[uuid(), local.none]");
+    let diff = Host::new().result("diff", json!({ "before_files": same, "options": { "files": same } }));
+    assert_eq!(each(&diff["stacks"][0]["diagnostics"], "side"), json!(["both"]));
+    let same = files("uuid()");
+    let diff = Host::new().result("diff", json!({ "before_files": same, "options": { "files": same } }));
+    assert_eq!(each(&diff["stacks"][0]["entries"][0]["changes"], "volatile"), json!([true]));
+}
