@@ -55,6 +55,8 @@ impl Program for Session {
             session::abandon(run, problem);
         }
         match &effects.finding {
+            // Its pass may have been cut short.
+            Some(Finding::Reply(_)) if matches!(run.ending(), Some(session::Ending::Cancelled)) => {}
             Some(Finding::Instance { instance, is_start_unannounced }) => {
                 if *is_start_unannounced {
                     run.host.announce(|| Event::Started(instance.address().clone()));

@@ -176,5 +176,9 @@ pub fn end(run: &Arc<Run>, ending: Ending) {
         drop(early);
         run.stop();
         run.host.cancel();
+        if let Some(Ending::Cancelled) = run.ending() {
+            // Only now, when no result is kept. A long loop would keep its thread from the next evaluation.
+            run.environment.give_up();
+        }
     }
 }

@@ -63,6 +63,11 @@ impl Environment {
         }
     }
 
+    /// Leaves no work to spend, so that a node which is still running ends soon. Its result must count for nothing.
+    pub fn give_up(&self) {
+        self.totals.passed.get_or_init(|| Limit::TotalWork);
+    }
+
     /// What has been spent so far.
     pub fn spent(&self) -> Cost {
         let [memory, work] = self.totals.counts.0.each_ref().map(|count| count.load(Relaxed));
