@@ -98,14 +98,20 @@ fn execute(arguments: Arguments, output: &mut Output) -> Result<(), Failure> {
             watch::run(runner(settings)?, output, |runner, output| plan::run(&flags, runner, output))
         }
         Command::Diff { flags, settings } => {
-            watch::run(runner(settings)?, output, |runner, output| diff::run(&flags, runner, output))
+            let mut told = diff::Told::default();
+            watch::run(runner(settings)?, output, |runner, output| {
+                diff::run(&flags, &mut told, runner, output)
+            })
         }
         Command::Validate { flags, settings } => {
             watch::run(runner(settings)?, output, |runner, output| validate::run(&flags, runner, output))
         }
-        Command::Test { flags, settings } => watch::run(runner(settings)?, output, |runner, output| {
-            test::run(&flags, shows_plans, runner, output)
-        }),
+        Command::Test { flags, settings } => {
+            let mut told = nigari_test::Told::default();
+            watch::run(runner(settings)?, output, |runner, output| {
+                test::run(&flags, shows_plans, &mut told, runner, output)
+            })
+        }
         Command::Stacks { flags } => stacks::run(&flags, output),
         Command::Graph { flags, settings } => graph::run(&flags, &runner(settings)?, output),
         Command::Why { flags, settings } => why::run(&flags, &runner(settings)?, output),

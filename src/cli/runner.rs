@@ -172,6 +172,7 @@ impl Runner {
     /// Blocks until the answer is there. A progress bar shows once half a second has passed since `since`.
     pub fn wait<T>(&self, run: &Run, question: Pending<T>, since: Instant) -> Result<T, Error> {
         let fetcher = self.inputs.remote_modules.as_ref().map(|modules| &modules.fetcher);
+        let question = self.unless_edited(&run.evaluation, question);
         let answer = self.lasting.runtime.block_on(progress::shown_during(question, run, fetcher, since));
         drop(self.running());
         answer

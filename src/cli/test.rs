@@ -8,9 +8,9 @@ use std::time::SystemTime;
 
 use clap::{Args, ValueHint};
 use nigari::test::{Report, Status, Tests};
-use nigari::{ConfinedFiles, DiskFiles, Files, Glue};
+use nigari::{ConfinedFiles, DiskFiles, Error, Files, Glue};
 use nigari_model::Code;
-use nigari_test::{merged, modules_with_tests, with_last_words};
+use nigari_test::{Told, merged, modules_with_tests, with_last_words};
 
 use super::failure::{Failure, about};
 use super::output::Output;
@@ -65,11 +65,24 @@ pub struct TestFlags {
     pub watch: WatchFlag,
 }
 
-pub fn run(flags: &TestFlags, is_verbose: bool, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
+pub fn run(
+    flags: &TestFlags,
+    is_verbose: bool,
+    told: &mut Told,
+    runner: &Runner,
+    output: &mut Output,
+) -> Result<(), Failure> {
     let report = report(flags, is_verbose, runner)?;
     runner.note(report.files_read(), report.directories_read());
+    if runner.is_outdated() {
+        return Err(Error::Cancelled.into());
+    }
+    let told = runner.watch.is_some().then_some(told);
+    if told.as_ref().is_some_and(|it| it.has_told(&report)) && !runner.owes_result() {
+        return Ok(());
+    }
     runner.announce(output);
-    write(flags, &report, output)
+    write(flags, &report, told, output)
 }
 
 fn report(flags: &TestFlags, is_verbose: bool, runner: &Runner) -> Result<Report, Failure> {
@@ -83,15 +96,23 @@ fn report(flags: &TestFlags, is_verbose: bool, runner: &Runner) -> Result<Report
     }
 }
 
-fn write(flags: &TestFlags, report: &Report, output: &mut Output) -> Result<(), Failure> {
+fn write(
+    flags: &TestFlags,
+    report: &Report,
+    told: Option<&mut Told>,
+    output: &mut Output,
+) -> Result<(), Failure> {
     output.has_errors |= report.status() != Status::Pass;
     // The files come first, since the reader of the results may leave early.
     let junit = save(flags.junit_xml.as_deref(), |file| report.write_junit(file));
     let lcov = save(flags.lcov.as_deref(), |file| report.coverage().map_or(Ok(()), |it| it.write_lcov(file)));
-    let shown = match flags.json {
-        true => report.write_json(&mut output.results, SystemTime::now()),
-        false => report.write_text(&mut output.results, output.palette.has_color),
+    let (out, has_color) = (&mut output.results, output.palette.has_color);
+    let shown = match &told {
+        _ if flags.json => report.write_json(out, SystemTime::now()),
+        Some(told) => told.write_news(report, out, has_color),
+        None => report.write_text(out, has_color),
     };
+    told.into_iter().for_each(|it| it.take(report));
     junit.and(lcov).and(shown.map_err(Failure::from))
 }
 
@@ -132,6 +153,9 @@ impl<F: Files + Clone> Job<'_, F> {
 
     fn one(&self, stack: &Stack) -> Result<Report, Failure> {
         let (flags, runner, inputs) = (self.flags, self.runner, self.runner.inputs());
+        if runner.is_outdated() {
+            return Err(Error::Cancelled.into());
+        }
         let ((options, plugins), root_module) = (inputs.options(stack)?, inputs.root_module(stack));
         let mut tests = Tests::new(runner.engine(), &root_module, self.files.clone(), options)
             .test_directory(&flags.test_directory)

@@ -19,7 +19,14 @@ struct Watching {
 }
 
 impl Watching {
+    /// With all that the first round prints.
     fn start(folder: Folder, arguments: &[&str]) -> (Watching, String) {
+        let watching = Watching::spawn(folder, arguments);
+        let first = watching.until("Watching.");
+        (watching, first)
+    }
+
+    fn spawn(folder: Folder, arguments: &[&str]) -> Watching {
         let ((reader, writer), (sender, lines)) = (std::io::pipe().unwrap(), channel());
         let mut command = folder.command(arguments);
         let process =
@@ -27,9 +34,7 @@ impl Watching {
         std::thread::spawn(move || {
             BufReader::new(reader).lines().try_for_each(|it| sender.send(it.unwrap()))
         });
-        let watching = Watching { folder, process, lines };
-        let first = watching.until("Watching.");
-        (watching, first)
+        Watching { folder, process, lines }
     }
 
     /// All that it prints up to the first line that has this text.
@@ -144,4 +149,89 @@ fn ctrl_c_ends_it() {
     let (mut watching, _) = Watching::start(Folder::new(things(1, "1")), &["validate"]);
     assert!(crate::signals::send("INT", &watching.process.id().to_string()));
     assert_eq!(watching.process.wait().unwrap().code(), Some(130));
+}
+
+#[test]
+fn a_diff_shows_what_the_last_edit_has_changed() {
+    let other = |size| format!("resource \"x_thing\" \"other\" {{ size = {size} }}");
+    let folder = Folder::empty().with("old/main.tf", things(1, "1")).with("old/other.tf", other(1));
+    let folder = folder.with("new/main.tf", things(1, "2")).with("new/other.tf", other(7));
+    let (watching, first) = Watching::start(folder, &["diff", "old", "new"]);
+    assert!(first.contains("1 -> 7"), "{first}");
+    let printed = watching.save("new/main.tf", &things(1, "[")).until("Diff failed");
+    assert!(!printed.contains("x_thing.other"), "{printed}");
+    let printed = watching.save("new/main.tf", &things(1, "3")).until("Diff: 2 changed.");
+    assert!(printed.contains("1 -> 3") && !printed.contains("x_thing.other"), "{printed}");
+    let printed = watching.save("new/main.tf", &things(1, "1")).until("Diff:");
+    assert!(
+        printed.ends_with("──\n\n  = x_thing.a[0]  (no longer differs)\n\nDiff: 1 changed.\n"),
+        "{printed}"
+    );
+}
+
+#[test]
+fn a_test_shows_the_runs_that_fail_or_have_changed() {
+    let run = |name, condition| {
+        format!(
+            "run \"{name}\" {{\n  assert {{\n    condition = {condition}\n    error_message = \"No.\"\n  }}\n}}\n"
+        )
+    };
+    let (loose, exact) = (run("loose", "output.o > 0"), run("exact", "output.o == 1"));
+    let folder = Folder::new("output \"o\" { value = 1 }").with("a.tftest.hcl", loose.clone() + &exact);
+    let (watching, _) = Watching::start(folder, &["test"]);
+    let printed =
+        watching.save("main.tf", "output \"o\" { value = 2 }").until("Failure! 1 passed, 1 failed.");
+    assert!(printed.contains("\"exact\"... fail") && !printed.contains("loose"), "{printed}");
+    let printed = watching.save("a.tftest.hcl", &loose).until("Success!");
+    let expected =
+        "a.tftest.hcl: run \"exact\" is gone.\nAs before: 1 run.\n\nSuccess! 1 passed, 0 failed.\n";
+    assert!(printed.ends_with(expected), "{printed}");
+}
+
+#[test]
+fn an_edit_cuts_a_round_short() {
+    // With its limits lifted, this would take days.
+    let loops = ["a", "b", "c", "d"].iter().fold("a * b * c * d".to_owned(), |inner, name| {
+        format!("sum([for {name} in range(1000) : {inner}])")
+    });
+    let limits =
+        ["total-work", "total-memory", "iterations"].map(|name| format!("--limit={name}={}", 1_u64 << 60));
+    let folder = Folder::empty().with("a/main.tf", things(1, "1")).with("b/main.tf", things(1, &loops));
+    let arguments = ["plan", "a", "b", "--threads=2", &limits[0], &limits[1], &limits[2]];
+    let watching = Watching::spawn(folder, &arguments);
+    watching.until("Plan: 2 resources.");
+    let printed = watching.save("b/main.tf", &things(1, "5")).until("Watching.");
+    assert!(printed.contains("size = 5") && !printed.contains("── a ──"), "{printed}");
+}
+
+#[test]
+fn its_own_folder_may_be_deleted_and_made_again() {
+    let folder = Folder::empty().with("a/main.tf", things(1, "1"));
+    let (watching, _) = Watching::start(folder, &["--chdir", "a", "plan", "--recursive"]);
+    for size in ["222", "333"] {
+        fs::remove_dir_all(watching.folder.path.join("a")).unwrap();
+        watching.save("a/main.tf", &things(1, size)).until(size);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn it_follows_links_and_what_they_lead_to() {
+    let main = "module \"m\" { source = \"./lib/m\" }\noutput \"o\" { value = \"${module.m.o}:${try(file(\"f\"), 0)}\" }";
+    let output = |value| format!("output \"o\" {{ value = {value} }}");
+    let folder = Folder::new(main).with("one/main.tf", output(1)).with("two/main.tf", output(2));
+    let (folder, link) = (folder.with("lib/.keep", ""), |target: &str, path: std::path::PathBuf| {
+        let draft = path.with_file_name(".link");
+        std::os::unix::fs::symlink(target, &draft).and_then(|()| fs::rename(draft, path)).unwrap()
+    });
+    link("../one", folder.path.join("lib/m"));
+    link("far/f", folder.path.join("f"));
+    let (watching, _) = Watching::start(folder, &["plan", "--json"]);
+    watching.save("one/main.tf", &output(3)).until("\"3:0\"");
+    link("../two", watching.folder.path.join("lib/m"));
+    watching.until("\"2:0\"");
+    watching.save("far/f", "a").until("\"2:a\"");
+    fs::remove_file(watching.folder.path.join("far/f")).unwrap();
+    watching.until("\"2:0\"");
+    watching.save("far/f", "b").until("\"2:b\"");
 }

@@ -26,8 +26,9 @@ mod variables;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use coverage::{Coverage, Point, PointKind};
+pub use file::mistakes_in;
 pub use report::several::{merged, with_last_words};
-pub use report::{FileReport, Report, RunReport, Status};
+pub use report::{FileReport, Report, RunReport, Status, Told};
 pub use search::modules_with_tests;
 pub use suite::Tests;
 

@@ -1,12 +1,13 @@
 //! `nigari diff`.
 //!
 //! `sides` says where the two versions are, and `batch` evaluates what a change reaches. `report` is what people are
-//! told of one stack, with `entry` for each thing that differs. The other modules are the formats.
+//! told of one stack, with `entry` for each thing that differs. The other modules are the formats, and `news` is the text after an edit.
 
 mod batch;
 mod entry;
 mod json;
 mod markdown;
+mod news;
 mod page;
 mod report;
 mod sides;
@@ -22,6 +23,7 @@ use super::output::Output;
 use super::runner::Runner;
 use super::watch::WatchFlag;
 use batch::Compared;
+pub use news::Told;
 use report::Total;
 use sides::{SideFlags, named};
 
@@ -76,17 +78,26 @@ trait Printer {
     }
 }
 
-pub fn run(flags: &DiffFlags, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
-    runner.announce(output);
+pub fn run(flags: &DiffFlags, told: &mut Told, runner: &Runner, output: &mut Output) -> Result<(), Failure> {
     let sides = flags.sides.open(runner)?;
     let is_several = flags.recursive || !flags.names.is_empty();
     let mut found = match is_several {
         true => named(sides.search(runner.confinement()).map_err(Failure::Other)?, &flags.names)?,
         false => sides.one(),
     };
+    let mut all = batch::compare(&found.pairs, &sides, is_several, runner);
+    // A watch must have them all to know whether it has anything to say.
+    let ahead = all.by_ref().take(if runner.watch.is_some() { usize::MAX } else { 0 });
+    let ahead = ahead.collect::<Result<Vec<_>, _>>()?;
+    let news = runner.watch.as_ref().and_then(|_| told.advance(&ahead));
+    if news.as_ref().is_some_and(|it| it.is_empty) && !runner.owes_result() {
+        return Ok(());
+    }
+    runner.announce(output);
     output.report(&found.diagnostics);
     let mut printer: Box<dyn Printer> = match if flags.json { Format::Json } else { flags.format } {
         format if flags.name_only => Box::new(json::Names::new(format == Format::Json)),
+        Format::Text if let Some(news) = news => Box::new(news),
         Format::Text => Box::new(text::Text),
         Format::Json => Box::new(json::Lines),
         Format::Markdown => Box::new(markdown::Markdown::default()),
@@ -95,7 +106,7 @@ pub fn run(flags: &DiffFlags, runner: &Runner, output: &mut Output) -> Result<()
     let mut total = Total::new(is_several, &found.diagnostics);
     let mut unread = std::mem::take(&mut found.variable_files);
     let mut written = Ok(());
-    for compared in batch::compare(&found.pairs, &sides, is_several, runner) {
+    for compared in ahead.into_iter().map(Ok).chain(all) {
         let compared = compared?;
         total.add(&compared);
         unread.pass_over(&compared.files_read, &sides.after.files);

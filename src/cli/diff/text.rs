@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use nigari::Diagnostic;
+use nigari::diff::Entry;
 
 use super::Printer;
 use super::batch::Compared;
@@ -15,34 +16,12 @@ pub struct Text;
 
 impl Printer for Text {
     fn stack(&mut self, compared: &Compared, output: &mut Output) -> io::Result<()> {
-        let (out, palette, is_one_of_several) =
-            (&mut output.results, output.palette, compared.pair.stack().was_found);
-        let (style, has_heading) =
-            (Style { palette, has_signs_first: false }, is_one_of_several && compared.is_listed());
+        let has_heading = compared.pair.stack().was_found && compared.is_listed();
         if has_heading {
-            writeln!(
-                out,
-                "{}\n",
-                palette.paint(Role::Heading, format_args!("── {} ──", Plain(&compared.title())))
-            )?;
+            write_heading(compared, output)?;
         }
-        let mut entries = style.entries(compared.entries()).peekable();
-        while let Some((text, _)) = entries.next() {
-            writeln!(
-                out,
-                "{text}{}",
-                if entries.peek().is_some_and(|(_, repeats)| *repeats) { "" } else { "\n" }
-            )?;
-        }
-        compared.diff.warnings().iter().try_for_each(|warning| style.write_warning(out, warning))?;
-        report(compared, output)?;
-        if let Some(caveat) = compared.caveat().filter(|_| has_heading || !is_one_of_several) {
-            writeln!(output.results, "{}", palette.paint(Role::Faint, caveat))?;
-        }
-        match has_heading {
-            true => writeln!(output.results, "Diff: {}.\n", compared.counts().text()),
-            false => Ok(()),
-        }
+        write_entries(compared.entries(), output)?;
+        write_ending(compared, has_heading, output)
     }
 
     fn end(&mut self, total: &Total, _: &[Diagnostic], output: &mut Output) -> io::Result<()> {
@@ -53,6 +32,38 @@ impl Printer for Text {
             (false, _) => (Role::Error, "Diff failed:"),
         };
         writeln!(output.results, "{} {}", output.palette.paint(role, verdict), total.text())
+    }
+}
+
+fn style_of(output: &Output) -> Style {
+    Style { palette: output.palette, has_signs_first: false }
+}
+
+pub fn write_heading(compared: &Compared, output: &mut Output) -> io::Result<()> {
+    let heading = format!("── {} ──", Plain(&compared.title()));
+    writeln!(output.results, "{}\n", output.palette.paint(Role::Heading, heading))
+}
+
+pub fn write_entries(entries: Vec<&Entry>, output: &mut Output) -> io::Result<()> {
+    let mut entries = style_of(output).entries(entries).peekable();
+    while let Some((text, _)) = entries.next() {
+        let gap = if entries.peek().is_some_and(|(_, repeats)| *repeats) { "" } else { "\n" };
+        writeln!(output.results, "{text}{gap}")?;
+    }
+    Ok(())
+}
+
+/// All that follows a stack's entries.
+pub fn write_ending(compared: &Compared, has_heading: bool, output: &mut Output) -> io::Result<()> {
+    let style = style_of(output);
+    compared.diff.warnings().iter().try_for_each(|it| style.write_warning(&mut output.results, it))?;
+    report(compared, output)?;
+    if let Some(caveat) = compared.caveat().filter(|_| has_heading || !compared.pair.stack().was_found) {
+        writeln!(output.results, "{}", output.palette.paint(Role::Faint, caveat))?;
+    }
+    match has_heading {
+        true => writeln!(output.results, "Diff: {}.\n", compared.counts().text()),
+        false => Ok(()),
     }
 }
 

@@ -24,6 +24,10 @@ impl Reads {
         reads.1.extend(directories);
     }
 
+    pub fn so_far(&self) -> (Vec<PathBuf>, Vec<PathBuf>) {
+        lock(&self.0).clone()
+    }
+
     pub fn take(&self) -> (Vec<PathBuf>, Vec<PathBuf>) {
         std::mem::take(&mut lock(&self.0))
     }

@@ -1,13 +1,15 @@
 //! A workspace for each stack of `plan` and `validate`, updated only when something that it has read changes.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use nigari::plugins::Plugins;
 use nigari::{Engine, Evaluation, Options, Plan, Update, Workspace};
 use nigari_model::Code;
-use nigari_watch::Followed;
+use nigari_watch::{Change, Followed};
 
-use super::{Edit, Watch, followed};
+use super::{Edit, Watch};
 use crate::cli::failure::Failure;
 use crate::cli::stacks::Stack;
 
@@ -21,16 +23,18 @@ pub struct Watched {
     has_plugins: bool,
     update: Option<Update>,
     /// What its evaluation has read, and what its options were made from.
-    reads: Followed,
-    settings: Followed,
+    reads: Arc<Followed>,
+    settings: Arc<Followed>,
     news: News,
+    /// Its update is from before that news.
+    is_stale: bool,
     shown: Option<Plan>,
     /// The last plan whose changes were told.
     told: Option<Plan>,
 }
 
-/// What has happened to a stack since the last round.
-#[derive(Clone, Copy, Default, PartialEq)]
+/// What has happened to a stack since its plan was last taken.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum News {
     #[default]
     None,
@@ -40,12 +44,40 @@ enum News {
 }
 
 impl Watched {
-    pub fn followed(&self) -> [&Followed; 2] {
-        [&self.reads, &self.settings]
+    pub fn followed(&self) -> [Arc<Followed>; 2] {
+        [self.reads.clone(), self.settings.clone()]
     }
 
-    pub fn drop_options(&mut self) {
-        (self.options_for, self.update) = (None, None);
+    pub fn take_changes(&mut self, changes: &BTreeSet<Change>) {
+        let news = |followed: &Followed| match changes
+            .iter()
+            .filter_map(Change::path)
+            .any(|path| followed.reads(path))
+        {
+            true => News::Files,
+            false if changes.iter().any(|change| followed.is_touched_by(change)) => News::Names,
+            false => News::None,
+        };
+        let of_settings = news(&self.settings);
+        if of_settings != News::None {
+            self.options_for = None;
+        }
+        self.hear(of_settings.max(news(&self.reads)));
+    }
+
+    pub fn drop_options(&mut self, is_edited: bool) {
+        self.options_for = None;
+        self.hear(if is_edited { News::Files } else { News::Names });
+    }
+
+    pub fn show_again(&mut self) {
+        self.hear(News::Files);
+    }
+
+    /// After a round that was cut short it may have news still, and an update that will never end.
+    fn hear(&mut self, news: News) {
+        self.news = self.news.max(news);
+        self.is_stale = self.news != News::None;
     }
 }
 
@@ -65,20 +97,15 @@ impl Watch {
     ) -> Result<(Evaluation, Option<Plugins>), Failure> {
         let mut it =
             self.earlier.remove(&key(stack)).or_else(|| self.stacks.remove(&key(stack))).unwrap_or_default();
-        if self.touches(&it.settings) || it.options_for.as_ref().is_some_and(|known| known != stack) {
-            it.drop_options();
+        if it.options_for.as_ref().is_some_and(|known| known != stack) {
+            it.drop_options(true);
         }
-        let is_read = |change: &nigari_watch::Change| change.path().is_some_and(|path| it.reads.reads(path));
-        it.news = match it.update.is_none() || self.changes.iter().any(is_read) {
-            true => News::Files,
-            false if self.touches(&it.reads) => News::Names,
-            false => News::None,
-        };
-        it.settings = followed(own_files, Vec::new());
+        it.settings = self.followed(own_files, Vec::new());
         let it = self.stacks.entry(key(stack)).insert_entry(it).into_mut();
-        if let (Some(update), News::None) = (&it.update, it.news) {
+        if let (Some(update), false) = (&it.update, std::mem::take(&mut it.is_stale)) {
             return Ok((update.evaluation().clone(), None));
         }
+        it.news = it.news.max(News::Names);
         it.update = None;
         let (workspace, plugins) = match (&mut it.workspace, &it.options_for) {
             (Some(workspace), Some(_)) if !it.has_plugins => (workspace, None),
@@ -95,16 +122,18 @@ impl Watch {
 
     /// Takes a stack's plan, and tells whether it is to be shown.
     pub fn finish(&mut self, stack: &Stack, plan: &Plan) -> bool {
+        let updated = self.stacks.get(&key(stack)).filter(|it| it.news != News::None);
+        let evaluation = updated.and_then(|it| it.update.as_ref()).map(Update::evaluation);
+        let reads = evaluation.map(|it| self.followed(it.files_read(), it.directories_read()));
         let Some(it) = self.stacks.get_mut(&key(stack)) else { return true };
-        if let Some(evaluation) = it.update.as_ref().map(Update::evaluation).filter(|_| it.news != News::None)
-        {
-            it.reads = followed(evaluation.files_read(), evaluation.directories_read());
+        if let Some(reads) = reads {
+            it.reads = reads;
         }
         let document = |plan: &Plan| {
             let mut json = Vec::new();
             plan.write_json(&mut json).ok().map(|()| json)
         };
-        match (it.news, it.shown.replace(plan.clone())) {
+        match (std::mem::take(&mut it.news), it.shown.replace(plan.clone())) {
             (News::None, Some(_)) => false,
             (News::Names, Some(shown)) => document(&shown) != document(plan),
             _ => true,

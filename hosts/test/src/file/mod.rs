@@ -10,6 +10,11 @@ use nigari_mocks::TestMocks;
 
 pub use reader::read;
 
+/// The mistakes that keep a test file from running. `path` starts at `module`, as do the names in their places.
+pub fn mistakes_in(path: &str, files: &dyn nigari_api::Files, module: &std::path::Path) -> Vec<Diagnostic> {
+    read(path, files, module).err().unwrap_or_default()
+}
+
 pub struct TestFile {
     /// From the module, with `/` between its steps.
     pub path: String,

@@ -2,6 +2,7 @@
 
 mod json;
 mod junit;
+mod news;
 pub mod several;
 mod text;
 mod verbose;
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 
 use nigari_api::{Diagnostic, Plan, Value};
 
+pub use self::news::Told;
 use crate::Coverage;
 use crate::coverage::Reached;
 use crate::reading::Touched;

@@ -1,12 +1,13 @@
 //! The report for people.
 
 use std::collections::HashSet;
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use nigari_api::Diagnostic;
 use nigari_text::{Difference, Palette, Plain, Role, write_diagnostic};
 
-use super::{Finding, Report, Status, verbose};
+use super::{FileReport, Finding, Report, RunReport, Status, verbose};
 use crate::{Coverage, Point, PointKind};
 
 /// Of those that no run reached, in each group.
@@ -16,7 +17,16 @@ const LONGEST_POINT: usize = 80;
 impl Report {
     /// Writes each file and run with its diagnostics, the coverage and the counts. A warning is shown only once.
     pub fn write_text(&self, mut out: impl Write, has_color: bool) -> io::Result<()> {
-        let (out, palette, mut warned) = (&mut out, Palette { has_color }, HashSet::new());
+        let (out, palette, mut warned) = (&mut out, Palette { has_color }, Warned::new());
+        self.write_diagnostics(out, palette)?;
+        for file in &self.files {
+            file.write_heading(out, palette)?;
+            file.runs.iter().try_for_each(|run| write_run(out, file, run, &mut warned, palette))?;
+        }
+        self.write_ending(out, true, palette)
+    }
+
+    pub(super) fn write_diagnostics(&self, out: &mut impl Write, palette: Palette) -> io::Result<()> {
         for (at, diagnostic) in self.diagnostics.iter().enumerate() {
             if let Some(directory) =
                 self.directories.get(at).filter(|it| at == 0 || **it != self.directories[at - 1])
@@ -25,44 +35,68 @@ impl Report {
             }
             write_diagnostic(out, diagnostic, palette)?;
         }
-        let painted = |status: Status| {
-            let role = match status {
-                Status::Pass => Role::Good,
-                Status::Skip => Role::Faint,
-                _ => Role::Error,
-            };
-            palette.paint(role, status.name())
-        };
-        for file in &self.files {
-            writeln!(
-                out,
-                "{}... {}",
-                palette.paint(Role::Heading, Plain(&file.path)),
-                painted(file.status())
-            )?;
-            for run in &file.runs {
-                writeln!(out, "  run \"{}\"... {}", Plain(run.name()), painted(run.status))?;
-                run.plan.iter().try_for_each(|(plan, is_applied)| {
-                    verbose::write_text(out, plan, *is_applied, palette)
-                })?;
-                let is_new = |it: &&Finding| {
-                    it.diagnostic.is_error() || warned.insert((&file.directory, it.diagnostic.to_string()))
-                };
-                for (at, finding) in run.findings.iter().filter(is_new).enumerate() {
-                    write!(out, "{}", if at == 0 { "\n" } else { "" })?;
-                    write_finding(out, finding, palette)?;
-                }
-            }
-        }
+        Ok(())
+    }
+
+    pub(super) fn write_ending(
+        &self,
+        out: &mut impl Write,
+        has_coverage: bool,
+        palette: Palette,
+    ) -> io::Result<()> {
         if !self.has_run {
             return Ok(());
         }
-        self.coverage.iter().try_for_each(|coverage| write_coverage(out, coverage, palette))?;
+        self.coverage.iter().filter(|_| has_coverage).try_for_each(|it| write_coverage(out, it, palette))?;
         let ((word, counts), role) =
             (self.verdict(), if self.status() == Status::Pass { Role::Good } else { Role::Error });
         let gap = if self.files.is_empty() { "There is no test file to run.\n" } else { "\n" };
         writeln!(out, "{gap}{} {counts}", palette.paint(role, word))
     }
+}
+
+impl FileReport {
+    pub(super) fn write_heading(&self, out: &mut impl Write, palette: Palette) -> io::Result<()> {
+        writeln!(
+            out,
+            "{}... {}",
+            palette.paint(Role::Heading, Plain(&self.path)),
+            painted(self.status(), palette)
+        )
+    }
+}
+
+fn painted(status: Status, palette: Palette) -> impl Display {
+    let role = match status {
+        Status::Pass => Role::Good,
+        Status::Skip => Role::Faint,
+        _ => Role::Error,
+    };
+    palette.paint(role, status.name())
+}
+
+/// The warnings that have been shown, each with its module.
+type Warned = HashSet<(Option<String>, String)>;
+
+pub fn write_run(
+    out: &mut impl Write,
+    file: &FileReport,
+    run: &RunReport,
+    warned: &mut Warned,
+    palette: Palette,
+) -> io::Result<()> {
+    writeln!(out, "  run \"{}\"... {}", Plain(run.name()), painted(run.status, palette))?;
+    run.plan
+        .iter()
+        .try_for_each(|(plan, is_applied)| verbose::write_text(out, plan, *is_applied, palette))?;
+    let is_new = |it: &&Finding| {
+        it.diagnostic.is_error() || warned.insert((file.directory.clone(), it.diagnostic.to_string()))
+    };
+    for (at, finding) in run.findings.iter().filter(is_new).enumerate() {
+        write!(out, "{}", if at == 0 { "\n" } else { "" })?;
+        write_finding(out, finding, palette)?;
+    }
+    Ok(())
 }
 
 pub fn write_finding(out: &mut impl Write, finding: &Finding, palette: Palette) -> io::Result<()> {
@@ -73,7 +107,7 @@ pub fn write_finding(out: &mut impl Write, finding: &Finding, palette: Palette) 
     writeln!(out)
 }
 
-fn write_coverage(out: &mut impl Write, coverage: &Coverage, palette: Palette) -> io::Result<()> {
+pub fn write_coverage(out: &mut impl Write, coverage: &Coverage, palette: Palette) -> io::Result<()> {
     writeln!(out, "\n{}", palette.paint(Role::Heading, "Coverage"))?;
     for (kinds, heading) in [
         (&[PointKind::Block][..], "blocks had an instance"),
