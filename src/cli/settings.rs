@@ -160,6 +160,10 @@ impl Inputs {
         self.settings.threads.map(usize::from)
     }
 
+    pub fn confined_folder(&self) -> Option<&Path> {
+        self.settings.confine.as_deref()
+    }
+
     pub fn runs_plugins(&self) -> bool {
         self.settings.providers || self.settings.plugin_dir.is_some()
     }

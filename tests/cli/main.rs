@@ -2,6 +2,7 @@
 
 mod diffs;
 mod documents;
+mod editing;
 #[cfg(unix)]
 mod fetching;
 mod files;

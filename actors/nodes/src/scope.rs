@@ -248,8 +248,11 @@ impl Scope for NodeScope<'_, '_> {
     fn repetition(&mut self, part: Repetition, span: Span) -> Value {
         let value = match (part, self.instance) {
             (Repetition::CountIndex, Some((InstanceKeys::Count(_), position))) => Value::number(position),
-            (Repetition::EachKey, Some((InstanceKeys::Each(keys, _), position))) => {
-                Value::string(keys[position].clone())
+            (Repetition::EachKey, Some((InstanceKeys::Each(keys, values), position))) => {
+                let (key, hidden) = (&keys[position], &self.pass.environment().hidden_keys);
+                let is_hidden = values[position].has(Flags::HIDDEN)
+                    && hidden.holds(&nigari_model::InstanceKey::Name(key.as_str().into()));
+                Value::string(key.clone()).flagged(if is_hidden { Flags::HIDDEN } else { Flags::NONE })
             }
             (Repetition::EachValue, Some((InstanceKeys::Each(_, values), position))) => {
                 let (value, hides) = (&values[position], self.pass.environment().hides_by_name);

@@ -6,7 +6,7 @@ use nigari_host::internal::{DiagnosticRecord, ReasonRecord, SampleRecord, locate
 use nigari_host::{Cause, Error, Explanation, Samples};
 use nigari_model::{
     Excerpt, InstanceKey, InstanceKeys, Limits, ModuleAddress, Repeat, Secrets, Sources, Span, Turn, hidden,
-    with_named_secrets_hidden, without_url_credentials,
+    with_named_secrets_hidden, with_spelled_secrets_hidden,
 };
 use nigari_nodes::navigate::{self, Attempt, declared, not_found};
 use nigari_nodes::{Pass, Question, instance_count, key_at};
@@ -156,7 +156,7 @@ impl Screen {
     }
 
     fn parts(&self, value: &Value) -> Value {
-        self.texts(&with_named_secrets_hidden(value))
+        self.texts(&with_spelled_secrets_hidden(&with_named_secrets_hidden(value)))
     }
 
     fn texts(&self, value: &Value) -> Value {
@@ -173,7 +173,6 @@ impl Screen {
         let json = || nigari_functions::json::decode(text, &self.limits).ok();
         let has_secret = |json: Value| with_named_secrets_hidden(&json).deep_flags().has(Flags::HIDDEN);
         self.literals.hide_in(text) != text
-            || without_url_credentials(text) != text
             || text.trim_start().starts_with(['{', '[']) && json().is_some_and(has_secret)
     }
 

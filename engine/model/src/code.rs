@@ -192,6 +192,7 @@ codes! {
     SharedProviderForEach "shared_provider_for_each" "Provider and its user share a `for_each`",
     SparseCheckout "sparse_checkout" "Sparse checkout",
     SplatOfNull "splat_of_null" "Splat of null",
+    StacksLeftOut "stacks_left_out" "Stacks left out",
     SymlinkLoop "symlink_loop" "Loop of symbolic links",
     SyntaxError "syntax_error" "{}",
     TargetMatchesNothing "target_matches_nothing" "Target matches nothing",

@@ -11,6 +11,9 @@ use nigari_values::{ArcStr, Type, Value};
 use crate::looks::{Way, digest, digest_of_io};
 use crate::outline::ProviderName;
 use crate::reach::{Reach, is_private_to_git};
+use crate::secrets::{
+    HiddenKeys, hidden, names_secret, with_named_secrets_hidden, with_spelled_secrets_hidden,
+};
 use crate::totals::Totals;
 use crate::{Decisions, FileKind, Files, InstanceKey, Limit, Limits, Problem};
 
@@ -61,6 +64,8 @@ pub struct Environment {
     pub is_traced: bool,
     /// Variables, locals and encoded text are hidden where a name says that they are secret.
     pub hides_by_name: bool,
+    /// Noted only if that is set.
+    pub hidden_keys: HiddenKeys,
     /// Set by the host, or else when it is first asked for. The error is a sentence.
     pub(crate) workspace: OnceLock<Result<ArcStr, String>>,
     /// Where `tofu init` and `tofu workspace` keep what they know.
@@ -114,6 +119,7 @@ impl Environment {
             strict: false,
             is_traced: false,
             hides_by_name: false,
+            hidden_keys: HiddenKeys::default(),
             workspace: OnceLock::new(),
             data_directory: ".terraform".into(),
             allows_empty_root: false,
@@ -133,6 +139,15 @@ impl Environment {
             reach: None,
             touched: Mutex::default(),
             totals: Box::default(),
+        }
+    }
+
+    /// A value under a name, with what [`hides_by_name`](Environment::hides_by_name) hides.
+    pub fn named(&self, name: &str, value: Value) -> Value {
+        match self.hides_by_name {
+            true if names_secret(name) => hidden(value),
+            true => with_spelled_secrets_hidden(&with_named_secrets_hidden(&value)),
+            false => value,
         }
     }
 

@@ -60,8 +60,9 @@ pub use requirements::without_loops;
 pub use schema::{AttributeSchema, BlockSchema, Nesting, Schema};
 pub use scope::{CheckStatus, Repetition, Scope, Shared};
 pub use secrets::{
-    Masks, Secrets, has_json_secrets, hidden, names_secret, with_named_parts_hidden,
-    with_named_secrets_hidden, with_payload_hidden, without_json_secrets, without_url_credentials,
+    HiddenKeys, Masks, Secrets, has_json_secrets, hidden, names_secret, with_named_parts_hidden,
+    with_named_secrets_hidden, with_payload_hidden, with_spelled_secrets_hidden, without_json_secrets,
+    without_url_credentials,
 };
 pub use source::{Place, SourceFile, Sources};
 pub use span::{FileId, Layout, Series, Span};

@@ -3,6 +3,7 @@
 //! [`Engine`] and [`Options`] are here, and not with the actors, since they put the default host in place.
 #![warn(missing_docs)]
 
+pub mod editing;
 mod engine;
 pub mod language;
 mod options;

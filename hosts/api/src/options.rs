@@ -30,6 +30,7 @@ pub struct Options {
     strict: bool,
     is_traced: bool,
     hides_by_name: bool,
+    pub(crate) hidden_keys: nigari_model::HiddenKeys,
     workspace: Option<String>,
     data_directory: Option<PathBuf>,
     allows_empty_root: bool,
@@ -68,6 +69,7 @@ impl Options {
             strict: false,
             is_traced: false,
             hides_by_name: false,
+            hidden_keys: Default::default(),
             workspace: None,
             data_directory: None,
             allows_empty_root: false,
@@ -150,7 +152,8 @@ impl Options {
     }
 
     /// Also [hides](Value::is_hidden) each variable, local and output whose name says that it is secret, each part
-    /// of one whose key does, and all that is made from those. It is for a host that shows values unasked.
+    /// of one whose key does or whose text spells a secret out, and all that is made from those. It is for a host that
+    /// shows values unasked. An address has no marks, so it still shows its keys.
     pub fn hide_by_name(self, hides_by_name: bool) -> Options {
         Options { hides_by_name, ..self }
     }
@@ -364,6 +367,7 @@ impl Options {
         environment.partial = self.partial;
         environment.strict = self.strict;
         environment.hides_by_name = self.hides_by_name;
+        environment.hidden_keys = self.hidden_keys.clone();
         environment.allows_empty_root = self.allows_empty_root;
         environment.allows_undeclared = self.allows_undeclared;
         environment.root_module.clone_from(&self.root_module);

@@ -1,16 +1,22 @@
-//! What the editor has said of itself, and its names for files.
+//! What the editor has said of itself, its names for files, and what it may be shown.
 
 use std::path::{Path, PathBuf};
 
 use lsp_types::Uri;
+use nigari_api::editing::HiddenKeys;
+use nigari_text::Plain;
 use serde_json::Value as Json;
 use url::Url;
 
+use crate::Host;
+use crate::disk::Disk;
 use crate::positions::Encoding;
 use crate::transport::Outbox;
 
 pub struct Client {
     pub outbox: Outbox,
+    pub disk: Disk,
+    pub hidden_keys: HiddenKeys,
     pub encoding: (&'static str, Encoding),
     pub takes_markdown: bool,
     pub refreshes_hints: bool,
@@ -21,7 +27,7 @@ pub struct Client {
 
 impl Client {
     /// From the parameters of `initialize`, of which it reads so few that no other can make it fail.
-    pub fn new(params: &Json, outbox: Outbox) -> Client {
+    pub fn new(params: &Json, outbox: Outbox, host: &Host) -> Client {
         let can = &params["capabilities"];
         let lists =
             |list: &Json, name: &str| list.as_array().is_some_and(|all| all.iter().any(|it| *it == name));
@@ -32,12 +38,19 @@ impl Client {
         let folders = folders.chain([&params["rootUri"]]).filter_map(|uri| written_path(uri.as_str()?));
         Client {
             outbox,
+            disk: host.disk.clone(),
+            hidden_keys: host.hidden_keys.clone(),
             encoding: offered.unwrap_or(Encoding::ALL[2]),
             takes_markdown: lists(&can["textDocument"]["hover"]["contentFormat"], "markdown"),
             refreshes_hints: can["workspace"]["inlayHint"]["refreshSupport"] == true,
             gives_settings: can["workspace"]["configuration"] == true,
             folders: folders.map(|folder| (real_path(&folder), folder)).collect(),
         }
+    }
+
+    /// One line that may hold addresses, fit to be shown.
+    pub fn shown(&self, line: &str) -> String {
+        Plain(&self.hidden_keys.hide_in(line)).to_string()
     }
 
     fn folder_of(&self, path: &Path) -> Option<&(PathBuf, PathBuf)> {
@@ -85,5 +98,8 @@ pub fn file_path(path: &Path) -> PathBuf {
 
 /// Without links, as far as it exists.
 pub fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| file_path(path))
+    path.canonicalize().unwrap_or_else(|_| match path.parent().filter(|_| path.ends_with("..")) {
+        Some(inner) => real_path(inner).parent().unwrap_or(inner).into(),
+        None => file_path(path),
+    })
 }

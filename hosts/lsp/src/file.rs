@@ -6,11 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use lsp_types::{Location, TextDocumentContentChangeEvent, TextDocumentItem, Uri};
+use nigari_api::Files;
 use nigari_api::language::Document;
-use nigari_api::{DiskFiles, Files};
 
 use crate::client::{Client, file_path, real_path};
 use crate::positions::{Encoding, Text};
+
+pub const MANIFEST: &str = "nigari.hcl";
+/// Where a module's test files are, besides its own folder.
+pub const TEST_FOLDER: &str = "tests";
 
 /// The files that the editor has open, by their paths.
 pub type Buffers = BTreeMap<PathBuf, Arc<File>>;
@@ -31,6 +35,8 @@ pub struct File {
 pub enum Role {
     Configuration,
     Variables,
+    Test,
+    Manifest,
     Other,
 }
 
@@ -40,6 +46,9 @@ impl Role {
         match name.strip_suffix(".json").unwrap_or(&name).rsplit_once('.') {
             Some((_, "tf" | "tofu")) => Role::Configuration,
             Some((_, "tfvars")) => Role::Variables,
+            Some((_, "tftest" | "tofutest")) if name.ends_with(".json") => Role::Test,
+            Some((stem, "hcl")) if stem.ends_with(".tftest") || stem.ends_with(".tofutest") => Role::Test,
+            _ if name == MANIFEST => Role::Manifest,
             _ => Role::Other,
         }
     }
@@ -59,19 +68,40 @@ impl File {
         {
             return Some(buffer.clone());
         }
-        let text =
-            Text::stored(nigari_stacks::read_text(&DiskFiles::default(), &path).ok()?, client.encoding.1);
+        let text = Text::stored(nigari_stacks::read_text(&client.disk.files, &path).ok()?, client.encoding.1);
         let uri = client.uri(&path)?;
         Some(Arc::new(File { path, real_path, uri, version: None, text, document: OnceLock::new() }))
     }
 
     /// The files of the module in a folder.
     pub fn of_module(folder: &Path, buffers: &Buffers, client: &Client) -> Vec<Arc<File>> {
-        let (disk, open) = (DiskFiles::default(), buffers.values().filter(|file| file.folder() == folder));
-        let stored = disk.list(folder).unwrap_or_default().into_iter();
-        let names = Vec::from_iter(BTreeSet::from_iter(stored.chain(open.map(|file| file.name().into()))));
-        let loaded = nigari_stacks::configuration_files(&disk, folder, &names);
+        let names = names_in(folder, buffers, client);
+        let loaded = nigari_stacks::configuration_files(&client.disk.files, folder, &names);
         loaded.into_iter().filter_map(|name| File::find(&folder.join(name), buffers, client)).collect()
+    }
+
+    /// The test files of the module in a folder.
+    pub fn tests_of(module: &Path, buffers: &Buffers, client: &Client) -> Vec<Arc<File>> {
+        let inside =
+            |folder: PathBuf| names_in(&folder, buffers, client).into_iter().map(move |it| folder.join(it));
+        let paths = [module.into(), module.join(TEST_FOLDER)].into_iter().flat_map(inside);
+        paths
+            .filter(|path| Role::of(path) == Role::Test)
+            .filter_map(|it| File::find(&it, buffers, client))
+            .collect()
+    }
+
+    /// The module that a test file is for: the nearest, but that a folder of tests may hold helpers.
+    pub fn tested_module(&self, buffers: &Buffers, client: &Client) -> &Path {
+        let is_module = |folder: &&Path| {
+            names_in(folder, buffers, client)
+                .iter()
+                .any(|name| Role::of(name.as_ref()) == Role::Configuration)
+        };
+        let (own, top) = (self.folder(), client.top_of(self.folder()));
+        let above = own.parent().filter(|_| own.ends_with(TEST_FOLDER));
+        let around = own.ancestors().take_while(|folder| folder.starts_with(top));
+        above.into_iter().chain(around).find(is_module).unwrap_or(own)
     }
 
     pub fn changed(
@@ -109,6 +139,10 @@ impl File {
         self.path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
     }
 
+    pub fn is_json(&self) -> bool {
+        self.name().ends_with(".json")
+    }
+
     pub fn document(&self) -> &Document {
         self.document.get_or_init(|| Document::parse(self.name(), self.text.as_str()))
     }
@@ -116,4 +150,11 @@ impl File {
     pub fn locate(&self, bytes: Range<usize>) -> Location {
         Location::new(self.uri.clone(), self.text.range(bytes))
     }
+}
+
+/// Those on the disk and those that are open, sorted.
+fn names_in(folder: &Path, buffers: &Buffers, client: &Client) -> Vec<String> {
+    let stored = client.disk.files.list(folder).unwrap_or_default().into_iter();
+    let open = buffers.values().filter(|file| file.folder() == folder).map(|file| file.name().into());
+    Vec::from_iter(BTreeSet::from_iter(stored.chain(open)))
 }

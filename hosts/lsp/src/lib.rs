@@ -5,6 +5,7 @@
 //! diagnostics and a `Snapshot`. Each request is a task that one of the `features` answers from a snapshot.
 
 mod client;
+mod disk;
 mod features;
 mod file;
 mod positions;
@@ -14,10 +15,14 @@ mod settings;
 mod transport;
 
 use std::io::{self, BufRead, Write};
+use std::path::Path;
 use std::time::Duration;
 
+use nigari_api::editing::{HiddenKeys, hiding};
 use nigari_api::{Diagnostic, Engine, Options};
 use nigari_stacks::Stack;
+
+use crate::disk::Disk;
 
 /// Room to walk the most deeply nested value.
 const STACK_SIZE: usize = 32 << 20;
@@ -33,6 +38,9 @@ pub struct Host {
     engine: Engine,
     options: Box<MakeOptions>,
     renews_options: bool,
+    disk: Disk,
+    /// Of all its evaluations.
+    hidden_keys: HiddenKeys,
 }
 
 impl Host {
@@ -41,7 +49,13 @@ impl Host {
         engine: Engine,
         options: impl Fn(&Stack) -> Result<Options, Vec<Diagnostic>> + Send + Sync + 'static,
     ) -> Host {
-        Host { engine, options: Box::new(options), renews_options: false }
+        let (disk, hidden_keys) = (Disk::whole(), HiddenKeys::default());
+        Host { engine, options: Box::new(options), renews_options: false, disk, hidden_keys }
+    }
+
+    /// Keeps the server's own reading to a folder, and has it serve no file outside. The options confine evaluations.
+    pub fn confined(self, folder: &Path) -> io::Result<Host> {
+        Ok(Host { disk: Disk::within(folder)?, ..self })
     }
 
     /// Has the options made again for each update, as plugins need: they serve one evaluation.
@@ -66,6 +80,6 @@ impl Host {
     }
 
     fn options(&self, stack: &Stack) -> Result<Options, Vec<Diagnostic>> {
-        Ok((self.options)(stack)?.partial(true).hide_by_name(true))
+        Ok(hiding((self.options)(stack)?.partial(true), &self.hidden_keys))
     }
 }

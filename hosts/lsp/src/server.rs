@@ -7,7 +7,7 @@ use std::sync::Arc;
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId};
 use lsp_types::notification::{self as notifications, Notification as _};
 use lsp_types::request::{self as requests, Request as _};
-use lsp_types::{ConfigurationItem, ConfigurationParams};
+use lsp_types::{ConfigurationItem, ConfigurationParams, Uri};
 use serde_json::{Value as Json, json};
 use tokio::sync::watch;
 use tokio::task::{self, AbortHandle, JoinError, JoinSet};
@@ -37,7 +37,7 @@ struct Server {
 
 pub async fn run(host: Host, mut inbox: Inbox, outbox: Outbox) -> io::Result<bool> {
     let Some(params) = initialize(&mut inbox, &outbox).await else { return Ok(false) };
-    let client = Arc::new(Client::new(&params.params, outbox.clone()));
+    let client = Arc::new(Client::new(&params.params, outbox.clone(), &host));
     let (encoding, version) = (client.encoding.0, env!("CARGO_PKG_VERSION"));
     let capabilities = json!({
         "positionEncoding": encoding,
@@ -132,13 +132,16 @@ impl Server {
             }
             None => return outbox.refuse(id, ErrorCode::MethodNotFound, "nigari has no such method."),
         };
-        let inputs = self.inputs.borrow();
-        let Some(file) = path_of(&uri).and_then(|path| inputs.buffers.get(&path).cloned()) else {
-            return outbox.answer(id, Json::Null);
-        };
-        let task =
-            self.tasks.spawn(features::answer(question, file, inputs.revision, self.snapshots.clone()));
+        let Some(file) = self.buffer(&uri) else { return outbox.answer(id, Json::Null) };
+        let revision = self.inputs.borrow().revision;
+        let task = self.tasks.spawn(features::answer(question, file, revision, self.snapshots.clone()));
         self.open.insert(task.id(), (id, task));
+    }
+
+    /// A link on the way to it may have changed since it was opened.
+    fn buffer(&self, uri: &Uri) -> Option<Arc<File>> {
+        let buffers = &self.inputs.borrow().buffers;
+        buffers.values().find(|file| file.uri == *uri).or_else(|| buffers.get(&path_of(uri)?)).cloned()
     }
 
     fn respond(&mut self, ended: Result<(task::Id, Reply), JoinError>) {
@@ -160,20 +163,21 @@ impl Server {
         match method.as_str() {
             notifications::DidOpenTextDocument::METHOD => {
                 let item = read::<notifications::DidOpenTextDocument>(params)?.text_document;
-                let file = Arc::new(File::opened(path_of(&item.uri)?, item, encoding));
+                let file = File::opened(path_of(&item.uri)?, item, encoding);
+                let file = self.client.disk.admits(&file).then(|| Arc::new(file))?;
                 self.change(|inputs| _ = inputs.buffers.insert(file.path.clone(), file));
             }
             notifications::DidChangeTextDocument::METHOD => {
                 let params = read::<notifications::DidChangeTextDocument>(params)?;
-                let before = self.inputs.borrow().buffers.get(&path_of(&params.text_document.uri)?)?.clone();
+                let before = self.buffer(&params.text_document.uri)?;
                 let file =
                     Arc::new(before.changed(params.text_document.version, params.content_changes, encoding));
                 self.change(|inputs| _ = inputs.buffers.insert(file.path.clone(), file));
             }
             notifications::DidCloseTextDocument::METHOD => {
                 let uri = read::<notifications::DidCloseTextDocument>(params)?.text_document.uri;
-                let path = path_of(&uri)?;
-                self.change(|inputs| _ = inputs.buffers.remove(&path));
+                let file = self.buffer(&uri)?;
+                self.change(|inputs| _ = inputs.buffers.remove(&file.path));
             }
             notifications::DidSaveTextDocument::METHOD | notifications::DidChangeWatchedFiles::METHOD => {
                 self.change(|inputs| inputs.saves += 1)

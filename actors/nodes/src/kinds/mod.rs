@@ -26,7 +26,7 @@ mod variable;
 
 use std::sync::Arc;
 
-use nigari_model::{Owner, hidden, names_secret, with_named_secrets_hidden};
+use nigari_model::Owner;
 use nigari_runtime::Waiting;
 use nigari_values::Value;
 
@@ -51,11 +51,7 @@ pub fn answer(node: Node<'_>, question: &Question, pass: &mut Pass<'_>) -> Resul
 
 /// The value of a declaration that has a name, which may say that it is secret.
 fn named(name: &str, value: Value, pass: &Pass<'_>) -> Value {
-    match pass.environment().hides_by_name {
-        true if names_secret(name) => hidden(value),
-        true => with_named_secrets_hidden(&value),
-        false => value,
-    }
+    pass.environment().named(name, value)
 }
 
 fn declared(

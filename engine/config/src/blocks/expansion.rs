@@ -1,7 +1,7 @@
 //! `count`, `for_each` and `enabled`.
 
 use nigari_expressions::{Evaluator, Expr};
-use nigari_model::{Code, InstanceKeys, Instances, Problem, Repeat, Span};
+use nigari_model::{Code, InstanceKey, InstanceKeys, Instances, Problem, Repeat, Span};
 use nigari_values::{Flags, Handle, Keys, Type, Value, View, convert};
 
 use super::demands::{primitive, public_primitive, refuse, secrecy};
@@ -105,6 +105,21 @@ fn decided(keys: InstanceKeys, by: &Value) -> Instances {
     }
 }
 
+/// What is taken out of a hidden collection is hidden. So are its keys, for a host that shows values unasked.
+fn keyed(keys: Keys, values: Vec<Value>, by: &Value, evaluator: &mut Evaluator<'_>) -> Instances {
+    if !by.has(Flags::HIDDEN) {
+        return decided(InstanceKeys::Each(keys, values), by);
+    }
+    let values = values.into_iter().map(|value| value.flagged(Flags::HIDDEN)).collect();
+    let mut instances = decided(InstanceKeys::Each(keys.clone(), values), by);
+    let environment = evaluator.scope().environment();
+    if environment.hides_by_name {
+        environment.hidden_keys.add(keys.iter().map(|key| InstanceKey::Name(key.as_str().into())));
+        instances.marks.flags |= Flags::HIDDEN;
+    }
+    instances
+}
+
 fn undecided(by: &Value) -> Instances {
     let may_be_empty = by.has(Flags::TRACKING) || !by.is_surely_some();
     Instances { keys: InstanceKeys::Unknown(Value::UNSEEN), marks: by.deep_marks().tracking(), may_be_empty }
@@ -176,7 +191,7 @@ fn for_each(expr: &Expr, evaluator: &mut Evaluator<'_>) -> Instances {
     }
     let advice = match value.view() {
         View::Map(entries) | View::Object(entries) => {
-            return decided(InstanceKeys::Each(entries.keys.clone(), entries.values.to_vec()), &value);
+            return keyed(entries.keys.clone(), entries.values.to_vec(), &value, evaluator);
         }
         View::Null => "For no instances, use `{}`.",
         View::List(_) | View::Tuple(_) => {
@@ -199,7 +214,7 @@ fn for_each(expr: &Expr, evaluator: &mut Evaluator<'_>) -> Instances {
                             .iter()
                             .filter_map(|element| Some((element.as_string()?.clone(), element.clone())));
                         let (keys, values) = Keys::sort(named);
-                        return decided(InstanceKeys::Each(keys, values), &value);
+                        return keyed(keys, values, &value, evaluator);
                     }
                 }
             }

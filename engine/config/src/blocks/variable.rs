@@ -186,8 +186,9 @@ impl Variable {
             Given::Value(_, Some(source)) if !scope.is_root() => *source,
             _ => entry.span,
         };
+        let shown = scope.environment().named(&entry.name, value.clone());
         let verdict = Subject { module, owner: Owner::Variable(index) }.evaluating(scope, |evaluator| {
-            let mut evaluator = evaluator.with_override(Symbol::Variable(index), value.clone());
+            let mut evaluator = evaluator.with_override(Symbol::Variable(index), shown.clone());
             rules::run(
                 &self.validations,
                 RuleKind::Validation { variable: &entry.name, source },

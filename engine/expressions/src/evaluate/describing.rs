@@ -1,6 +1,6 @@
 //! The values that a diagnostic shows beside a failing expression.
 
-use nigari_model::Span;
+use nigari_model::{Span, with_spelled_secrets_hidden};
 use nigari_values::{Flags, Value};
 
 use super::Arm;
@@ -89,6 +89,7 @@ impl Evaluator<'_> {
         let description = match value.as_handle() {
             _ if value.has(Flags::TRACKING) => return None,
             Some(handle) if !value.has(Flags::LANGUAGE) => describe_handle(handle),
+            _ if value.as_str().is_some() => with_spelled_secrets_hidden(&value).describe(),
             _ => value.describe(),
         };
         Some((span, description))

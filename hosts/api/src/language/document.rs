@@ -8,7 +8,7 @@ use super::indexing::index;
 use super::source::{NESTING_DEPTH, Source};
 use crate::Diagnostic;
 
-/// One file of a module, or a variable file, parsed as far as it can be: what it declares, what it refers to,
+/// One file of a module, a variable file or a test file, parsed as far as it can be: what it declares, what it refers to,
 /// and the expression at each place. Places are ranges of bytes in its text.
 ///
 /// ```
@@ -31,18 +31,19 @@ pub struct Document {
     pub(super) errors: Vec<Diagnostic>,
 }
 
-/// A variable, local, output, resource, module call or provider configuration.
+/// A variable, local, output, resource, module call or provider configuration, or a `run` of a test file.
 #[derive(Clone, Debug)]
 pub struct Declaration {
     pub(super) address: String,
     pub(super) name: Range<usize>,
     pub(super) header: Range<usize>,
+    pub(super) extent: Range<usize>,
     pub(super) value: Option<Excerpt>,
     pub(super) arguments: Vec<(String, Range<usize>, Excerpt)>,
     pub(super) is_repeated: bool,
 }
 
-/// A reference as it is written, or the name of an assignment in a variable file.
+/// A reference as it is written, or the name of an assignment in a variable file or a test's `variables`.
 #[derive(Clone, Debug)]
 pub struct Mention {
     pub(super) address: Option<String>,
@@ -52,7 +53,7 @@ pub struct Mention {
 }
 
 impl Document {
-    /// The ending of `file` says what it is: `.json` is JSON, and `.tfvars` a variable file.
+    /// The ending of `file` says what it is: `.json` is JSON, `.tfvars` a variable file, and `.tftest.hcl` a test file.
     pub fn parse(file: &str, text: &str) -> Document {
         index(file, Source::new(file, text))
     }
@@ -104,12 +105,18 @@ impl Declaration {
         self.header.clone()
     }
 
+    /// All of it.
+    pub fn bytes(&self) -> Range<usize> {
+        self.extent.clone()
+    }
+
     /// An expression that gives its value: a reference to it, or an output's own.
     pub fn value(&self) -> Option<&Excerpt> {
         self.value.as_ref()
     }
 
-    /// The name, the place of the name, and the expression of each of its own arguments.
+    /// The name, the place of the name, and the expression of each of its own arguments. A `run` has only the `source`
+    /// of its module.
     pub fn arguments(&self) -> impl ExactSizeIterator<Item = (&str, Range<usize>, &Excerpt)> {
         self.arguments.iter().map(|(name, bytes, value)| (name.as_str(), bytes.clone(), value))
     }

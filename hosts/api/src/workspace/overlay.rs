@@ -1,8 +1,9 @@
 //! Files in memory that lie over other files.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, ErrorKind, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use nigari_model::{FileKind, Files, clean_path};
@@ -27,6 +28,20 @@ impl Overlay {
     fn has(&self, path: &Path) -> bool {
         self.inside(path).any(|(_, is_there)| is_there)
     }
+
+    /// The files below cannot go up from a folder that they lack.
+    fn for_below<'a>(&self, path: &'a Path) -> Cow<'a, Path> {
+        if !path.components().any(|step| step == Component::ParentDir) {
+            return path.into();
+        }
+        let mut way = PathBuf::new();
+        for step in path.components() {
+            let is_written_only =
+                || way.file_name().is_some() && self.has(&way) && self.below.kind(&way).is_err();
+            if step == Component::ParentDir && is_written_only() { _ = way.pop() } else { way.push(step) }
+        }
+        if way.as_os_str().is_empty() { Path::new(".").into() } else { way.into() }
+    }
 }
 
 impl Files for Overlay {
@@ -35,19 +50,19 @@ impl Files for Overlay {
             Some(Some(_)) => Ok(FileKind::File),
             _ if self.has(path) => Ok(FileKind::Directory),
             Some(None) => Err(ErrorKind::NotFound.into()),
-            None => self.below.kind(path),
+            None => self.below.kind(&self.for_below(path)),
         }
     }
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
         match self.written.get(&clean_path(path)) {
             Some(content) => Ok(Box::new(&content.as_ref().ok_or(ErrorKind::NotFound)?[..])),
-            None => self.below.open(path),
+            None => self.below.open(&self.for_below(path)),
         }
     }
 
     fn list(&self, path: &Path) -> io::Result<Vec<String>> {
-        let mut names = match self.below.list(path) {
+        let mut names = match self.below.list(&self.for_below(path)) {
             Err(error) if error.kind() == ErrorKind::NotFound && self.has(path) => BTreeSet::new(),
             names => BTreeSet::from_iter(names?),
         };
@@ -64,7 +79,7 @@ impl Files for Overlay {
 
     /// What only a written file brings into being is no link.
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
-        let clean = clean_path(path);
+        let (path, clean) = (&*self.for_below(path), clean_path(path));
         match clean.parent().zip(clean.file_name()) {
             Some((parent, name)) if self.has(path) && self.below.kind(path).is_err() => {
                 Ok(clean_path(&self.real_path(&clean_path(parent))?.join(name)))

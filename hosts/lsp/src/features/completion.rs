@@ -10,6 +10,7 @@ use nigari_api::Value;
 use nigari_api::language::{Declaration, Excerpt};
 use nigari_text::is_secret;
 
+use super::runs;
 use super::typing::{self, Typing, Wanted};
 use super::values::{briefly, cases};
 use crate::file::{File, Role};
@@ -29,11 +30,13 @@ pub async fn at(
     file: &Arc<File>,
     snapshot: &Snapshot,
 ) -> Result<Option<CompletionList>, Superseded> {
-    let typing =
-        (file.role() == Role::Configuration).then(|| typing::at(cursor, file.name(), file.text.as_str()));
+    let typing = matches!(file.role(), Role::Configuration | Role::Test)
+        .then(|| typing::at(cursor, file.name(), file.text.as_str()));
     let Some(Typing { word, wanted }) = typing.flatten() else { return Ok(None) };
-    let (files, instances) =
-        (snapshot.module_files(file.folder()), snapshot.instances(file, MOST_INSTANCES).await?);
+    let module = runs::module_at(cursor, file, snapshot);
+    let mut files = module.map(|folder| snapshot.module_files(&folder)).unwrap_or_default();
+    files.extend((file.role() == Role::Test).then(|| file.clone()));
+    let instances = snapshot.instances(file, MOST_INSTANCES).await?;
     let declarations = Vec::from_iter(files.iter().flat_map(|file| file.document().declarations()));
     let offer =
         Offer { file, typed: file.text.slice(word.start..cursor), word, declarations, instances: &instances };
@@ -58,8 +61,12 @@ impl Offer<'_> {
             "each" => vec!["each.key", "each.value"],
             other => vec![other],
         });
-        let declared = self.declarations.iter().filter(|it| !it.address().starts_with("output."));
-        let declared = declared.filter_map(|it| Some((it.address(), Some(it.value()?))));
+        let is_readable = |address: &str| {
+            !address.starts_with("provider.")
+                && (self.file.role() == Role::Test || !address.starts_with("output."))
+        };
+        let declared = self.declarations.iter().filter(|it| is_readable(it.address()));
+        let declared = declared.map(|it| (it.address(), it.value()));
         let all = own.chain(EVERYWHERE).map(|name| (name, None)).chain(declared);
         let mut names = BTreeMap::from_iter(
             all.filter_map(|(name, value)| Some((name.strip_prefix(start)?.to_owned(), value))),
@@ -73,7 +80,8 @@ impl Offer<'_> {
         let mut item = self.item(name, self.word.clone(), CompletionItemKind::VARIABLE);
         if let Some(value) = value {
             let (cases, is_cut) = cases(value, self.instances, 1).await?;
-            item.detail = Some(briefly(cases.iter().map(|case| case.sample.value()), is_cut));
+            item.detail = Some(briefly(cases.iter().map(|case| case.sample.value()), is_cut))
+                .filter(|it| !it.is_empty());
         }
         Ok(item)
     }
@@ -138,7 +146,10 @@ impl Offer<'_> {
     }
 
     fn item(&self, text: String, replaced: Range<usize>, kind: CompletionItemKind) -> CompletionItem {
-        let edit = TextEdit::new(self.file.text.range(replaced), text.clone());
+        // In JSON an expression stands inside a string.
+        let written =
+            if self.file.is_json() { text.replace('\\', "\\\\").replace('"', "\\\"") } else { text.clone() };
+        let edit = TextEdit::new(self.file.text.range(replaced), written);
         CompletionItem {
             label: text,
             kind: Some(kind),

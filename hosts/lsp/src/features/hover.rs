@@ -1,9 +1,11 @@
 //! The values of the expression at a place, and why they are not known.
 
+use std::ops::Range;
+
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind};
-use nigari_api::language::Excerpt;
+use nigari_api::language::{Document, Excerpt};
 use nigari_api::{Cause, Kind, Reason, Value};
-use nigari_text::{Plain, is_secret};
+use nigari_text::is_secret;
 
 use super::values::{Case, cases, fully};
 use crate::file::File;
@@ -29,12 +31,7 @@ struct Group<'a> {
 }
 
 pub async fn at(byte: usize, file: &File, snapshot: &Snapshot) -> Result<Option<Hover>, Superseded> {
-    let document = file.document();
-    let named = document.name_at(byte).map(|(name, value)| (name, value.clone()));
-    let Some((bytes, excerpt)) = named.or_else(|| document.excerpt_at(byte).map(|it| (it.bytes(), it)))
-    else {
-        return Ok(None);
-    };
+    let Some((bytes, excerpt)) = subject(byte, file.document()) else { return Ok(None) };
     let instances = snapshot.instances(file, MOST_INSTANCES).await?;
     let (cases, is_cut) = cases(&excerpt, &instances, MOST_SAMPLES).await?;
     if cases.is_empty() {
@@ -46,7 +43,7 @@ pub async fn at(byte: usize, file: &File, snapshot: &Snapshot) -> Result<Option<
         lines.push("# No caller makes an instance of this module, so it is shown alone.".into());
     }
     for group in groups.iter().take(MOST_SHOWN) {
-        let label = match (group.first.label(), group.count - 1) {
+        let label = match (group.first.label(&snapshot.client.hidden_keys), group.count - 1) {
             (label, 0) => label,
             (label, others) => format!("{label}, and {others} more"),
         };
@@ -54,7 +51,7 @@ pub async fn at(byte: usize, file: &File, snapshot: &Snapshot) -> Result<Option<
         let is_among_others = groups.len() > 1;
         let shorter = || fully(group.first.sample.value(), MOST_LINES / groups.len().min(MOST_SHOWN)).0;
         lines.push(if is_among_others { shorter() } else { group.text.clone() });
-        lines.extend(group.notes.iter().map(|note| format!("# {}", Plain(note))));
+        lines.extend(group.notes.iter().map(|note| format!("# {}", snapshot.client.shown(note))));
         lines.push(String::new());
     }
     if is_cut || groups.len() > MOST_SHOWN {
@@ -62,6 +59,19 @@ pub async fn at(byte: usize, file: &File, snapshot: &Snapshot) -> Result<Option<
     }
     let contents = HoverContents::Markup(markup(lines.join("\n").trim_end(), snapshot.client.takes_markdown));
     Ok(Some(Hover { contents, range: Some(file.text.range(bytes)) }))
+}
+
+/// What is at a byte, with the expression that gives its value.
+fn subject(byte: usize, document: &Document) -> Option<(Range<usize>, Excerpt)> {
+    // A loop's variable has a value where it is used. Its last use is in the condition, which every turn reaches.
+    let bound = || {
+        let mut uses =
+            document.mentions().iter().rev().filter_map(|it| Some((it.binder()?, it.bytes().start)));
+        let (binder, start) = uses.find(|(binder, _)| binder.contains(&byte))?;
+        Some((binder, document.excerpt_at(start)?))
+    };
+    let named = document.name_at(byte).map(|(name, value)| (name, value.clone()));
+    named.or_else(bound).or_else(|| document.excerpt_at(byte).map(|it| (it.bytes(), it)))
 }
 
 async fn grouped<'a>(cases: &'a [Case<'a>], excerpt: &Excerpt) -> Result<Vec<Group<'a>>, Superseded> {

@@ -4,6 +4,7 @@ mod completion;
 mod hints;
 mod hover;
 mod navigation;
+mod runs;
 mod typing;
 mod values;
 
@@ -68,7 +69,7 @@ pub async fn answer(
     revision: u64,
     mut snapshots: Snapshots,
 ) -> Option<Json> {
-    if file.role() == Role::Other {
+    if matches!(file.role(), Role::Manifest | Role::Other) {
         return Some(Json::Null);
     }
     loop {

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use lsp_types::Location;
 use nigari_api::language::{Declaration, Mention};
 
-use crate::file::File;
+use super::runs;
+use crate::file::{File, Role};
 use crate::project::{Link, Snapshot, Superseded};
 
 /// The arguments of a `module` block that set no variable.
@@ -20,6 +21,8 @@ enum Symbol {
     /// A name that some bytes of the same file bring into scope.
     Bound(Range<usize>),
     Module(PathBuf),
+    /// The address of a `run` in the same test file.
+    Run(String),
 }
 
 pub async fn definition(
@@ -45,6 +48,11 @@ pub async fn references(
             });
             return Ok([found, uses].concat());
         }
+        Symbol::Run(run) => {
+            let uses =
+                mentions(std::slice::from_ref(file), |it| (it.address() == Some(run)).then(|| it.bytes()));
+            return Ok([found, uses].concat());
+        }
         Symbol::Declared(folder, address) => (folder, Some(address.as_str())),
         Symbol::Module(folder) => (folder, None),
     };
@@ -53,6 +61,12 @@ pub async fn references(
     if address.is_some() {
         let files = [snapshot.module_files(folder), snapshot.variable_files(folder)].concat();
         found.extend(mentions(&files, |it| (it.address() == address).then(|| it.bytes())));
+        for test in snapshot.test_files(folder) {
+            let is_own =
+                |it: &Mention| runs::module_in_test(it.bytes().start, &test, folder).as_ref() == Some(folder);
+            let place = |it: &Mention| (it.address() == address && is_own(it)).then(|| it.bytes());
+            found.extend(mentions(std::slice::from_ref(&test), place));
+        }
     }
     let links = Vec::from_iter(links.iter().filter(|link| link.callee == *folder));
     for caller in BTreeSet::from_iter(links.iter().map(|link| &link.caller)) {
@@ -101,6 +115,7 @@ fn mentions(files: &[Arc<File>], place: impl Fn(&Mention) -> Option<Range<usize>
 fn declarations(symbol: &Symbol, file: &File, snapshot: &Snapshot) -> Vec<Location> {
     match symbol {
         Symbol::Bound(binder) => vec![file.locate(binder.clone())],
+        Symbol::Run(run) => Vec::from_iter(runs::named(run, file).map(|run| file.locate(run.name_bytes()))),
         Symbol::Module(folder) => {
             let files = snapshot.module_files(folder);
             let main = files.iter().find(|file| file.name().starts_with("main.")).or(files.first());
@@ -122,24 +137,34 @@ fn declarations(symbol: &Symbol, file: &File, snapshot: &Snapshot) -> Vec<Locati
 enum Named<'a> {
     Here(&'a str),
     Bound(Range<usize>),
-    /// The address of a call, and one in its module; with none, the module itself.
+    /// The address of a call or a run, and one in its module; with none, the module itself.
     Inside(&'a str, Option<String>),
 }
 
 async fn symbol(byte: usize, file: &File, snapshot: &Snapshot) -> Result<Option<Symbol>, Superseded> {
-    let folder = snapshot.module_of(file);
     // A cursor that is drawn as a bar may stand just after the word.
-    let (call, address) = match named_at(byte, file).or_else(|| named_at(byte.checked_sub(1)?, file)) {
-        None => return Ok(None),
-        Some(Named::Here(address)) => return Ok(Some(Symbol::Declared(folder.into(), address.into()))),
-        Some(Named::Bound(binder)) => return Ok(Some(Symbol::Bound(binder))),
-        Some(Named::Inside(call, address)) => (call, address),
+    let Some(named) = named_at(byte, file).or_else(|| named_at(byte.checked_sub(1)?, file)) else {
+        return Ok(None);
     };
-    Ok(match (callee(folder, call, snapshot).await?, address) {
+    let here = |address: &str| match runs::named(address, file) {
+        Some(_) => Some(Symbol::Run(address.into())),
+        None => Some(Symbol::Declared(runs::module_at(byte, file, snapshot)?, address.into())),
+    };
+    let (call, address) = match named {
+        Named::Here(address) => return Ok(here(address)),
+        Named::Bound(binder) => return Ok(Some(Symbol::Bound(binder))),
+        Named::Inside(call, address) => (call, address),
+    };
+    let inside = match (runs::named(call, file), runs::module_at(byte, file, snapshot)) {
+        (Some(run), _) => runs::module_of(run, file, snapshot.module_of(file)),
+        (None, Some(folder)) => callee(&folder, call, snapshot).await?,
+        (None, None) => None,
+    };
+    Ok(match (inside, address) {
         (Some(callee), Some(address)) => Some(Symbol::Declared(callee, address)),
         (Some(callee), None) => Some(Symbol::Module(callee)),
         // The call is all that is known of a module that is not installed.
-        (None, _) => Some(Symbol::Declared(folder.into(), call.into())),
+        (None, _) => here(call),
     })
 }
 
@@ -149,7 +174,9 @@ async fn callee(folder: &Path, call: &str, snapshot: &Snapshot) -> Result<Option
 }
 
 fn named_at(byte: usize, file: &File) -> Option<Named<'_>> {
-    let is_call = |address: &&str| address.starts_with("module.");
+    let is_call = |address: &&str| {
+        address.starts_with("module.") || file.role() == Role::Test && address.starts_with("run.")
+    };
     let in_mention = |mention: &'_ Mention| {
         let is_in_attribute = mention.attribute().is_some_and(|(_, bytes)| bytes.contains(&byte));
         mention.bytes().contains(&byte)

@@ -29,16 +29,19 @@ pub fn at(cursor: usize, name: &str, text: &str) -> Option<Typing> {
     let typed = before[before.trim_end_matches(is_in_word).len()..].trim_start_matches('-');
     let word = cursor - typed.len()..text.len() - after.trim_start_matches(is_in_word).len();
     let (head, tail) = (&text[..word.start], &text[word.end..]);
-    let (step, stand_in) = match (head.strip_suffix("[\""), head.strip_suffix('.')) {
+    let quote = if name.ends_with(".json") { "\\\"" } else { "\"" };
+    let before_key = head.strip_suffix(quote).and_then(|head| head.strip_suffix('['));
+    let (step, stand_in) = match (before_key, head.strip_suffix('.')) {
         (Some(whole), _) => {
-            let rest = tail.strip_prefix("\"]").or(tail.strip_prefix(['"', ']'])).unwrap_or(tail);
+            let rest = tail.strip_prefix(quote).unwrap_or(tail);
+            let rest = rest.strip_prefix(']').unwrap_or(rest);
             (whole.len()..text.len() - rest.len(), ".x")
         }
         (_, Some(whole)) => (whole.len()..word.end, ".x"),
         _ if typed.starts_with(char::is_numeric) => return None,
         _ => (word.clone(), "x"),
     };
-    let (finished, is_quoted) = (format!("{}{stand_in}", &text[..step.start]), head.ends_with("[\""));
+    let (finished, is_quoted) = (format!("{}{stand_in}", &text[..step.start]), before_key.is_some());
     let last = finished.len() - 1;
     let read = |document: Document| {
         let here = document.excerpt_at(last)?;

@@ -3,6 +3,7 @@
 use std::io::Cursor;
 
 use futures_util::future::join_all;
+use nigari_api::editing::HiddenKeys;
 use nigari_api::language::{Excerpt, decode_json};
 use nigari_api::{InstanceKey, Sample, Value};
 use nigari_text::{Palette, Plain, brief_text, is_secret, write_value};
@@ -46,8 +47,9 @@ pub async fn cases<'a>(
 
 impl Case<'_> {
     /// One line, which is empty if nothing sets it apart.
-    pub fn label(&self) -> String {
+    pub fn label(&self, hidden: &HiddenKeys) -> String {
         let key = match self.sample.instance() {
+            key if hidden.holds(key) => "each.key = (hidden)".into(),
             InstanceKey::None => String::new(),
             InstanceKey::Index(index) => format!("count.index = {index}"),
             InstanceKey::Name(name) => format!("each.key = {}", brief_text(&Value::from(&**name))),

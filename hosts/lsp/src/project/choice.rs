@@ -8,17 +8,17 @@ use super::Inputs;
 use super::session::Session;
 use super::survey::{Recipe, Survey};
 use crate::client::Client;
-use crate::file::{File, Role};
+use crate::file::{Buffers, File, Role};
 
 /// No more are evaluated for one file.
-const MOST_STACKS: usize = 8;
+pub const MOST_STACKS: usize = 8;
 
 #[derive(Default)]
 pub struct Choice {
     /// Each with the files that need it.
     pub wanted: Vec<(Recipe, BTreeSet<PathBuf>)>,
-    /// The files that need too many.
-    pub crowded: BTreeSet<PathBuf>,
+    /// The files that need too many, and how many.
+    pub crowded: BTreeMap<PathBuf, usize>,
 }
 
 impl Choice {
@@ -39,7 +39,7 @@ impl Choice {
             |file: &&Arc<File>| file.role() == Role::Variables || !client.has_in_folders(&file.path);
         let (guests, others): (Vec<_>, Vec<_>) = inputs.buffers.values().partition(is_guest);
         let mut choice = Choice::default();
-        others.into_iter().for_each(|file| choice.add(file, surveyed(file)));
+        others.into_iter().for_each(|file| choice.add(file, surveyed(file), &inputs.buffers));
         for file in guests {
             let reads = |recipe: &&Recipe| match file.role() {
                 Role::Configuration => {
@@ -48,13 +48,20 @@ impl Choice {
                 _ => recipe.stack.var_files.contains(&file.path),
             };
             let hosts = Vec::from_iter(choice.wanted.iter().map(|(recipe, _)| recipe).filter(reads).cloned());
-            choice.add(file, if hosts.is_empty() { surveyed(file) } else { hosts });
+            choice.add(file, if hosts.is_empty() { surveyed(file) } else { hosts }, &inputs.buffers);
         }
         choice
     }
 
-    fn add(&mut self, file: &File, recipes: Vec<Recipe>) {
-        self.crowded.extend((recipes.len() > MOST_STACKS).then(|| file.path.clone()));
+    /// Of too many, those with a file open come first.
+    fn add(&mut self, file: &File, mut recipes: Vec<Recipe>, buffers: &Buffers) {
+        if recipes.len() > MOST_STACKS {
+            self.crowded.insert(file.path.clone(), recipes.len());
+            recipes.sort_by_cached_key(|Recipe { stack, .. }| {
+                let has_own = stack.var_files.iter().any(|path| buffers.contains_key(path));
+                (!has_own, !buffers.values().any(|open| open.folder() == stack.directory))
+            });
+        }
         for recipe in recipes.into_iter().take(MOST_STACKS) {
             match self.wanted.iter_mut().find(|(known, _)| *known == recipe) {
                 Some((_, files)) => _ = files.insert(file.path.clone()),

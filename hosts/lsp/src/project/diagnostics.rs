@@ -10,10 +10,9 @@ use lsp_types::{
     DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, PublishDiagnosticsParams, Uri,
 };
 use nigari_api::{Diagnostic, Location};
-use nigari_text::{Plain, some_of};
+use nigari_text::some_of;
 
 use super::session::Session;
-use super::survey::Survey;
 use crate::client::Client;
 use crate::file::{Buffers, File, Role};
 
@@ -43,7 +42,7 @@ pub fn report<'a>(
             let edge = edges.get(member);
             let own = edge.and_then(|edge| place(edge.location()?)).map(|(_, location)| location);
             let waits = edge.map_or("is in the cycle".into(), |edge| format!("waits for {}", edge.to()));
-            let message = Plain(&format!("{member} {waits}")).to_string();
+            let message = client.shown(&format!("{member} {waits}"));
             Some(DiagnosticRelatedInformation { location: own.or(location.clone())?, message })
         });
         let related_information = Some(Vec::from_iter(members)).filter(|members| !members.is_empty());
@@ -52,7 +51,7 @@ pub fn report<'a>(
             severity: Some(severity),
             code: Some(NumberOrString::String(diagnostic.code().into())),
             source: Some("nigari".into()),
-            message: message(diagnostic),
+            message: message(diagnostic, client),
             related_information,
             ..Default::default()
         });
@@ -65,12 +64,12 @@ fn severity(diagnostic: &Diagnostic) -> Option<DiagnosticSeverity> {
     match diagnostic.code() {
         _ if diagnostic.is_error() => Some(DiagnosticSeverity::ERROR),
         "variable_not_set" => None,
-        "module_not_installed" => Some(DiagnosticSeverity::INFORMATION),
+        "module_not_installed" | "stacks_left_out" => Some(DiagnosticSeverity::INFORMATION),
         _ => Some(DiagnosticSeverity::WARNING),
     }
 }
 
-fn message(diagnostic: &Diagnostic) -> String {
+fn message(diagnostic: &Diagnostic, client: &Client) -> String {
     let (summary, detail) = (diagnostic.summary(), diagnostic.detail());
     let head = if detail.is_empty() { summary.into() } else { format!("{summary}: {detail}") };
     let values = diagnostic.values().map(|(reference, value)| format!("{reference} is {value}."));
@@ -80,7 +79,7 @@ fn message(diagnostic: &Diagnostic) -> String {
     let address = diagnostic.address().filter(|it| it.contains('[') || it.starts_with("module."));
     let address = address.map(|address| format!("In {address}{}.", others.unwrap_or_default()));
     let lines = head.lines().map(String::from).chain(values).chain(address);
-    Vec::from_iter(lines.map(|line| Plain(&line).to_string())).join("\n")
+    Vec::from_iter(lines.map(|line| client.shown(&line))).join("\n")
 }
 
 pub struct Publisher {
@@ -97,21 +96,7 @@ impl Publisher {
     }
 
     /// A file keeps what it has for as long as a session that it may hear from is running.
-    pub fn publish(
-        &mut self,
-        sessions: &[Session],
-        surveys: &BTreeMap<PathBuf, Arc<Survey>>,
-        buffers: &Buffers,
-    ) {
-        let mut others = Report::new();
-        let is_unread =
-            |file: &&Arc<File>| !sessions.iter().any(|session| session.files.contains(&file.path));
-        for file in buffers.values().filter(|file| file.role() == Role::Variables).filter(is_unread) {
-            others.extend(report(file.document().errors(), file.folder(), buffers, &self.client));
-        }
-        for survey in surveys.values().filter(|_| !buffers.is_empty()) {
-            others.extend(report(&survey.diagnostics, &survey.top, buffers, &self.client));
-        }
+    pub fn publish(&mut self, sessions: &[Session], mut others: Report, buffers: &Buffers) {
         let reported =
             sessions.iter().flat_map(|session| session.report.keys()).chain(others.keys()).flatten();
         let open = buffers.values().filter(|file| file.role() != Role::Other).map(|file| &file.path);

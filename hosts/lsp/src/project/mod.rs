@@ -1,32 +1,34 @@
 //! Keeps the stacks that the open buffers belong to evaluated.
 //!
-//! `survey` finds the stacks and `choice` picks among them. A `session` is one of those, and `diagnostics` merges
-//! what they find. One task owns them all. It takes only the latest [`Inputs`], so keystrokes never queue up.
+//! A `survey` finds the stacks, `surveys` repeats it when that is due, and `choice` picks among them.
+//! A `session` is one of those, and `diagnostics` merges
+//! what they find with the other `findings`. One task owns them all. It takes only the latest [`Inputs`], so keystrokes never queue up.
 
 mod choice;
 mod diagnostics;
+mod findings;
 mod session;
 mod snapshot;
 mod survey;
+mod surveys;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use nigari_api::Diagnostic;
 use nigari_watch::{Change, Watcher};
 use tokio::sync::{mpsc, watch};
-use tokio::task::{JoinHandle, JoinSet, spawn_blocking};
+use tokio::task::{JoinHandle, JoinSet};
 
 use self::choice::Choice;
 use self::diagnostics::Publisher;
 use self::session::Session;
 pub use self::snapshot::{Instance, Instances, Link, Snapshot, Superseded};
-use self::survey::Survey;
+use self::surveys::Surveys;
 use crate::Host;
 use crate::client::Client;
-use crate::file::{Buffers, Role};
+use crate::file::Buffers;
 use crate::settings::Settings;
 
 /// A save or a checkout is many changes.
@@ -49,11 +51,7 @@ struct Project {
     host: Arc<Host>,
     client: Arc<Client>,
     inputs: Inputs,
-    /// By the folder that was searched.
-    surveys: BTreeMap<PathBuf, Arc<Survey>>,
-    /// At most one search of all those runs at a time.
-    resurvey: JoinSet<Vec<Survey>>,
-    is_survey_stale: bool,
+    surveys: Surveys,
     sessions: Vec<Session>,
     /// Each update's diagnostics, under its number.
     checks: JoinSet<(u64, Vec<Diagnostic>)>,
@@ -76,11 +74,9 @@ pub fn start(
         host: Arc::new(host),
         watcher: watcher.inspect_err(|error| warn_of_watcher(&client, error)).ok(),
         publisher: Publisher::new(client.clone()),
+        surveys: Surveys::new(client.clone()),
         client,
         inputs: Inputs::default(),
-        surveys: BTreeMap::new(),
-        resurvey: JoinSet::new(),
-        is_survey_stale: false,
         sessions: Vec::new(),
         checks: JoinSet::new(),
         updates: 0,
@@ -114,9 +110,7 @@ impl Project {
                     [first].into_iter().chain(rest).for_each(|change| self.take_change(&change));
                 }
                 Some(Ok((update, found))) = self.checks.join_next() => self.take_check(update, &found),
-                Some(Ok(surveys)) = self.resurvey.join_next() => {
-                    self.surveys.extend(surveys.into_iter().map(|it| (it.top.clone(), Arc::new(it))));
-                }
+                Some(()) = self.surveys.finish() => {}
             }
             self.reconcile();
         }
@@ -126,26 +120,12 @@ impl Project {
         if inputs.saves != self.inputs.saves {
             self.take_change(&Change::Anything);
         }
-        let opened = inputs.buffers.values().filter(|it| !self.inputs.buffers.contains_key(&it.path));
-        for file in Vec::from_iter(opened.filter(|file| file.role() != Role::Other)) {
-            let top = self.client.top_of(file.folder()).to_owned();
-            if self.surveys.contains_key(&top) {
-                // Its callers may have changed while nothing followed them.
-                self.is_survey_stale = true;
-            } else if let Ok(survey) = spawn_blocking(move || Survey::of(top)).await {
-                self.surveys.insert(survey.top.clone(), Arc::new(survey));
-            }
-        }
+        self.surveys.take_buffers(&self.inputs.buffers, &inputs.buffers).await;
         self.inputs = inputs;
     }
 
     fn take_change(&mut self, change: &Change) {
-        self.is_survey_stale |= match change {
-            Change::Content(path) | Change::Name(path) => {
-                Role::of(path) == Role::Configuration || survey::is_manifest(path)
-            }
-            Change::Anything => true,
-        };
+        self.surveys.take_change(change);
         self.sessions.iter_mut().for_each(|session| session.take_change(change));
     }
 
@@ -156,23 +136,23 @@ impl Project {
         }
         match self.watcher.as_mut().map(|it| it.follow(self.sessions.iter().map(Session::followed))) {
             // A file there may have changed since it was read.
-            Some(Ok(true)) => self
+            Some(Ok(new)) => self
                 .sessions
                 .iter_mut()
-                .filter(|it| it.update() == update)
+                .filter(|it| it.followed().needs_any(&new))
                 .for_each(|it| it.take_change(&Change::Anything)),
             Some(Err(error)) => {
                 warn_of_watcher(&self.client, &error);
                 self.watcher = None;
             }
-            _ => {}
+            None => {}
         }
     }
 
     fn check_chosen_stack(&mut self) {
         if let Some(name) = &self.inputs.settings.stack
-            && !self.surveys.is_empty()
-            && !self.surveys.values().any(|survey| survey.knows(name))
+            && !self.surveys.all.is_empty()
+            && !self.surveys.all.values().any(|survey| survey.knows(name))
             && self.warned.insert(name.clone())
         {
             self.client
@@ -183,13 +163,10 @@ impl Project {
 
     /// Brings the sessions up to the inputs. Whatever it cancels, a new snapshot follows.
     fn reconcile(&mut self) {
-        if self.resurvey.is_empty() && std::mem::take(&mut self.is_survey_stale) {
-            let tops = Vec::from_iter(self.surveys.keys().cloned());
-            self.resurvey.spawn_blocking(move || tops.into_iter().map(Survey::of).collect());
-        }
+        self.surveys.refresh();
         self.check_chosen_stack();
         let mut old = std::mem::take(&mut self.sessions);
-        let Choice { wanted, crowded } = Choice::new(&self.inputs, &self.surveys, &old, &self.client);
+        let Choice { wanted, crowded } = Choice::new(&self.inputs, &self.surveys.all, &old, &self.client);
         for (recipe, files) in wanted {
             let kept = old.iter().position(|session| session.recipe == recipe).map(|at| old.swap_remove(at));
             let mut session = kept.unwrap_or_else(|| Session::new(recipe));
@@ -202,15 +179,19 @@ impl Project {
             }
             self.sessions.push(session);
         }
-        self.publisher.publish(&self.sessions, &self.surveys, &self.inputs.buffers);
+        let others = findings::outside_sessions(self, &crowded);
+        self.publisher.publish(&self.sessions, others, &self.inputs.buffers);
+        if self.surveys.is_behind_buffers() {
+            return;
+        }
         self.snapshots.send_replace(Some(Arc::new(Snapshot {
             revision: self.inputs.revision,
             buffers: self.inputs.buffers.clone(),
             client: self.client.clone(),
             host: self.host.clone(),
             views: self.sessions.iter().filter_map(Session::view).collect(),
-            surveys: self.surveys.values().cloned().collect(),
-            crowded,
+            surveys: self.surveys.all.values().cloned().collect(),
+            crowded: crowded.into_keys().collect(),
         })));
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use nigari_api::internal::{Code, coded_error};
 use nigari_api::{Diagnostic, Error, Evaluation, Location, Options, Reason, Update, Workspace};
 use nigari_mocks::Mocks;
 use nigari_watch::{Change, Followed};
@@ -130,8 +131,9 @@ impl Session {
         (self.update, self.is_running, self.is_disk_changed, self.written) = (number, true, false, wanted);
         Some(async move {
             let Some(update) = update else { return (number, Vec::new()) };
-            let failure =
-                |error| vec![Diagnostic::error("The stack could not be evaluated", format!("{error}."))];
+            let failure = |error| {
+                vec![coded_error(Code::NoAnswer, format!("The stack could not be evaluated: {error}."))]
+            };
             (number, check(update).await.unwrap_or_else(failure))
         })
     }
@@ -148,10 +150,10 @@ impl Session {
         match (host.options(&self.recipe.stack).map(|options| self.with_mocks(options)), &mut self.workspace)
         {
             (Ok(options), Some(workspace)) => workspace.set_options(options),
-            (Ok(options), None) if self.update == 0 => {
-                self.workspace = Some(Workspace::new(&host.engine, options))
+            (Ok(options), None) => {
+                let workspace = self.workspace.insert(Workspace::new(&host.engine, options));
+                self.written.iter().for_each(|(path, file)| workspace.write(path, file.text.as_str()));
             }
-            (Ok(_), None) => {}
             (Err(mistakes), _) => self.mistakes = mistakes,
         }
     }
@@ -160,8 +162,7 @@ impl Session {
         let mut all = Mocks::new();
         for (path, text) in self.recipe.mocks.iter().zip(&self.mocks) {
             let name = path.to_string_lossy();
-            let missing =
-                || vec![Diagnostic::error("Cannot read the mocks", format!("The settings name {name}."))];
+            let missing = || vec![coded_error(Code::CannotReadMocks, format!("The settings name {name}."))];
             match text.as_ref().ok_or_else(missing).and_then(|text| Mocks::parse(&name, text)) {
                 Ok(mocks) => all = all.and(mocks),
                 Err(mistakes) => self.mistakes.extend(mistakes),

@@ -99,6 +99,9 @@ impl Snapshot {
 
     /// The module whose names a file uses.
     pub fn module_of<'a>(&'a self, file: &'a File) -> &'a Path {
+        if file.role() == Role::Test {
+            return file.tested_module(&self.buffers, &self.client);
+        }
         let root = self.views_of(file).first().map(|view| view.directory.as_path());
         root.filter(|_| file.role() == Role::Variables).unwrap_or(file.folder())
     }
@@ -118,7 +121,7 @@ impl Snapshot {
                 for module in modules {
                     let stack = if views.len() > 1 { view.name.as_str() } else { "" };
                     found.all.push(Instance {
-                        label: format!("{stack} {}", module.address()).trim().into(),
+                        label: self.client.shown(format!("{stack} {}", module.address()).trim()),
                         module,
                     });
                 }
@@ -154,6 +157,10 @@ impl Snapshot {
 
     pub fn module_files(&self, folder: &Path) -> Vec<Arc<File>> {
         File::of_module(folder, &self.buffers, &self.client)
+    }
+
+    pub fn test_files(&self, module: &Path) -> Vec<Arc<File>> {
+        File::tests_of(module, &self.buffers, &self.client)
     }
 
     /// The variable files that a root module is evaluated with.

@@ -1,14 +1,16 @@
-//! Which stacks a file belongs to, by what is on the disk.
+//! Which stacks a file belongs to, by one search of a folder.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use nigari_api::{ConfinedFiles, Diagnostic};
 use nigari_stacks::{Found, Stack};
 
 use super::Link;
 use crate::client::{file_path, real_path, work_tree};
-use crate::file::{File, Role};
+use crate::disk::Disk;
+use crate::file::{File, MANIFEST, Role};
 use crate::settings::Settings;
 
 /// One way to evaluate a root module. Its paths are absolute, and its stack is named as the user would.
@@ -28,12 +30,6 @@ pub struct Survey {
     callers: BTreeMap<PathBuf, Vec<Link>>,
 }
 
-const MANIFEST: &str = "nigari.hcl";
-
-pub fn is_manifest(path: &Path) -> bool {
-    path.ends_with(MANIFEST)
-}
-
 /// Whether OpenTofu reads it unasked, if it is beside the root module.
 fn is_automatic(variables: &File) -> bool {
     let name = variables.name().trim_end_matches(".json");
@@ -46,10 +42,10 @@ pub fn alone(folder: &Path) -> Stack {
 }
 
 impl Survey {
-    pub fn of(top: PathBuf) -> Survey {
+    pub fn of(top: PathBuf, disk: &Disk, drafts: &[Arc<File>]) -> Survey {
         // A new folder has nothing in it to find.
         let found = ConfinedFiles::new(work_tree(&top).unwrap_or(&top))
-            .map(|files| nigari_stacks::find(&files, &top));
+            .map(|files| nigari_stacks::find(&files.over(disk.under(drafts)), disk.part_of(&top)));
         let Found { stacks, diagnostics, calls, .. } = found.unwrap_or_default();
         let mut survey = Survey { top, diagnostics, stacks: Vec::new(), callers: BTreeMap::new() };
         survey.stacks = stacks.into_iter().map(|stack| survey.named(stack)).collect();
@@ -122,7 +118,7 @@ impl Survey {
             Role::Variables => {
                 stack.var_files.contains(&file.path) || stack.directory == folder && is_automatic(file)
             }
-            Role::Other => false,
+            Role::Test | Role::Manifest | Role::Other => false,
         };
         let chosen = settings
             .stack

@@ -52,3 +52,13 @@ fn open_brackets_do_not_stop_it() {
     assert_eq!(offered("merge({ for k, app in var.apps : k => \"${app.|"), ["port 81 | 80", "tls true"]);
     assert_eq!(offered("[each.value.|"), ["port 81 | 80", "tls true"]);
 }
+
+#[test]
+fn in_json_a_key_is_escaped_for_the_string_around_it() {
+    let mut editor = Editor::new(&[("others.tf", OTHERS), ("m/main.tf", "")]);
+    for (typed, second) in [("${var.apps.|}", "web"), (r#"${var.apps[\"|\"]}"#, r#"[\"web\"]"#)] {
+        editor.set("a.tf.json", &format!(r#"{{"locals": {{"a": "{}"}}}}"#, typed.replace('|', "")));
+        let expected = [r#"[\"a b\"] { port = 81, tls = true }"#.into(), format!("{second} {{ port = 80 }}")];
+        assert_eq!(editor.complete("a.tf.json", typed), expected);
+    }
+}

@@ -4,6 +4,8 @@ mod completion;
 mod diagnostics;
 mod navigation;
 mod protocol;
+mod secrets;
 mod stacks;
 mod support;
+mod test_files;
 mod values;

@@ -83,7 +83,7 @@ fn a_mistake_in_the_settings_is_told_and_none_fetches() {
     editor.configure(json!({"varFiles": "a.tfvars"}));
     editor.warning("lists of paths");
     editor.configure(json!({"fetch": true, "mocks": ["absent.hcl"]}));
-    editor.diagnostics("main.tf", &["host", "module_not_installed"]);
+    editor.diagnostics("main.tf", &["cannot_read_mocks", "module_not_installed"]);
 }
 
 #[test]
@@ -101,4 +101,42 @@ fn a_manifest_is_followed_on_the_disk() {
     editor
         .store("nigari.hcl", "version = 1\nstack \"s\" {\n directory = \"a/m\"\n variables = { n = -1 }\n}");
     editor.diagnostics("a/m/main.tf", &["unusable_value"]);
+}
+
+#[test]
+fn a_caller_counts_before_it_is_saved() {
+    let mut editor = Editor::new(&[("m/main.tf", CHILD), ("b/main.tf", "")]);
+    editor.set("unsaved/main.tf", &calling("n = 1"));
+    editor.diagnostics("unsaved/main.tf", &[]);
+    editor.close("unsaved/main.tf");
+    editor.open("m/main.tf");
+    editor.set("b/main.tf", &calling("n = 2"));
+    assert_eq!(editor.hover("m/main.tf", "|half"), "# module.m\n1");
+    editor.set("new/main.tf", &calling("n = 1"));
+    editor.set("b/main.tf", &(calling("n = 2") + "\nlocals {\n a =\n}"));
+    assert_eq!(editor.hover("m/main.tf", "|half"), "# b module.m\n1\n\n# new module.m\n2");
+    editor.close("b/main.tf");
+    editor.set("new/main.tf", "");
+    assert!(editor.hover("m/main.tf", "|half").starts_with("(unknown)"));
+    editor.set("nigari.hcl", "version = 1\nstack \"s\" {\n directory = \"m\"\n variables = { n = 4 }\n}");
+    assert_eq!(editor.hover("m/main.tf", "|half"), "0.5");
+    editor.set("nigari.hcl", "version = 2");
+    editor.diagnostics("nigari.hcl", &["unsupported_manifest_version"]);
+}
+
+#[test]
+fn a_file_of_many_stacks_says_so_and_prefers_those_that_are_open() {
+    let mut editor = Editor::new(&[("m/main.tf", CHILD), ("z/main.tf", &calling("n = 4"))]);
+    (0..9).for_each(|stack| editor.store(&format!("s{stack}/main.tf"), &calling("n = 1")));
+    editor.open("m/main.tf");
+    let found = editor.diagnostics("m/main.tf", &["stacks_left_out"]);
+    assert!(
+        found[0]["message"].as_str().unwrap().contains("10 stacks") && found[0]["severity"] == 3,
+        "{found}"
+    );
+    assert_eq!(editor.hints("m/main.tf")[0], "2 = 2 | …");
+    editor.open("z/main.tf");
+    assert!(editor.hover("m/main.tf", "|half").contains("# z module.m\n0.5"));
+    editor.configure(json!({"stack": "z"}));
+    editor.diagnostics("m/main.tf", &[]);
 }

@@ -77,39 +77,16 @@ fn text_cannot_leave_its_fence() {
 }
 
 #[test]
-fn no_message_holds_a_secret() {
-    let main = r#"variable "key" { sensitive = true }
-locals {
-  db_password = "hunter"
-  config      = { user = "me", token = "hunter" }
-  line        = upper("${local.db_password}${local.config.token}")
-  each        = [for k, v in var.key : tonumber(v)]
-  broken      = local.db_password + 1
+fn a_loop_variable_has_its_values_where_it_is_bound() {
+    let main = "resource \"a_b\" \"c\" {\n x = [for n in [1, 2] : n if n > 1]\n dynamic \"d\" {\n  for_each = [3]\n  content { y = d.value }\n }\n}";
+    let mut editor = Editor::editing(&[("main.tf", main)]);
+    assert_eq!(editor.hover("main.tf", "for |n"), "# n[0]\n1\n\n# n[1]\n2");
+    assert_eq!(editor.hover("main.tf", "\"|d\""), "# d[0]\n{ key = 0, value = 3 }");
 }
-module "m" {
-  source = "./m"
-  plain  = "hunter"
-}
-output "o" {
-  value     = lower("hunter")
-  sensitive = true
-}"#;
-    let child = "variable \"plain\" { sensitive = true }\nlocals { a = var.plain }";
-    let files =
-        [("main.tf", main), ("m/main.tf", child), ("terraform.tfvars", "key = { hunter = \"hunter\" }")];
-    let mut editor = Editor::new(&files);
-    for (name, text) in files {
-        editor.open(name);
-        editor.hints(name);
-        for at in (0..text.len()).step_by(3) {
-            editor.hover(name, &format!("{}|", &text[..at]));
-        }
-    }
-    editor.diagnostics("main.tf", &["invalid_function_argument", "invalid_operand"]);
-    for reference in ["var.key.", "var.key[\"", "local.", "local.config.", "var."] {
-        editor.set("new.tf", &format!("locals {{\n new = {reference}"));
-        editor.complete("new.tf", &format!("{reference}|"));
-    }
-    let all = json!(editor.log).to_string().to_lowercase();
-    assert!(!all.contains("hunter") && all.contains("(hidden)") && all.contains("(sensitive)"), "{all}");
+
+#[test]
+fn a_value_in_a_variable_file_is_shown_as_its_variable_takes_it() {
+    let main = "variable \"v\" { type = object({ a = number, b = optional(bool, true) }) }";
+    let mut editor = Editor::editing(&[("terraform.tfvars", "v = { a = \"1\" }"), ("main.tf", main)]);
+    assert_eq!(editor.hover("terraform.tfvars", "|a ="), "{ a = 1, b = true }");
 }

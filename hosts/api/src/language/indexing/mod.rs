@@ -1,5 +1,7 @@
 //! Walks the blocks of a file to make a [`Document`] of it.
 
+mod test_files;
+
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -21,7 +23,9 @@ pub(super) fn index(file: &str, source: Source) -> Document {
     let errors = parsed.errors.into_iter().map(|error| source.syntax_error(error)).collect();
     let mut indexer = Indexer { source, document: Document { errors, ..Document::default() } };
     if file.trim_end_matches(".json").ends_with(".tfvars") {
-        parsed.body.attributes.iter().for_each(|assignment| indexer.assignment(assignment));
+        parsed.body.attributes.iter().for_each(|assignment| indexer.constant(assignment));
+    } else if test_files::is_one(file) {
+        indexer.test_file(parsed.body);
     } else {
         parsed.body.with_blocks(top_label_count).0.blocks.into_iter().for_each(|block| indexer.top(block));
     }
@@ -75,10 +79,16 @@ fn attribute(step: &Step) -> Option<(String, Range<usize>)> {
 }
 
 impl Indexer {
-    fn assignment(&mut self, Attribute { name, value }: &Attribute) {
-        let (address, bytes) = (format!("var.{}", name.text), without_quotes(name));
-        self.name_reference(&address, name, name.span.to(value.span));
-        self.document.mentions.push(Mention { address: Some(address), bytes, attribute: None, binder: None });
+    /// Both the name and the value stand for the variable, which alone knows its type and whether it is secret.
+    fn constant(&mut self, Attribute { name, value }: &Attribute) {
+        let variable = self.name_reference(&format!("var.{}", name.text), name, name.span.to(value.span));
+        self.document.named.push((value.span.range(), variable));
+        self.assigned(name);
+    }
+
+    fn assigned(&mut self, name: &Name) {
+        let (address, bytes) = (Some(format!("var.{}", name.text)), without_quotes(name));
+        self.document.mentions.push(Mention { address, bytes, attribute: None, binder: None });
     }
 
     /// Lets a name stand for what its address reads.
@@ -105,9 +115,16 @@ impl Indexer {
                 native(&local.value, true),
                 &Arc::new(Surroundings { extent, ..Surroundings::default() }),
             );
-            let (name, header) = (without_quotes(&local.name), extent.range());
-            let declaration =
-                Declaration { address, name, header, value, arguments: Vec::new(), is_repeated: false };
+            let (name, header, extent) = (without_quotes(&local.name), extent.range(), extent.range());
+            let declaration = Declaration {
+                address,
+                name,
+                header,
+                extent,
+                value,
+                arguments: Vec::new(),
+                is_repeated: false,
+            };
             self.document.declarations.push(declaration);
         }
     }
@@ -162,8 +179,16 @@ impl Indexer {
         self.document
             .named
             .extend(value.iter().filter(|_| kind == "output").map(|it| (name.clone(), it.clone())));
-        let header = header.range();
-        self.document.declarations.push(Declaration { address, name, header, value, arguments, is_repeated });
+        let (header, extent) = (header.range(), extent.range());
+        self.document.declarations.push(Declaration {
+            address,
+            name,
+            header,
+            extent,
+            value,
+            arguments,
+            is_repeated,
+        });
     }
 
     fn inner(&mut self, outer: &str, block: Block, surroundings: &Arc<Surroundings>) {
