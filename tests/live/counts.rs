@@ -42,7 +42,7 @@ resource "terraform_data" "inner" {
 }
 "#;
 
-fn project() -> Edited {
+pub fn project() -> Edited {
     Edited::of(&[("main.tf", MAIN), ("child/main.tf", CHILD)])
 }
 
@@ -108,17 +108,10 @@ fn a_module_keeps_its_instances_when_an_argument_changes() {
 #[test]
 fn only_the_instances_that_come_or_go_are_changes() {
     let mut project = project();
-    assert_eq!(addresses(&project.replace("main.tf", "= 50", "= 51")), ["terraform_data.many[50]"]);
+    let changes = project.replace("main.tf", "= 50", "= 51");
+    assert_eq!((changes.nodes_run(), addresses(&changes)), (2, vec!["terraform_data.many[50]".into()]));
     let changes = project.replace("main.tf", "= 51", "= 49");
-    assert_eq!((changes.instances().len(), changes.removed().len()), (0, 2));
-}
-
-#[test]
-fn a_new_declaration_runs_only_its_module() {
-    let changes =
-        project().replace("child/main.tf", "variable", "resource \"terraform_data\" \"a\" {}\nvariable");
-    // The call, two checks of a whole module, and three nodes in each instance.
-    assert_eq!((changes.nodes_run(), changes.instances().len()), (1 + 2 + 3 * 3, 3));
+    assert_eq!((changes.nodes_run(), changes.instances().len(), changes.removed().len()), (1, 0, 2));
 }
 
 #[test]

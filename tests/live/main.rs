@@ -2,6 +2,7 @@
 
 mod counts;
 mod hosted;
+mod names;
 mod random;
 mod recorder;
 mod states;

@@ -47,10 +47,10 @@ pub enum Finding {
     /// What becomes of an object that no instance has.
     Leftover(Change),
     Provider(Arc<ProviderRecord>),
-    /// An output of the root module, by its position.
-    Output(u32, Value),
-    /// An output of another module instance that is null, and so is no change.
-    NullOutput(ModuleAddress, u32),
+    /// The node is an output of the root module.
+    Output(Value),
+    /// It is an output of another module instance, and null, and so no change.
+    NullOutput,
     /// A block has been expanded to this many nodes, so many of which are resource instances.
     Expansion {
         nodes: usize,
@@ -58,8 +58,8 @@ pub enum Finding {
         /// Its instances, if they are of a module.
         modules: Option<Arc<Family>>,
     },
-    /// Those of the blocks in the module with this number.
-    Schemas(usize, Box<Schemas>),
+    /// Those of the blocks in the module at this address.
+    Schemas(ModuleAddress, Box<Schemas>),
     /// A block passes the node limit on its own.
     Oversized(Box<Problem>),
     /// In one side of a diff, what is compared besides instances.

@@ -1,14 +1,15 @@
 //! The instances of one block.
 
+use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
-use nigari_model::{InstanceKey, InstanceKeys, ModuleTree, Owner, ResourceAddress};
-use nigari_runtime::{NodeId, Nodes};
+use nigari_model::{InstanceKey, InstanceKeys, Owner, ProviderSource, ResourceAddress};
+use nigari_runtime::{NodeId, NodeList, Nodes};
 use nigari_values::{Keys, Marks, Provenance, Referent, Type, Value, convert};
 use smallvec::{SmallVec, smallvec};
 
 use crate::doubt::Doubt;
-use crate::frame::{Frame, Slot};
+use crate::{Frame, Group};
 
 static ONE: LazyLock<Arc<InstanceKeys>> = LazyLock::new(|| Arc::new(InstanceKeys::One));
 
@@ -21,7 +22,7 @@ pub struct Family {
     pub marks: Marks,
     pub kind: FamilyKind,
     /// One for each key, or one placeholder; none if the block could not be expanded at all.
-    pub nodes: Nodes,
+    pub nodes: NodeList,
     pub doubt: Doubt,
 }
 
@@ -32,10 +33,11 @@ pub enum FamilyKind {
         address: ResourceAddress,
         origins: SmallVec<[Provenance; 1]>,
         all: Provenance,
-        declaration: (Arc<ModuleTree>, u32),
+        provider: ProviderSource,
     },
     Module {
-        frames: Vec<Arc<Frame>>,
+        /// In a workspace there are none, since an answer outlasts the code in a frame. See [`Family::child`].
+        frames: Arc<[Arc<Frame>]>,
         outputs: Keys,
     },
     /// A resource whose `enabled` is false, with the type of the null that it reads as.
@@ -47,21 +49,17 @@ pub enum FamilyKind {
 
 impl Family {
     pub(crate) fn single(frame: &Frame, resource: u32, nodes: Nodes) -> Family {
-        let (address, declaration) = (frame.resource_address(resource), (frame.tree.clone(), resource));
+        let (address, provider) =
+            (frame.resource_address(resource), frame.tree.routes[resource as usize].source.clone());
         let all = Provenance::of(address.clone());
-        let kind = FamilyKind::Resource { address, origins: smallvec![all.clone()], all, declaration };
-        Family::of_one(frame.node(Owner::Resource(resource)), kind, nodes)
-    }
-
-    /// A module instance that no call makes: the root, or a hypothetical one.
-    pub(crate) fn uncalled(frame: Arc<Frame>) -> Family {
-        let (id, nodes, outputs) =
-            (frame.id(), frame.all().slice(0, 1), frame.outline().output_names.clone());
-        Family::of_one(id, FamilyKind::Module { frames: vec![frame], outputs }, nodes)
-    }
-
-    fn of_one(block: NodeId, kind: FamilyKind, nodes: Nodes) -> Family {
-        Family { block, keys: ONE.clone(), marks: Marks::NONE, kind, nodes, doubt: Doubt::None }
+        Family {
+            block: frame.node(Owner::Resource(resource)),
+            keys: ONE.clone(),
+            marks: Marks::NONE,
+            kind: FamilyKind::Resource { address, origins: smallvec![all.clone()], all, provider },
+            nodes: nodes.into(),
+            doubt: Doubt::None,
+        }
     }
 
     /// Stands for instances that could not be had, even as a placeholder.
@@ -72,26 +70,24 @@ impl Family {
             keys,
             marks,
             kind: FamilyKind::Other,
-            nodes: Nodes::default(),
+            nodes: NodeList::default(),
             doubt: Doubt::Undecided,
         }
     }
 
-    pub fn frames(&self) -> &[Arc<Frame>] {
-        if let FamilyKind::Module { frames, .. } = &self.kind { frames } else { &[] }
-    }
-
-    /// What one of the nodes of its module instances is.
-    pub(crate) fn slot(&self, node: NodeId) -> (&Arc<Frame>, Slot) {
-        let (frames, each) = (self.frames(), self.frames()[0].all().len());
-        let frame = &frames[node.member() / each];
-        (frame, frame.slot(node.member() % each))
-    }
-
-    /// The same declaration's node in each of its module instances.
-    pub(crate) fn column(&self, owner: Owner) -> Nodes {
-        let offset = self.frames().first().map_or(0, |frame| frame.offset(Slot::Declared(owner)));
-        self.nodes.shifted(offset)
+    /// The instance of a module at a position. `group` finds the group of a node, unless the evaluation has ended.
+    pub fn child(
+        &self,
+        position: usize,
+        group: impl FnOnce(NodeId) -> Option<Arc<Group>>,
+    ) -> Option<Cow<'_, Arc<Frame>>> {
+        match &self.kind {
+            FamilyKind::Module { frames, .. } if frames.is_empty() && position < self.nodes.len() => {
+                group(self.nodes.at(position))?.frames().first().cloned().map(Cow::Owned)
+            }
+            FamilyKind::Module { frames, .. } => frames.get(position).map(Cow::Borrowed),
+            _ => None,
+        }
     }
 
     pub fn is_unknown(&self) -> bool {

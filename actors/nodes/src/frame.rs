@@ -5,13 +5,15 @@ use std::sync::{Arc, OnceLock};
 use nigari_model::{
     InstanceKeys, Module, ModuleAddress, ModuleTree, Outline, Owner, Repeat, ResourceAddress,
 };
-use nigari_runtime::{NodeId, Nodes, Shape};
+use nigari_runtime::{NodeId, NodeList, Nodes, Seating, Shape};
 use nigari_values::{Marks, Provenance};
 
 use crate::Family;
 use crate::doubt::Doubt;
+use crate::slots::{Slot, Slots};
 
 /// Holds no value: those are had only by asking its nodes.
+#[derive(Clone)]
 pub struct Frame {
     pub tree: Arc<ModuleTree>,
     pub address: ModuleAddress,
@@ -25,13 +27,11 @@ pub struct Frame {
     pub(crate) doubt: Doubt,
     /// An override stands in for it, so only its variables are evaluated.
     pub is_replaced: bool,
-    nodes: Nodes,
-    /// Where each of [`KINDS`] starts among its nodes, and where the last one ends.
-    starts: [u32; KINDS.len() + 1],
+    slots: Slots,
+    /// The node of each slot.
+    nodes: Seating,
     /// The one instance of each resource that is not repeated, which is reached without asking the block.
-    singles: Box<[OnceLock<Arc<Family>>]>,
-    /// Set in a workspace's view of a frame, whose `singles` are those of the frame itself.
-    stored: Option<Arc<Frame>>,
+    singles: Arc<[OnceLock<Arc<Family>>]>,
 }
 
 #[derive(Clone)]
@@ -47,54 +47,10 @@ pub enum Origin {
     Hypothetical,
 }
 
-/// What one of a frame's nodes is.
-#[derive(Clone, Copy)]
-pub(crate) enum Slot {
-    Itself,
-    Declared(Owner),
-    /// The instance of a resource. It is never asked if the resource is repeated.
-    Single(u32),
-}
-
-type Kind = (fn(u32) -> Slot, fn(&Outline) -> usize);
-
-/// In the order of their checks. Readers come first, since what they start needs no check of its own.
-const KINDS: [Kind; 10] = [
-    (|_| Slot::Itself, |_| 1),
-    (|at| Slot::Declared(Owner::Output(at)), |outline| outline.outputs.len()),
-    (|at| Slot::Declared(Owner::Call(at)), |outline| outline.calls.len()),
-    (|at| Slot::Declared(Owner::Resource(at)), |outline| outline.resources.len()),
-    (Slot::Single, |outline| outline.resources.len()),
-    (|at| Slot::Declared(Owner::Provider(at)), |outline| outline.providers.len()),
-    (|at| Slot::Declared(Owner::Local(at)), |outline| outline.locals.len()),
-    (|at| Slot::Declared(Owner::Variable(at)), |outline| outline.variables.len()),
-    (|at| Slot::Declared(Owner::Check(at)), |outline| outline.checks.len()),
-    (|at| Slot::Declared(Owner::Import(at)), |outline| outline.imports.len()),
-];
-
-impl Slot {
-    /// Its place in [`KINDS`], and its position among those of that kind.
-    fn place(self) -> (usize, u32) {
-        match self {
-            // A `removed` block has no node, and nothing asks for one.
-            Slot::Itself | Slot::Declared(Owner::Removed(_)) => (0, 0),
-            Slot::Declared(Owner::Output(at)) => (1, at),
-            Slot::Declared(Owner::Call(at)) => (2, at),
-            Slot::Declared(Owner::Resource(at)) => (3, at),
-            Slot::Single(at) => (4, at),
-            Slot::Declared(Owner::Provider(at)) => (5, at),
-            Slot::Declared(Owner::Local(at)) => (6, at),
-            Slot::Declared(Owner::Variable(at)) => (7, at),
-            Slot::Declared(Owner::Check(at)) => (8, at),
-            Slot::Declared(Owner::Import(at)) => (9, at),
-        }
-    }
-}
-
 impl Frame {
     /// The keys that so many instances of a module take.
     pub fn shape(outline: &Outline, instances: usize) -> Shape {
-        Shape { units: instances, each: KINDS.iter().map(|(_, count)| count(outline)).sum() }
+        Shape { units: instances, each: Slots::of(outline).len() }
     }
 
     /// How many nodes an instance of a module starts with, and how many of them are resource instances.
@@ -104,62 +60,55 @@ impl Frame {
     }
 
     pub(crate) fn new(tree: Arc<ModuleTree>, address: ModuleAddress, origin: Origin, nodes: Nodes) -> Frame {
-        let (outline, mut starts) = (tree.module.outline(), [0; KINDS.len() + 1]);
-        for (kind, (_, count)) in KINDS.iter().enumerate() {
-            starts[kind + 1] = starts[kind] + count(outline) as u32;
-        }
-        let singles = outline.resources.iter().map(|_| OnceLock::new()).collect();
-        let (marks, waits_for, doubt) = (Marks::NONE, Provenance::NONE, Doubt::None);
+        let outline = tree.module.outline();
         Frame {
+            slots: Slots::of(outline),
+            singles: outline.resources.iter().map(|_| OnceLock::new()).collect(),
+            nodes: nodes.into(),
             tree,
             address,
             origin,
-            marks,
-            waits_for,
+            marks: Marks::NONE,
+            waits_for: Provenance::NONE,
             held_by: None,
-            doubt,
+            doubt: Doubt::None,
             is_replaced: false,
-            nodes,
-            starts,
-            singles,
-            stored: None,
         }
     }
 
-    /// This frame with another version of its code, and of its caller.
-    pub(crate) fn view(
-        self: &Arc<Frame>,
+    /// The same instance after an edit. If names have changed, `moves` has the offset that each slot had, and the
+    /// nodes that no longer stand for what they did come with the frame.
+    pub(crate) fn revised(
+        &self,
         tree: Arc<ModuleTree>,
-        current_caller: Option<Arc<Frame>>,
-    ) -> Frame {
-        let mut origin = self.origin.clone();
-        if let (Origin::Call { caller, .. }, Some(current)) = (&mut origin, current_caller) {
-            *caller = current;
-        }
-        let (address, marks, waits_for) = (self.address.clone(), self.marks.clone(), self.waits_for.clone());
-        Frame {
-            tree,
-            address,
-            origin,
-            marks,
-            waits_for,
-            singles: Box::default(),
-            stored: Some(self.clone()),
-            ..**self
-        }
+        origin: Origin,
+        moves: Option<&[Option<usize>]>,
+    ) -> (Frame, Vec<NodeId>) {
+        let mut frame = Frame { slots: Slots::of(tree.module.outline()), tree, origin, ..self.clone() };
+        let Some(moves) = moves else { return (frame, Vec::new()) };
+        let single = |at| match moves[frame.offset(Slot::Single(at))].map(|offset| self.slots.at(offset)) {
+            Some(Slot::Single(was)) => self.singles[was as usize].clone(),
+            _ => OnceLock::new(),
+        };
+        frame.singles = (0..frame.outline().resources.len() as u32).map(single).collect();
+        let (nodes, renewed) = self.nodes.after(moves);
+        (Frame { nodes, ..frame }, renewed)
     }
 
-    pub(crate) fn is_view(&self) -> bool {
-        self.stored.is_some()
+    /// Whether the two are the same to their nodes, but for `each.value`.
+    pub(crate) fn is_decided_like(&self, other: &Frame) -> bool {
+        (self.held_by, self.doubt, self.is_replaced) == (other.held_by, other.doubt, other.is_replaced)
+            && self.marks.is_identical(&other.marks)
+            && self.waits_for.is_identical(&other.waits_for)
     }
 
-    /// What to put in a group or an answer: the frame that this is a view of, or else itself.
-    pub(crate) fn stored(self: &Arc<Frame>) -> &Arc<Frame> {
-        self.stored.as_ref().unwrap_or(self)
+    /// The keys of its call, and its position among them.
+    pub(crate) fn repetition(&self) -> Option<(&InstanceKeys, usize)> {
+        if let Origin::Call { keys, position, .. } = &self.origin { Some((keys, *position)) } else { None }
     }
 
     pub(crate) fn set_nodes(&mut self, nodes: Nodes) {
-        self.nodes = nodes;
+        self.nodes = nodes.into();
     }
 
     pub fn module(&self) -> &dyn Module {
@@ -178,37 +127,37 @@ impl Frame {
         if let Origin::Call { caller, .. } = &self.origin { Some(caller) } else { None }
     }
 
-    /// All its nodes. The first is the module instance's own.
+    /// All its nodes, with any that an edit has left vacant.
     pub fn all(&self) -> Nodes {
-        self.nodes
+        self.nodes.all()
     }
 
-    pub(crate) fn id(&self) -> NodeId {
-        self.nodes.at(0)
+    /// The module instance's own node.
+    pub fn id(&self) -> NodeId {
+        self.all().at(0)
     }
 
     pub fn node(&self, owner: Owner) -> NodeId {
-        self.only(owner).at(0)
+        self.nodes.at(self.offset(Slot::Declared(owner)))
     }
 
     pub(crate) fn only(&self, owner: Owner) -> Nodes {
-        self.nodes.slice(self.offset(Slot::Declared(owner)), 1)
+        self.nodes.only(self.offset(Slot::Declared(owner)))
     }
 
     /// The nodes of one kind of declaration.
-    pub fn nodes(&self, kind: fn(u32) -> Owner) -> Nodes {
-        let (kind, _) = Slot::Declared(kind(0)).place();
-        self.nodes.slice(self.starts[kind] as usize, (self.starts[kind + 1] - self.starts[kind]) as usize)
+    pub fn nodes(&self, kind: fn(u32) -> Owner) -> NodeList {
+        let (start, count) = self.slots.of_kind(kind);
+        self.nodes.list().slice(start, count)
     }
 
     pub(crate) fn offset(&self, slot: Slot) -> usize {
-        let (kind, position) = slot.place();
-        (self.starts[kind] + position) as usize
+        self.slots.offset(slot)
     }
 
-    pub(crate) fn slot(&self, offset: usize) -> Slot {
-        let kind = self.starts[1..KINDS.len()].partition_point(|start| *start as usize <= offset);
-        KINDS[kind].0(offset as u32 - self.starts[kind])
+    /// `None` if the node is vacant.
+    pub(crate) fn slot(&self, node: NodeId) -> Option<Slot> {
+        Some(self.slots.at(self.nodes.position(node)?))
     }
 
     pub(crate) fn is_single(&self, resource: u32) -> bool {
@@ -220,12 +169,8 @@ impl Frame {
     }
 
     pub(crate) fn single(&self, resource: u32) -> Option<&Arc<Family>> {
-        if let Some(stored) = &self.stored {
-            return stored.single(resource);
-        }
         let known = &self.singles[resource as usize];
-        let make =
-            || Family::single(self, resource, self.nodes.slice(self.offset(Slot::Single(resource)), 1));
+        let make = || Family::single(self, resource, self.nodes.only(self.offset(Slot::Single(resource))));
         known.get().or_else(|| self.is_single(resource).then(|| known.get_or_init(|| Arc::new(make()))))
     }
 
@@ -240,18 +185,6 @@ impl Frame {
             Owner::Call(index) => self.outline().calls[index as usize].repeat,
             Owner::Provider(index) => self.outline().providers[index as usize].repeat,
             _ => Repeat::Once,
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::KINDS;
-
-    #[test]
-    fn each_kind_knows_its_place() {
-        for (kind, (slot, _)) in KINDS.iter().enumerate().skip(1) {
-            assert_eq!(slot(7).place(), (kind, 7));
         }
     }
 }

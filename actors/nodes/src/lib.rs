@@ -15,6 +15,7 @@ mod pass;
 mod protocol;
 mod revision;
 mod scope;
+mod slots;
 
 pub use effects::{Effects, Finding};
 pub use family::{Family, FamilyKind, count as instance_count, key_at};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use nigari_changes::{Baseline, Basis, Reads};
+use nigari_changes::{Baseline, Basis, Reads, child_named};
 use nigari_host::internal::{Placer, ProviderRecord, provider};
 use nigari_host::{Overrides, Provider};
 use nigari_model::outline::ProviderName;
@@ -16,7 +16,7 @@ use nigari_values::{ArcStr, Provenance, Value};
 use rustc_hash::FxHashMap;
 
 use crate::name::{declarations, local_name};
-use crate::{Family, Frame, Group, Origin};
+use crate::{Frame, Group, Origin};
 
 /// All that is fixed before the first node runs. Every pass can read it, and none changes it.
 pub struct Loaded {
@@ -37,6 +37,8 @@ pub struct Loaded {
     pub is_whole: bool,
     /// Whether loading found an error, other than one that matters only to its readers.
     pub has_errors: bool,
+    /// Whether its nodes may have answers from before an edit.
+    pub is_revised: bool,
     /// The state that is planned against.
     pub baseline: Option<Baseline>,
     /// Against a state, the `import` blocks for each `resource` block.
@@ -67,8 +69,6 @@ impl Hosts {
 /// A module as one path of calls reaches it.
 pub struct StaticModule {
     pub tree: Arc<ModuleTree>,
-    /// The version that stored frames have. It is `tree`, but after an edit in a workspace.
-    pub(crate) stored: Arc<ModuleTree>,
     /// With no keys.
     pub address: ModuleAddress,
     names: OnceLock<BTreeMap<String, Owner>>,
@@ -117,10 +117,7 @@ impl Loaded {
                     BoundCall::Missing { .. } => missing_at = Some(call.span),
                 }
             }
-            modules.insert(
-                tree.id,
-                StaticModule { stored: tree.clone(), tree, address, names: OnceLock::new() },
-            );
+            modules.insert(tree.id, StaticModule { tree, address, names: OnceLock::new() });
         }
         let mut problems = configuration.problems;
         let has_errors = problems.iter().any(Problem::is_error);
@@ -143,6 +140,7 @@ impl Loaded {
             undeclared: configuration.undeclared,
             sources: Arc::new(configuration.sources),
             has_errors: problems.iter().any(|it| it.is_error() && !it.matters_if_read),
+            is_revised: false,
             baseline: None,
             imports: FxHashMap::default(),
             problems,
@@ -190,10 +188,15 @@ impl Loaded {
         })
     }
 
+    /// The module that the calls of an address lead to, whatever their keys are.
+    pub fn module_at(&self, address: &ModuleAddress) -> Option<&ModuleTree> {
+        address.steps().try_fold(&*self.root.tree, |tree, (call, _)| child_named(tree, call))
+    }
+
     /// Gives the root module its nodes, as [`Frame::shape`] counts them.
     pub fn root_group(&mut self, nodes: Nodes) -> Group {
         Arc::get_mut(&mut self.root).into_iter().for_each(|root| root.set_nodes(nodes));
-        Group::Modules(Arc::new(Family::uncalled(self.root.clone())))
+        Group::Modules([self.root.clone()].into())
     }
 
     fn implied_record(

@@ -95,7 +95,8 @@ pub fn frame(address: &ModuleAddress, pass: &mut Pass<'_>) -> Attempt<Arc<Frame>
 pub fn child(frame: &Frame, call: &str, key: &InstanceKey, pass: &mut Pass<'_>) -> Attempt<Arc<Frame>> {
     let name = format!("module.{call}");
     let (_, family) = instances(frame, &name, pass)?;
-    Ok(pass.loaded.current(&family.frames()[position(&family, &name, key)?]))
+    let child = pass.child(&family, position(&family, &name, key)?);
+    Ok(child.ok_or(Halt::Error(Error::Cancelled))?.into_owned())
 }
 
 /// What a resource is called inside its module.

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use nigari_model::{InstanceKey, Owner, ResourceAddress, Span};
-use nigari_runtime::{Check, NodeId, Reads, Waiting};
+use nigari_runtime::{Check, NodeId, Reads, Seating, Waiting};
 use nigari_values::Value;
 
 use crate::doubt::Doubt;
-use crate::frame::Slot;
 use crate::name::local_name;
+use crate::slots::Slot;
 use crate::{
     Answer, Effects, Family, FamilyKind, Frame, Language, Loaded, Name, NodeScope, Origin, Pass, Question,
     Revision, key_at, kinds,
@@ -16,20 +16,22 @@ use crate::{
 
 /// Nodes that get their keys together.
 pub enum Group {
-    /// The instances of one module call, one after another; or the root, or a hypothetical instance.
-    Modules(Arc<Family>),
+    /// The instances of one module call, one after another. The root, a hypothetical instance, and any instance in a
+    /// workspace is alone.
+    Modules(Arc<[Arc<Frame>]>),
     /// The instances of a repeated resource, or of a provider configuration.
     Instances {
         frame: Arc<Frame>,
         block: Owner,
         family: Arc<Family>,
+        seating: Seating,
     },
     Standalone(Box<dyn Standalone>),
-    /// A group, with the view of a frame that one of its nodes is to be taken in. It is never stored.
-    Viewed(Arc<Group>, Arc<Frame>),
 }
 
 /// A kind of node that no module declares. It has one question, [`Question::Value`].
+///
+/// In a workspace it outlasts edits, so it holds addresses, and no frame or number.
 pub trait Standalone: Send + Sync + 'static {
     fn answer(&self, pass: &mut Pass<'_>) -> Result<Answer, Waiting>;
 
@@ -43,6 +45,11 @@ pub trait Standalone: Send + Sync + 'static {
     /// Whether it has to run again after an edit in a workspace, though the answers that it has read are the same.
     fn is_outdated(&self, _: &Revision) -> bool {
         true
+    }
+
+    /// Whether an edit has taken away what it was described from.
+    fn is_gone(&self, _: &Revision) -> bool {
+        false
     }
 }
 
@@ -89,16 +96,17 @@ impl<'a> Member<'a> {
 impl Group {
     pub fn node(&self, id: NodeId) -> Node<'_> {
         match self {
-            Group::Modules(family) => match family.slot(id) {
-                (frame, Slot::Itself) => Node::ModuleInstance(frame),
-                (frame, Slot::Declared(owner)) => Node::Declared(frame, owner),
-                (frame, Slot::Single(index)) => match frame.single(index) {
+            Group::Modules(frames) => match slot(frames, id) {
+                (frame, Some(Slot::Itself) | None) => Node::ModuleInstance(frame),
+                (frame, Some(Slot::Declared(owner))) => Node::Declared(frame, owner),
+                (frame, Some(Slot::Single(index))) => match frame.single(index) {
                     Some(family) => Node::ResourceInstance(Member { frame, index, family, position: 0 }),
                     None => Node::Declared(frame, Owner::Resource(index)),
                 },
             },
-            Group::Instances { frame, block, family } => {
-                let member = |index| Member { frame, index, family, position: id.member() };
+            Group::Instances { frame, block, family, seating } => {
+                let position = seating.position(id).unwrap_or_default();
+                let member = |index| Member { frame, index, family, position };
                 match *block {
                     Owner::Provider(index) => Node::ProviderInstance(member(index)),
                     Owner::Resource(index) => Node::ResourceInstance(member(index)),
@@ -106,15 +114,18 @@ impl Group {
                 }
             }
             Group::Standalone(node) => Node::Standalone(&**node),
-            Group::Viewed(group, frame) => group.node(id).in_frame(frame),
         }
     }
 
     /// What a whole plan asks of a node.
     pub fn check(&self, id: NodeId) -> Option<Check<Question>> {
         let (leaf, branch) = (Some(Check::Leaf(Question::Value)), Some(Check::Branch(Question::Instances)));
-        let Group::Modules(family) = self else { return leaf };
-        match family.slot(id) {
+        let (frame, slot) = match self {
+            Group::Modules(frames) => slot(frames, id),
+            Group::Instances { seating, .. } => return seating.position(id).and(leaf),
+            Group::Standalone(_) => return leaf,
+        };
+        match (frame, slot?) {
             (frame, slot) if frame.is_replaced => {
                 leaf.filter(|_| matches!(slot, Slot::Declared(Owner::Variable(_))))
             }
@@ -129,12 +140,18 @@ impl Group {
     }
 
     pub(crate) fn family(&self) -> Option<&Arc<Family>> {
-        match self {
-            Group::Modules(family) | Group::Instances { family, .. } => Some(family),
-            Group::Standalone(_) => None,
-            Group::Viewed(group, _) => group.family(),
-        }
+        if let Group::Instances { family, .. } = self { Some(family) } else { None }
     }
+
+    pub(crate) fn frames(&self) -> &[Arc<Frame>] {
+        if let Group::Modules(frames) = self { frames } else { &[] }
+    }
+}
+
+/// The frame that has a node, and what the node is there unless it is vacant.
+fn slot(frames: &[Arc<Frame>], node: NodeId) -> (&Arc<Frame>, Option<Slot>) {
+    let frame = frames.get(node.member() / frames[0].all().len()).unwrap_or(&frames[0]);
+    (frame, frame.slot(node))
 }
 
 impl<'a> Node<'a> {
@@ -145,9 +162,6 @@ impl<'a> Node<'a> {
         loaded: &Loaded,
         reads: Reads<'_, Language>,
     ) -> Result<(Answer, Effects), Waiting> {
-        if let Some(frame) = loaded.view_for(self) {
-            return self.in_frame(&frame).answer(question, loaded, reads);
-        }
         let _span = tracing::debug_span!("node", address = %self.name()).entered();
         let mut pass = Pass::new(loaded, reads, self.doubt());
         let answer = match kinds::answer(self, question, &mut pass)? {

@@ -1,10 +1,11 @@
 //! One attempt to answer a question with the answers that are at hand.
 
 use std::any::TypeId;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use nigari_model::{Environment, Owner, Problem, Repetition, Span};
-use nigari_runtime::{NodeId, Nodes, Reads, Shape, Waiting};
+use nigari_runtime::{NodeId, NodeList, Nodes, Reads, Shape, Waiting};
 use nigari_values::{Provenance, Value};
 
 use crate::doubt::Doubt;
@@ -62,7 +63,7 @@ impl<'a> Pass<'a> {
         self.ask(node, question, span).map_or(Value::STAND_IN, Answer::value)
     }
 
-    pub fn values(&mut self, nodes: Nodes) -> Result<Vec<Value>, Waiting> {
+    pub fn values(&mut self, nodes: &NodeList) -> Result<Vec<Value>, Waiting> {
         let mut values = Vec::new();
         let answers = self.reads.gather(nodes, Question::Value)?;
         values.reserve_exact(nodes.len());
@@ -84,6 +85,11 @@ impl<'a> Pass<'a> {
         })
     }
 
+    /// The instance of a module at a position.
+    pub fn child<'f>(&self, family: &'f Family, position: usize) -> Option<Cow<'f, Arc<Frame>>> {
+        family.child(position, |node| self.group(node))
+    }
+
     /// The reply to a call, which is made only once for each `key`. `None` in a cycle.
     pub(crate) fn host(
         &mut self,
@@ -102,7 +108,7 @@ impl<'a> Pass<'a> {
 
     /// The group to take this node from. `None` only if the evaluation has ended.
     pub fn group(&self, node: NodeId) -> Option<Arc<Group>> {
-        Some(self.loaded.current_group(self.reads.group(node)?, node))
+        self.reads.group(node)
     }
 
     /// A problem that stands whether or not the code ever runs.

@@ -101,7 +101,7 @@ impl<'a> NodeScope<'a, '_> {
         if name.is_none() {
             value = value.marked(&whole_module(family.block));
         }
-        if let [child] = family.frames() {
+        if let Some(child) = self.pass.child(family, 0) {
             let only = name.and_then(|name| child.outline().output_names.position(name));
             // The type serves only to refuse the name: the real instances make a tuple or object, not a list or map.
             if name.is_some() && only.is_none() {
@@ -111,7 +111,7 @@ impl<'a> NodeScope<'a, '_> {
             // A mistake in a module that may not exist is only a warning, so nothing stands for an error.
             let excused = if family.doubt == Doubt::MayNotExist { Flags::ERROR } else { Flags::NONE };
             let (is_traced, mut read) = (self.pass.environment().is_traced, Vec::new());
-            for output in only.map_or(outputs, |position| outputs.slice(position, 1)).iter() {
+            for output in only.map(|position| outputs.slice(position, 1)).unwrap_or(outputs).iter() {
                 let output = self.pass.value(output, Question::Value, span);
                 let mut marks = output.deep_marks().tracking();
                 marks.flags -= excused;
@@ -158,7 +158,7 @@ impl<'a> NodeScope<'a, '_> {
         output: Option<&str>,
         span: Span,
     ) -> Option<Value> {
-        let Some(child) = family.frames().get(position) else {
+        let Some(child) = self.pass.child(family, position) else {
             return Some(self.read_node(family.nodes.at(position), span));
         };
         let (names, outputs) = (&child.outline().output_names, child.nodes(Owner::Output));
@@ -215,7 +215,7 @@ impl Scope for NodeScope<'_, '_> {
 
     fn resolve(&mut self, handle: &Handle, span: Span) -> Option<Value> {
         let family: &Family = (&*handle.referent as &dyn Any).downcast_ref()?;
-        if let (Some(child), Some(owner)) = (family.frames().first(), self.owner)
+        if let (Some(child), Some(owner)) = (self.pass.child(family, 0), self.owner)
             && !child.tree.deprecated_outputs.is_empty()
             && let Some(warning) =
                 child.tree.deprecation(handle.attribute.as_ref(), self.frame.module().references(owner))
@@ -238,10 +238,10 @@ impl Scope for NodeScope<'_, '_> {
 
     fn rules_out(&mut self, handle: &Handle, attribute: &str) -> bool {
         let family = (&*handle.referent as &dyn Any).downcast_ref::<Family>();
-        let Some(FamilyKind::Resource { declaration: (tree, index), .. }) = family.map(|it| &it.kind) else {
+        let Some(FamilyKind::Resource { address, provider, .. }) = family.map(|it| &it.kind) else {
             return false;
         };
-        let lookup = schema::of_resource(tree, *index, self.pass);
+        let lookup = schema::of_type(provider, address.mode(), address.type_name(), self.pass);
         lookup.is_ok_and(|lookup| lookup.schema().is_some_and(|it| it.keys().position(attribute).is_none()))
     }
 

@@ -62,7 +62,7 @@ impl Backend for Handle {
 
     fn outputs(&self, module: &ModuleAddress) -> Pending<BTreeMap<String, Value>> {
         self.in_module(module, |frame, pass| {
-            let values = pass.values(frame.nodes(Owner::Output))?;
+            let values = pass.values(&frame.nodes(Owner::Output))?;
             let names = frame.outline().output_names.iter().map(ToString::to_string);
             Ok(names.zip(values.into_iter().map(Value::from)).collect())
         })
@@ -82,11 +82,11 @@ impl Backend for Handle {
                     let call = &frame.outline().calls[index as usize].name;
                     addresses.push(frame.address.child(call, InstanceKey::Unknown));
                 }
-                let frames = match &key {
-                    Some(key) => family.position(key).map_or(&[][..], |at| &family.frames()[at..=at]),
-                    None => family.frames(),
+                let positions = match &key {
+                    Some(key) => family.position(key).map_or(0..0, |at| at..at + 1),
+                    None => 0..family.nodes.len(),
                 };
-                addresses.extend(frames.iter().map(|child| child.address.clone()));
+                addresses.extend(positions.filter_map(|at| Some(pass.child(&family, at)?.address.clone())));
             }
             addresses.sort();
             Ok(addresses)
@@ -322,8 +322,7 @@ fn described(request: &OpenRequest<Language>, run: &Run) -> Waiting {
     let mut names: Vec<_> = request.waits.iter().filter_map(|wait| name(wait.node)).collect();
     names.sort();
     names.dedup();
-    let group = run.loaded().current_group(request.group.clone(), request.node);
-    let node = group.node(request.node);
+    let node = request.group.node(request.node);
     let location = node.span().and_then(|span| locate(&run.loaded().sources, span));
     let names = names.iter().map(ToString::to_string).collect();
     waiting(node.name().to_string(), location, names, !request.calls.is_empty())

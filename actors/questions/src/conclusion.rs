@@ -64,7 +64,10 @@ async fn conclude(run: Arc<Run>) -> Option<Plan> {
     log.providers.extend(has_no_node.map(|record| loaded.placer().provider(record.clone().into())));
     let names = &loaded.root.outline().output_names;
     log.providers.sort_by(|a, b| a.address().cmp(b.address()));
-    let frames = log.modules.iter().flat_map(|family| family.frames());
+    let children = log.modules.iter().flat_map(|family| (0..family.nodes.len()).map(move |at| (family, at)));
+    let frames: Vec<_> =
+        children.map(|(family, at)| family.child(at, |node| run.group(node))).collect::<Option<_>>()?;
+    let frames = frames.iter().map(|frame| &**frame);
     let traced = run.environment.is_traced.then(|| {
         let mut items = nigari_nodes::other_items(loaded, frames.clone(), &log.providers, &log.outputs);
         items.append(&mut log.items);
@@ -76,7 +79,11 @@ async fn conclude(run: Arc<Run>) -> Option<Plan> {
         null_outputs: log.null_outputs,
         root: loaded.root.tree.clone(),
         inputs: loaded.inputs.clone(),
-        schemas: log.schemas.into_iter().collect(),
+        schemas: log
+            .schemas
+            .into_iter()
+            .filter_map(|(module, it)| Some((loaded.module_at(&module)?.id, it)))
+            .collect(),
         instances: frames.map(|frame| (frame.address.clone(), frame.tree.id)).collect(),
     };
     log.problems.add(unreplaced(loaded, &log.instances), None);

@@ -58,9 +58,8 @@ impl Cycle {
             .collect();
 
         let lowest = &found.members[start as usize];
-        let group = loaded.current_group(lowest.group.clone(), lowest.node);
         let (first, has_host) =
-            (group.node(lowest.node), found.members.iter().any(|request| request.is_visitor()));
+            (nodes[start as usize], found.members.iter().any(|request| request.is_visitor()));
         let problem =
             Problem { span: first.span(), ..Problem::error(Code::DependencyCycle, detail(&cycle, has_host)) };
         let mut record = DiagnosticRecord::new(problem, sources);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use nigari_host::internal::{CheckRecord, DiagnosticRecord, Item, Schemas};
 use nigari_host::{Change, ProviderInstance, ResourceInstance};
-use nigari_model::{CheckStatus, ModuleAddress, Problem, Severity, Sources, Span, Topic};
+use nigari_model::{CheckStatus, ModuleAddress, Owner, Problem, Severity, Sources, Span, Topic};
 use nigari_nodes::{Effects, Family, Finding, Group, Name, Node};
 use nigari_runtime::{NodeId, Nodes};
 use nigari_values::Value;
@@ -23,8 +23,7 @@ pub struct Log {
     pub placeholders: usize,
     pub providers: Vec<ProviderInstance>,
     pub modules: Vec<Arc<Family>>,
-    /// By the number of their module.
-    pub schemas: Vec<(usize, Schemas)>,
+    pub schemas: Vec<(ModuleAddress, Schemas)>,
     /// By their positions in the root module.
     pub outputs: Vec<(u32, Value)>,
     pub null_outputs: Vec<(ModuleAddress, u32)>,
@@ -43,11 +42,16 @@ impl Log {
         if !(problems.is_empty() && checks.is_empty()) {
             self.add(group.node(node), problems, checks);
         }
+        // Its position is today's, though the effects may be from before an edit.
+        let output = || match group.node(node) {
+            Node::Declared(frame, Owner::Output(at)) => Some((frame.address.clone(), at)),
+            _ => None,
+        };
         match finding {
             Some(Finding::Instance { instance, .. }) => self.add_instance(instance),
             Some(Finding::Provider(record)) => self.providers.push(record.into()),
-            Some(Finding::Output(position, value)) => self.outputs.push((position, value)),
-            Some(Finding::NullOutput(module, position)) => self.null_outputs.push((module, position)),
+            Some(Finding::Output(value)) => self.outputs.extend(output().map(|(_, at)| (at, value))),
+            Some(Finding::NullOutput) => self.null_outputs.extend(output()),
             Some(Finding::Expansion { modules, .. }) => self.modules.extend(modules),
             Some(Finding::Schemas(module, schemas)) => self.schemas.push((module, *schemas)),
             Some(Finding::Oversized(problem)) => self.oversized.push(*problem),

@@ -109,12 +109,8 @@ impl Program for Session {
         log.finished
     }
 
-    fn is_same(earlier: &Answer, later: &Answer) -> bool {
-        earlier.is_same(later)
-    }
-
-    fn names_offspring(answer: &Answer) -> bool {
-        matches!(answer, Answer::Family(_))
+    fn unchanged(earlier: Answer, later: &Answer) -> Option<Answer> {
+        earlier.unchanged(later)
     }
 
     /// A schema stays, and so does the verdict on one configuration. A `Glue`, a function, and whatever has

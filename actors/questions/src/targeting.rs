@@ -50,7 +50,7 @@ impl Standalone for Targets {
 /// A target that matches nothing asks for nothing.
 fn request(frame: &Frame, steps: &[(String, InstanceKey)], pass: &mut Pass<'_>) {
     let Some(((name, key), rest)) = steps.split_first() else {
-        _ = pass.ask(frame.all().at(0), Question::Done, Span::default());
+        _ = pass.ask(frame.id(), Question::Done, Span::default());
         return;
     };
     let Ok((_, family)) = navigate::instances(frame, name, pass) else { return };
@@ -59,9 +59,9 @@ fn request(frame: &Frame, steps: &[(String, InstanceKey)], pass: &mut Pass<'_>) 
         key => family.position(key).map_or(0..0, |at| at..at + 1),
     };
     for position in positions {
-        match family.frames().get(position) {
+        match pass.child(&family, position) {
             Some(child) if child.is_replaced => {}
-            Some(child) => request(child, rest, pass),
+            Some(child) => request(&child, rest, pass),
             None => _ = pass.ask(family.nodes.at(position), Question::Value, Span::default()),
         }
     }

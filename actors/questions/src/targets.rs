@@ -104,7 +104,7 @@ fn find_keys(target: &Target, blocks: &[Owner], pass: &mut Pass<'_>) -> Attempt<
                 false => 0..family.nodes.len(),
             };
             is_matched |= !positions.is_empty();
-            children.extend_from_slice(family.frames().get(positions).unwrap_or_default());
+            children.extend(positions.filter_map(|at| Some(pass.child(&family, at)?.into_owned())));
         }
         if !is_matched {
             return Err(not_found(format!("There is no instance {name}{key}.")));

@@ -1,5 +1,6 @@
 //! The ask, wait and answer protocol, which is the same for every kind of node.
 
+use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
@@ -106,15 +107,20 @@ impl<P: Program> NodeActor<P> {
         shard.passes.set(shard.passes.get() + 1);
         let residents = shard.residents.borrow();
         let entry = &residents.get(self.id.group)?.entry;
-        let offspring = Offspring::default();
-        let reads = Reads::new(self.id, asks, verdict, &run.groups, &offspring);
+        let offspring = RefCell::default();
+        let recall = || run.records()?.last_answer(&(self.id, question.clone()));
+        let recall = run.has_memo().then_some::<&dyn Fn() -> _>(&recall);
+        let reads = Reads::new(self.id, asks, verdict, &run.groups, &offspring, recall);
         let result = match catch_unwind(AssertUnwindSafe(|| run.pass(&entry.group, question, reads))) {
             Ok(result) => result.ok().filter(|_| !asks.is_waiting),
-            Err(_) => Some(run.after_panic(&entry.group, self.id)),
+            Err(_) => {
+                self.abandon(&offspring.take());
+                Some(run.after_panic(&entry.group, self.id))
+            }
         };
-        let offspring = &offspring.into_inner()[..];
+        let offspring = offspring.into_inner();
         let Some((answer, effects)) = result else {
-            offspring.iter().for_each(|nodes| _ = run.groups.remove(nodes.group));
+            self.abandon(&offspring);
             return None;
         };
         let commit = |effects| P::commit(run, &entry.group, self.id, effects, &mut shard.log.borrow_mut());
@@ -132,6 +138,11 @@ impl<P: Program> NodeActor<P> {
         Some(answer)
     }
 
+    /// Drops the groups that a pass has added, since no answer will name them.
+    fn abandon(&self, offspring: &Offspring<P::Protocol>) {
+        offspring.added.iter().for_each(|nodes| _ = self.shard.run.groups.remove(nodes.group));
+    }
+
     /// The answer that an earlier run has left, if it still holds.
     fn recall(&self, question: &Question<P>) -> Option<Answer<P>> {
         self.shard.run.records()?.recall(&(self.id, question.clone()))
@@ -141,7 +152,7 @@ impl<P: Program> NodeActor<P> {
     fn keep(&self, question: &Question<P>, outcome: Outcome<'_, P>) -> Answer<P> {
         let (shard, run) = (&self.shard, &self.shard.run);
         let Some(mut records) = run.records() else {
-            outcome.offspring.iter().for_each(|nodes| _ = run.groups.remove(nodes.group));
+            self.abandon(&outcome.offspring);
             return outcome.answer;
         };
         let (answer, to_check) = records.keep(&(self.id, question.clone()), outcome);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{NodeId, Nodes, Protocol};
+use crate::{NodeId, NodeList, Protocol};
 
 /// Up to this many asks are searched one by one.
 const FEW: usize = 12;
@@ -29,7 +29,7 @@ struct Rare<P: Protocol> {
     /// The positions of the first `indexed` asks.
     positions: FxHashMap<(NodeId, P::Question), u32>,
     indexed: usize,
-    gathers: Vec<(Nodes, P::Question, usize)>,
+    gathers: Vec<(NodeList, P::Question, usize)>,
     calls: Calls<P>,
 }
 
@@ -63,13 +63,13 @@ impl<P: Protocol> Asks<P> {
     }
 
     /// The position of the first of the same question to many nodes. The others follow it.
-    pub fn gather(&mut self, nodes: Nodes, question: P::Question) -> usize {
+    pub fn gather(&mut self, nodes: &NodeList, question: P::Question) -> usize {
         let end = self.list.len();
         let gathers = &mut self.rare().gathers;
-        let known = gathers.iter().find(|(known, asked, _)| *known == nodes && *asked == question);
+        let known = gathers.iter().find(|(known, asked, _)| known == nodes && *asked == question);
         let start = known.map_or(end, |(.., start)| *start);
         if start == end {
-            gathers.push((nodes, question.clone(), start));
+            gathers.push((nodes.clone(), question.clone(), start));
             let ask =
                 |node| Ask { node, question: question.clone(), place: P::Place::default(), answer: None };
             self.list.extend(nodes.iter().map(ask));

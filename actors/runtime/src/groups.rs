@@ -34,7 +34,7 @@ pub(crate) struct Table<P: Protocol> {
     /// An entry is `None` only while it is being described.
     entries: Mutex<SlotMap<GroupKey, Option<Entry<P>>>>,
     /// It is locked before `entries`.
-    named: Mutex<FxHashMap<P::Name, Entry<P>>>,
+    named: Mutex<FxHashMap<P::Name, GroupKey>>,
 }
 
 /// A run's way to its table, shared by its threads. Each copies an entry the first time that it needs it.
@@ -69,9 +69,12 @@ impl<P: Protocol> Groups<P> {
     }
 
     pub fn intern(&self, name: P::Name, shape: Shape, describe: impl FnOnce(Nodes) -> P::Group) -> Entry<P> {
-        let add = || self.add(shape, self.placement.home.into(), Role::Lasting, describe);
         let mut named = lock(&self.table.named);
-        if self.is_closed() { add() } else { named.entry(name).or_insert_with(add).clone() }
+        named.get(&name).and_then(|key| self.get(*key)).unwrap_or_else(|| {
+            let entry = self.add(shape, self.placement.home.into(), Role::Lasting, describe);
+            named.extend((!self.is_closed()).then_some((name, entry.nodes.group)));
+            entry
+        })
     }
 
     pub fn get(&self, key: GroupKey) -> Option<Entry<P>> {
@@ -111,9 +114,22 @@ impl<P: Protocol> Table<P> {
         lock(&self.entries).remove(key)?
     }
 
-    /// Frees the names of some groups, and gives their nodes.
-    pub fn take_named(&self, is_gone: impl Fn(&P::Group) -> bool) -> Vec<Nodes> {
-        lock(&self.named).extract_if(|_, entry| is_gone(&entry.group)).map(|(_, entry)| entry.nodes).collect()
+    pub fn all(&self) -> Vec<(Nodes, Arc<P::Group>)> {
+        lock(&self.entries).values().flatten().map(|entry| (entry.nodes, entry.group.clone())).collect()
+    }
+
+    /// `None` if the group is gone.
+    pub fn replace(&self, nodes: Nodes, group: Arc<P::Group>) -> Option<Entry<P>> {
+        let mut entries = lock(&self.entries);
+        let entry = entries.get_mut(nodes.group)?.as_mut()?;
+        (entry.nodes, entry.group) = (nodes, group);
+        Some(entry.clone())
+    }
+
+    /// Drops the names of the groups that are gone.
+    pub fn free_names(&self) {
+        let (mut named, entries) = (lock(&self.named), lock(&self.entries));
+        named.retain(|_, key| entries.contains_key(*key));
     }
 
     /// No key that it has given is given again.

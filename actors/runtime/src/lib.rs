@@ -14,16 +14,18 @@ mod pool;
 mod program;
 mod reads;
 mod run;
+mod seating;
 mod shard;
 mod supervisor;
 
 pub use letter::Reply;
-pub use memo::{Fate, Memo, Records};
+pub use memo::{Fate, Memo, Records, Regrouping};
 pub use placement::{NodeId, Nodes, Shape};
 pub use pool::{Pool, STACK_SIZE};
 pub use program::{Answer, Check, Group, Program, Protocol, Question, Verdict};
 pub use reads::{Reads, Waiting};
 pub use run::{Counts, Run};
+pub use seating::{NodeList, Seating};
 pub use supervisor::{Cycle, Edge, OpenRequest, Wait};
 
 /// For a lock that guards nothing that a panic could leave half changed.

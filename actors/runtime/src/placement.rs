@@ -45,6 +45,11 @@ impl Nodes {
         NodeId { group: self.group, member, thread: self.stripes.thread(member) }
     }
 
+    /// Where a node comes among neighbouring ones.
+    pub(crate) fn position(self, node: NodeId) -> usize {
+        (node.member - self.start) as usize
+    }
+
     pub fn iter(self) -> impl ExactSizeIterator<Item = NodeId> {
         (0..self.len()).map(move |position| self.at(position))
     }
@@ -113,7 +118,7 @@ pub(crate) struct Stripes {
 }
 
 impl Stripes {
-    fn thread(self, member: u32) -> u32 {
+    pub fn thread(self, member: u32) -> u32 {
         match u32::from(self.threads) {
             1 => self.first.into(),
             threads => (u32::from(self.first) + member / self.width) % threads,

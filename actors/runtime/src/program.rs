@@ -74,13 +74,8 @@ pub trait Program: Sized + Send + Sync + 'static {
 
     // Only a run with a memo calls the rest.
 
-    /// Whether no reader could tell two answers to one request apart.
-    fn is_same(earlier: &Answer<Self>, later: &Answer<Self>) -> bool;
-
-    /// Whether an answer describes its pass's offspring, so that with the same answer the earlier ones will do.
-    fn names_offspring(_: &Answer<Self>) -> bool {
-        false
-    }
+    /// If no reader of the earlier answer could tell the later one from it, the one that is to stand for both.
+    fn unchanged(earlier: Answer<Self>, later: &Answer<Self>) -> Option<Answer<Self>>;
 
     /// Whether the same call may be taken to get this reply again.
     fn lasts(_reply: &Answer<Self>) -> bool {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::asks::Asks;
 use crate::groups::{Groups, Role};
-use crate::{NodeId, Nodes, Protocol, Shape};
+use crate::{NodeId, NodeList, Nodes, Protocol, Regrouping, Shape};
 
 /// Proof that a request has been noted. Only [`Reads`] gives one, so a node cannot wait for nothing.
 #[derive(Clone, Copy, Debug)]
@@ -23,11 +23,24 @@ pub struct Reads<'a, P: Protocol> {
     asks: &'a mut Asks<P>,
     verdict: Option<&'a P::Answer>,
     groups: &'a Groups<P>,
-    offspring: &'a Offspring,
+    offspring: &'a RefCell<Offspring<P>>,
+    /// Gives the request's last answer. Only a run with a memo has it.
+    recall: Option<&'a dyn Fn() -> Option<P::Answer>>,
 }
 
-/// The groups that one pass has added.
-pub(crate) type Offspring = RefCell<SmallVec<[Nodes; 1]>>;
+/// The groups that one pass's answer names.
+pub(crate) struct Offspring<P: Protocol> {
+    pub added: SmallVec<[Nodes; 1]>,
+    /// Those of the last answer that stay, and how some of them change.
+    pub kept: Vec<NodeId>,
+    pub changes: Vec<Regrouping<P>>,
+}
+
+impl<P: Protocol> Default for Offspring<P> {
+    fn default() -> Offspring<P> {
+        Offspring { added: SmallVec::new(), kept: Vec::new(), changes: Vec::new() }
+    }
+}
 
 impl<'a, P: Protocol> Reads<'a, P> {
     pub(crate) fn new(
@@ -35,10 +48,11 @@ impl<'a, P: Protocol> Reads<'a, P> {
         asks: &'a mut Asks<P>,
         verdict: Option<&'a P::Answer>,
         groups: &'a Groups<P>,
-        offspring: &'a Offspring,
+        offspring: &'a RefCell<Offspring<P>>,
+        recall: Option<&'a dyn Fn() -> Option<P::Answer>>,
     ) -> Reads<'a, P> {
         asks.rewind();
-        Reads { node, asks, verdict, groups, offspring }
+        Reads { node, asks, verdict, groups, offspring, recall }
     }
 
     /// The node that is being asked.
@@ -61,9 +75,9 @@ impl<'a, P: Protocol> Reads<'a, P> {
     /// The same question to many nodes.
     pub fn gather(
         &mut self,
-        nodes: Nodes,
+        nodes: &NodeList,
         question: P::Question,
-    ) -> Result<impl Iterator<Item = &P::Answer>, Waiting> {
+    ) -> Result<impl Iterator<Item = &P::Answer> + use<'_, 'a, P>, Waiting> {
         let start = if nodes.is_empty() { 0 } else { self.asks.gather(nodes, question) };
         let (asks, verdict) = (&self.asks.list[start..start + nodes.len()], self.verdict);
         if verdict.is_none() && asks.iter().any(|ask| ask.answer.is_none()) {
@@ -109,10 +123,48 @@ impl<'a, P: Protocol> Reads<'a, P> {
         shape: Shape,
         describe: impl FnOnce(Nodes) -> P::Group,
     ) -> Result<(Nodes, Arc<P::Group>), Waiting> {
+        self.add_offspring(shape, self.node.thread, describe)
+    }
+
+    /// The same for one unit of `shape`, in a group of its own, on the thread that it would have among the others.
+    pub fn offspring_apart(
+        &self,
+        shape: Shape,
+        unit: usize,
+        describe: impl FnOnce(Nodes) -> P::Group,
+    ) -> Result<(Nodes, Arc<P::Group>), Waiting> {
+        let thread =
+            self.groups.placement.stripes(shape, self.node.thread).thread((unit * shape.each) as u32);
+        self.add_offspring(Shape { units: 1, ..shape }, thread, describe)
+    }
+
+    fn add_offspring(
+        &self,
+        shape: Shape,
+        thread: u32,
+        describe: impl FnOnce(Nodes) -> P::Group,
+    ) -> Result<(Nodes, Arc<P::Group>), Waiting> {
         self.ready()?;
-        let entry = self.groups.add(shape, self.node.thread, Role::Lasting, describe);
-        self.offspring.borrow_mut().push(entry.nodes);
+        let entry = self.groups.add(shape, thread, Role::Lasting, describe);
+        self.offspring.borrow_mut().added.push(entry.nodes);
         Ok((entry.nodes, entry.group))
+    }
+
+    /// Whether its answer and its offspring outlast the run.
+    pub fn has_memo(&self) -> bool {
+        self.recall.is_some()
+    }
+
+    /// What the same request gave in an earlier run.
+    pub fn last_answer(&self) -> Option<P::Answer> {
+        self.recall?()
+    }
+
+    /// Has the group of one of the last answer's offspring stay, with its records and its checks. All others go.
+    pub fn keep(&self, member: NodeId, change: Option<Regrouping<P>>) {
+        let mut offspring = self.offspring.borrow_mut();
+        offspring.kept.push(member);
+        offspring.changes.extend(change);
     }
 
     /// The group with this name. `describe` must depend on the name alone.

@@ -71,8 +71,8 @@ impl Program for Sums {
         Some(Check::Leaf(()))
     }
 
-    fn is_same(earlier: &Option<u64>, later: &Option<u64>) -> bool {
-        earlier == later
+    fn unchanged(earlier: Option<u64>, later: &Option<u64>) -> Option<Option<u64>> {
+        (earlier == *later).then_some(earlier)
     }
 
     fn lasts(_: &Option<u64>) -> bool {
@@ -146,7 +146,7 @@ async fn a_memo_follows_edits_and_runs_only_what_reads_them() {
             let run = Run::with_memo(pool.clone(), program, Some(memo.clone()));
             let nodes = *all.get_or_insert_with(|| *run.add(Shape { units: count, each: 1 }, |nodes| nodes));
             run.records().unwrap().resume();
-            run.records().unwrap().revise(nodes.slice(edited, 1), |()| Fate::Outdated);
+            run.records().unwrap().revise([nodes.at(edited)], |()| Fate::Outdated);
             if rng.u8(..4) == 0 {
                 // It is stopped at whatever point its threads have come to.
                 _ = futures_util::FutureExt::now_or_never(run.check_all(nodes));

@@ -100,8 +100,8 @@ impl Builder<'_> {
 
 /// Leaves the context ready for the next declaration.
 pub(crate) fn take_findings(Context { found, skipped, .. }: &mut Context) -> (Reads, Option<Box<Remarks>>) {
-    let reads =
-        Reads { references: found.references.drain(..).collect(), uses: found.uses.drain(..).collect() };
+    let (references, uses) = (found.references.drain(..).collect(), found.uses.drain(..).collect());
+    let reads = Reads { references, uses, has_searched: take(&mut found.has_searched) };
     let (problems, extensions, skipped) =
         (take(&mut found.problems), take(&mut found.extensions), take(skipped));
     found.own_block_read = None;

@@ -5,7 +5,7 @@ use std::mem::take;
 
 use nigari_hcl_parser::is_identifier;
 use nigari_model::outline::{FileOrder, ProviderName};
-use nigari_model::{Code, Layout, Problem, ResourceMode, Span, suggestion};
+use nigari_model::{Code, Numbering, Problem, ResourceMode, Span, suggestion};
 use nigari_values::{ArcStr, normalize};
 use rustc_hash::FxHashMap;
 
@@ -89,10 +89,10 @@ struct Gatherer<'a> {
     unknown: Vec<(ArcStr, String, Span)>,
 }
 
-/// Fills the context's names, and notes in `layout` where each declaration stands.
+/// Fills the context's names, and anchors each declaration in `numbering`.
 pub(crate) fn gather<'a>(
     mut files: Vec<File<'a>>,
-    layout: &mut Layout,
+    numbering: &mut Numbering,
     context: &mut Context,
     crew: Crew<'_>,
 ) -> Declarations<'a> {
@@ -106,7 +106,7 @@ pub(crate) fn gather<'a>(
     gatherer.locals.reserve(count(|heading| matches!(heading, Heading::Local(_))));
     gatherer.resources.reserve(count(|heading| matches!(heading, Heading::Resource(_))));
     files.into_iter().for_each(|file| gatherer.file(file, context));
-    gatherer.finish(layout, context, crew)
+    gatherer.finish(numbering, context, crew)
 }
 
 pub(crate) fn label_count(kind: &str) -> Option<usize> {
@@ -255,26 +255,44 @@ impl<'a> Gatherer<'a> {
         }
     }
 
-    fn finish(mut self, layout: &mut Layout, context: &mut Context, crew: Crew<'_>) -> Declarations<'a> {
+    fn finish(
+        mut self,
+        numbering: &mut Numbering,
+        context: &mut Context,
+        crew: Crew<'_>,
+    ) -> Declarations<'a> {
         fn anchored<Key: Hash + Ord + Send + Sync, Item: Anchor>(
+            kind: &str,
             table: Table<Key, Item>,
-            (layout, context, crew): &mut (&mut Layout, &mut Context, Crew<'_>),
+            (numbering, context, crew): &mut (&mut Numbering, &mut Context, Crew<'_>),
         ) -> Ranked<Key, Item> {
             let mut ranked = table.ranked(*crew);
-            ranked.items.iter_mut().for_each(|item| item.anchor(layout, context));
+            for (key, item) in ranked.iter_mut() {
+                numbering.begin((kind, key));
+                item.anchor(numbering, context);
+            }
             ranked
         }
         self.declarations.settings.finish(context);
         for (kind, names, span) in self.unknown {
             unknown_block(kind, &names, span, context);
         }
-        let with = &mut (&mut *layout, &mut *context, crew);
-        let (variables, locals) = (anchored(self.variables, with), anchored(self.locals, with));
-        let (outputs, resources) = (anchored(self.outputs, with), anchored(self.resources, with));
-        let (calls, providers) = (anchored(self.calls, with), anchored(self.providers, with));
-        let (checks, actions) = (anchored(self.checks, with), anchored(self.actions, with));
+        let with = &mut (&mut *numbering, &mut *context, crew);
+        let variables = anchored("variable", self.variables, with);
+        let locals = anchored("local", self.locals, with);
+        let outputs = anchored("output", self.outputs, with);
+        let resources = anchored("resource", self.resources, with);
+        let calls = anchored("module", self.calls, with);
+        let providers = anchored("provider", self.providers, with);
+        let checks = anchored("check", self.checks, with);
+        let actions = anchored("action", self.actions, with);
         let mut unnamed = self.declarations;
-        unnamed.imports.iter_mut().chain(&mut unnamed.removals).for_each(|it| it.anchor(layout, context));
+        for (position, block) in
+            unnamed.imports.iter_mut().enumerate().chain(unnamed.removals.iter_mut().enumerate())
+        {
+            numbering.begin((&block.kind, position));
+            block.anchor(numbering, context);
+        }
 
         let names = context.names_mut();
         let shape = |resource: &Written<'_>| ResourceShape { keyed: resource.keyed(), check: None };

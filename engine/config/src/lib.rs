@@ -24,7 +24,7 @@ mod written;
 
 use std::sync::Arc;
 
-use nigari_model::{Compiled, Layout, Limits, Series, SourceFile};
+use nigari_model::{Compiled, Layout, Limits, Numbering, Series, SourceFile};
 use nigari_values::ArcStr;
 
 use files::Reading;
@@ -50,13 +50,24 @@ pub fn compile(
     options: &Options,
     crew: Crew<'_>,
 ) -> Compiled {
+    compile_after(files, &Layout::new(series), options, crew)
+}
+
+/// The same, where each text that `earlier` has keeps its number.
+fn compile_after(
+    files: Vec<(ArcStr, Arc<SourceFile>)>,
+    earlier: &Layout,
+    options: &Options,
+    crew: Crew<'_>,
+) -> Compiled {
     let attempt = |reading| {
-        let (mut context, mut layout) = (context::Context::new(options.clone()), Layout::new(series));
+        let (mut context, mut numbering) =
+            (context::Context::new(options.clone()), Numbering::after(earlier));
         let read = files::read_all(&files, reading, options, crew);
         let origin = revising::Origin::of(&read, options);
-        let declarations = gather::gather(read, &mut layout, &mut context, crew);
+        let declarations = gather::gather(read, &mut numbering, &mut context, crew);
         compiling::compile(declarations, context, crew)
-            .map(|(module, problems)| (module, problems, layout, origin))
+            .map(|(module, problems)| (module, problems, numbering.finish(), origin))
     };
     // Skimming serves only text with no mistake in it. Whole files leave nothing to doubt, so this ends.
     let mut reading = Reading::Skim;

@@ -73,11 +73,23 @@ impl<Key: Hash + Ord + Send + Sync, Item> Table<Key, Item> {
     }
 }
 
-impl<Key: Clone, Item> Ranked<Key, Item> {
+impl<Key, Item> Ranked<Key, Item> {
     /// By number.
-    pub fn keys(&self) -> Vec<Key> {
-        let mut keys = vec![None; self.items.len()];
-        self.numbers.iter().for_each(|(key, &number)| keys[number as usize] = Some(key));
-        keys.into_iter().flatten().cloned().collect()
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&Key, &mut Item)> {
+        in_order(&self.numbers).zip(&mut self.items)
     }
+
+    /// By number.
+    pub fn keys(&self) -> Vec<Key>
+    where
+        Key: Clone,
+    {
+        in_order(&self.numbers).cloned().collect()
+    }
+}
+
+fn in_order<Key>(numbers: &FxHashMap<Key, u32>) -> impl Iterator<Item = &Key> {
+    let mut keys = vec![None; numbers.len()];
+    numbers.iter().for_each(|(key, &number)| keys[number as usize] = Some(key));
+    keys.into_iter().flatten()
 }

@@ -1,7 +1,7 @@
 //! A declaration between being found and being compiled.
 
 use nigari_hcl_parser::{self as ast, Shift, Statement, Words, parse_statement};
-use nigari_model::{FileId, Layout, SourceFile, Span};
+use nigari_model::{FileId, Numbering, SourceFile, Span};
 
 use crate::context::Context;
 use crate::references::Keyed;
@@ -40,7 +40,7 @@ pub(crate) trait Syntax: Sized {
 
 /// Syntax whose spans can be made to count from its own start, so that they hold wherever it is moved.
 pub(crate) trait Anchor {
-    fn anchor(&mut self, layout: &mut Layout, context: &mut Context);
+    fn anchor(&mut self, numbering: &mut Numbering, context: &mut Context);
 }
 
 impl<Tree: Syntax> Written<'_, Tree> {
@@ -93,26 +93,26 @@ impl Syntax for Argument {
 }
 
 impl<Tree: Anchor> Anchor for Written<'_, Tree> {
-    fn anchor(&mut self, layout: &mut Layout, context: &mut Context) {
+    fn anchor(&mut self, numbering: &mut Numbering, context: &mut Context) {
         match self {
-            Written::Unparsed(Unparsed { start, .. }) => *start = layout.anchor(*start),
-            Written::Parsed(tree) => tree.anchor(layout, context),
+            Written::Unparsed(Unparsed { start, .. }) => *start = numbering.anchor(*start),
+            Written::Parsed(tree) => tree.anchor(numbering, context),
         }
     }
 }
 
 impl Anchor for Declaration {
-    fn anchor(&mut self, layout: &mut Layout, context: &mut Context) {
-        self.layers_mut().for_each(|layer| layer.anchor(layout, context));
+    fn anchor(&mut self, numbering: &mut Numbering, context: &mut Context) {
+        self.layers_mut().for_each(|layer| layer.anchor(numbering, context));
     }
 }
 
 impl Anchor for Block {
-    fn anchor(&mut self, layout: &mut Layout, context: &mut Context) {
+    fn anchor(&mut self, numbering: &mut Numbering, context: &mut Context) {
         // In JSON the last label comes before the header, and the other labels are shared with other blocks.
         let label = self.labels.last().map_or(u32::MAX, |label| label.span.start);
         let whole = Span { start: label.min(self.header.start), end: self.body.span.end, ..self.header };
-        let (file, shift) = (layout.anchor(whole).file, Shift::Back(whole.start));
+        let (file, shift) = (numbering.anchor(whole).file, Shift::Back(whole.start));
         context.names_mut().anchor_gaps(whole, file);
         shift.names(&mut self.labels);
         shift.body(&mut self.body);
@@ -122,8 +122,8 @@ impl Anchor for Block {
 }
 
 impl Anchor for Argument {
-    fn anchor(&mut self, layout: &mut Layout, _: &mut Context) {
-        let whole = layout.anchor(self.whole());
+    fn anchor(&mut self, numbering: &mut Numbering, _: &mut Context) {
+        let whole = numbering.anchor(self.whole());
         Shift::Back(self.name.start).expr(&mut self.expr);
         self.name = Span { end: self.name.end - self.name.start, ..whole };
     }

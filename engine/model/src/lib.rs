@@ -10,6 +10,7 @@ mod environment;
 mod excerpt;
 mod file_readers;
 mod files;
+mod layout;
 mod limits;
 mod lines;
 mod literal;
@@ -45,6 +46,7 @@ pub use environment::{Environment, HostFunction, Phase, ReadError, RootModule, T
 pub use excerpt::{Enclosure, Excerpt, Turn};
 pub use file_readers::{FILE_READERS, writes_file};
 pub use files::{Confined, FileKind, Files, Unfetched};
+pub use layout::{Layout, Numbering, Text};
 pub use limits::{Limit, Limits};
 pub use literal::Literal;
 pub use looks::Look;
@@ -65,7 +67,7 @@ pub use secrets::{
     without_url_credentials,
 };
 pub use source::{Place, SourceFile, Sources};
-pub use span::{FileId, Layout, Series, Span};
+pub use span::{FileId, Series, Span};
 pub use spellings::Spellings;
 pub use topic::Topic;
 pub use totals::Cost;

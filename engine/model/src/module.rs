@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use nigari_values::{ArcStr, Keys, Marks, PathStep, Value};
+use rustc_hash::FxHashMap;
 
 use crate::description::Description;
 use crate::{
@@ -20,7 +21,7 @@ use crate::{
 pub trait Module: Any + Send + Sync {
     fn outline(&self) -> &Outline;
 
-    /// How it differs from an earlier version. `None` unless each number means the same declaration in both.
+    /// How it differs from an earlier version. `None` if it cannot tell.
     fn edits_since(&self, _earlier: &dyn Module) -> Option<Edits> {
         None
     }
@@ -175,15 +176,28 @@ pub struct Compiled {
     pub problems: Vec<Problem>,
 }
 
-/// What an edit has done to a module that still declares the same.
+/// What an edit has done to a module, in today's numbers.
 #[derive(Default)]
 pub struct Edits {
-    /// The declarations for which a method of the module may give something else, places apart.
+    /// Each declaration that was there before, with its number then. `None` if no name has changed.
+    pub kept: Option<FxHashMap<Owner, Owner>>,
+    /// Those of them for which a method of the module may give something else, places apart.
     pub changed: BTreeSet<Owner>,
-    /// The texts in which places have moved.
+    /// The blocks for which only [`Module::instances`] may.
+    pub recounted: BTreeSet<Owner>,
+    /// The declarations that have other places within them, whatever else has changed.
+    pub reworded: Vec<Owner>,
+    /// The texts in which places have moved, or which have gone.
     pub shifted: Vec<FileId>,
-    /// The same for the methods that check the whole module.
+    /// Whether a method that checks the whole module may give something else.
     pub has_other_checks: bool,
+}
+
+impl Edits {
+    /// The number that a declaration had, unless it is new.
+    pub fn earlier(&self, owner: Owner) -> Option<Owner> {
+        self.kept.as_ref().map_or(Some(owner), |kept| kept.get(&owner).copied())
+    }
 }
 
 /// What a variable receives.

@@ -27,6 +27,19 @@ pub enum Owner {
     Removed(u32),
 }
 
+impl Owner {
+    /// `None` if no expression can read it.
+    pub fn symbol(self) -> Option<Symbol> {
+        match self {
+            Owner::Variable(index) => Some(Symbol::Variable(index)),
+            Owner::Local(index) => Some(Symbol::Local(index)),
+            Owner::Resource(index) => Some(Symbol::Resource(index)),
+            Owner::Call(index) => Some(Symbol::Call(index)),
+            _ => None,
+        }
+    }
+}
+
 impl From<Symbol> for Owner {
     fn from(symbol: Symbol) -> Owner {
         match symbol {

@@ -120,6 +120,6 @@ impl Sources {
     }
 
     fn in_file(&self, span: Span) -> Span {
-        self.layouts.get(&span.file.series()).map_or(span, |layout| layout.in_file(span))
+        self.layouts.get(&span.file.series).map_or(span, |layout| layout.in_file(span))
     }
 }

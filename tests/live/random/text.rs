@@ -6,6 +6,9 @@ use fastrand::Rng;
 
 const FOLDERS: [&str; 3] = ["", "child/", "child/inner/"];
 
+/// Ends the line of a `count` or `for_each`.
+const KEYS: &str = "# keys";
+
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Variable,
@@ -52,9 +55,13 @@ fn rarely(rng: &mut Rng, odds: u8, text: impl FnOnce(&mut Rng) -> String) -> Str
     if rng.u8(..odds) == 0 { text(rng) } else { String::new() }
 }
 
-/// The last resource of a module is of a provider that is not built in.
+/// Some are of a provider that is not built in.
 fn resource(number: usize) -> String {
-    format!("{}.r{number}", if number == 3 { "acme_thing" } else { "terraform_data" })
+    format!("{}.r{number}", if matches!(number, 3 | 6) { "acme_thing" } else { "terraform_data" })
+}
+
+fn provider(rng: &mut Rng) -> &'static str {
+    one_of(rng, &["acme", "acme.a", "acme.b[0]", "acme.b[try(each.key, 1)]"])
 }
 
 impl Project {
@@ -85,25 +92,54 @@ impl Project {
         let module = one_of(rng, &[0, 0, 1, 1, 2]);
         let count = self.modules[module].len();
         let at = rng.usize(..count);
-        let Declaration { kind, ref mut text, .. } = self.modules[module][at];
-        match rng.u8(..40) {
+        let Declaration { kind, number, ref mut text, .. } = self.modules[module][at];
+        match rng.u8(..54) {
             0..3 => text.insert_str(0, "# above\n"),
             3..6 => *text = text.replacen(" = ", " = /* within */ ", 1),
             6..9 => {
                 self.modules[module][at].file = one_of(rng, &["a.tf", "b.tf"]);
                 self.modules[module].swap(at, rng.usize(..count));
             }
-            9..12 => {
-                let kinds =
-                    [Kind::Local, Kind::Resource, Kind::Provider, Kind::Check, Kind::Other, Kind::Call];
-                let (kind, number) = (one_of(rng, &kinds[..if module < 2 { 6 } else { 5 }]), rng.usize(..5));
-                let number = if kind == Kind::Provider { 0 } else { number };
+            9..12 | 40..45 => {
+                let kinds = [
+                    Kind::Variable,
+                    Kind::Local,
+                    Kind::Resource,
+                    Kind::Output,
+                    Kind::Provider,
+                    Kind::Check,
+                    Kind::Other,
+                    Kind::Call,
+                ];
+                let kind = one_of(rng, &kinds[..if module < 2 { 8 } else { 7 }]);
+                let number = rng.usize(..if kind == Kind::Provider { 3 } else { 7 });
                 if !self.modules[module].iter().any(|it| (it.kind, it.number) == (kind, number)) {
                     self.add(module, kind, number, rng);
                     self.rewrite(module, count, rng);
                 }
             }
-            12 if count > 8 && kind != Kind::Variable => _ = self.modules[module].remove(at),
+            12 | 45..48 if count > 8 && (kind != Kind::Variable || number > 1) => {
+                _ = self.modules[module].remove(at)
+            }
+            48 if kind != Kind::Variable => {
+                let number = rng.usize(..7);
+                if !self.modules[module].iter().any(|it| (it.kind, it.number) == (kind, number)) {
+                    self.modules[module][at].number = number;
+                    self.rewrite(module, at, rng);
+                }
+            }
+            49..54 => {
+                let all = &self.modules[module];
+                let Some(at) =
+                    rng.choice(Vec::from_iter((0..count).filter(|at| all[*at].text.contains(KEYS))))
+                else {
+                    return;
+                };
+                let line = Writer { all, own: &all[at], module }.repeat(rng);
+                let lines = all[at].text.split_inclusive('\n');
+                self.modules[module][at].text =
+                    lines.map(|it| if it.contains(KEYS) { &line } else { it }).collect();
+            }
             13 => {
                 self.modules[module][at].repeat =
                     one_of(rng, &[Repeat::Once, Repeat::Count, Repeat::ForEach]);
@@ -175,7 +211,9 @@ impl Writer<'_> {
         match self.own.kind {
             Kind::Variable => {
                 let extras = rarely(rng, 8, |_| "  sensitive = true\n".into())
-                    + &rarely(rng, 3, |rng| format!("  type = {}\n", one_of(rng, &["number", "string", "any"])))
+                    + &rarely(rng, 3, |rng| {
+                        format!("  type = {}\n", one_of(rng, &["number", "string", "any"]))
+                    })
                     + &rarely(rng, 5, |rng| rule(rng, "validation", &format!("var.v{number}")));
                 format!("variable \"v{number}\" {{\n  default = {}\n{extras}}}\n", rng.u8(..3))
             }
@@ -187,23 +225,62 @@ impl Writer<'_> {
             }
             Kind::Resource => {
                 let (header, subject) = (resource(number).replace('.', "\" \""), self.expression(rng, 0));
-                let extras = rarely(rng, 6, |rng| format!("  lifecycle {{\n{}}}\n", rule(rng, "precondition", &subject)))
-                    + &rarely(rng, 8, |_| format!("  provisioner \"local-exec\" {{\n    command = \"x${{{subject}}}\"\n  }}\n"));
+                let extras = rarely(rng, 6, |rng| {
+                    format!("  lifecycle {{\n{}}}\n", rule(rng, "precondition", &subject))
+                }) + &rarely(rng, 8, |_| {
+                    format!("  provisioner \"local-exec\" {{\n    command = \"x${{{subject}}}\"\n  }}\n")
+                });
+                let extras = extras
+                    + &rarely(rng, if header.starts_with("acme") { 3 } else { 99 }, |rng| {
+                        format!("  provider = {}\n", provider(rng))
+                    });
                 let (repeat, input) = (self.repeat(rng), self.of_instance(value, rng));
-                format!("resource \"{header}\" {{\n  input = {input}\n{repeat}{}{extras}}}\n", self.depends_on(rng))
+                format!(
+                    "resource \"{header}\" {{\n  input = {input}\n{repeat}{}{extras}}}\n",
+                    self.depends_on(rng)
+                )
             }
             Kind::Call => {
-                let source = if rng.u8(..40) == 0 { "./nowhere" } else { ["./child", "./inner"][self.module] };
-                let second = rarely(rng, 2, |rng| format!("  v1 = {}\n", self.expression(rng, 1)));
-                let (repeat, first, waits) = (self.repeat(rng), self.of_instance(value, rng), self.depends_on(rng));
-                format!("module \"m{number}\" {{\n  source = \"{source}\"\n  v0 = {first}\n{second}{repeat}{waits}}}\n")
+                let source = match rng.u8(..20) {
+                    0 => "./nowhere",
+                    1 | 2 => ["./child/inner", "./inner"][self.module],
+                    _ => ["./child", "./inner"][self.module],
+                };
+                let second = rarely(rng, 2, |rng| format!("  v1 = {}\n", self.expression(rng, 1)))
+                    + &rarely(rng, 12, |_| "  v2 = 1\n".into())
+                    + &rarely(rng, 8, |rng| format!("  providers = {{ acme = {} }}\n", provider(rng)));
+                let (repeat, first, waits) =
+                    (self.repeat(rng), self.of_instance(value, rng), self.depends_on(rng));
+                format!(
+                    "module \"m{number}\" {{\n  source = \"{source}\"\n  v0 = {first}\n{second}{repeat}{waits}}}\n"
+                )
             }
-            Kind::Provider => format!("provider \"acme\" {{\n  region = {value}\n}}\n"),
-            Kind::Check => format!("check \"c{number}\" {{\n{}}}\n", rule(rng, "assert", &format!("({value})"))),
+            Kind::Provider => {
+                let alias =
+                    ["", "  alias = \"a\"\n", "  alias = \"b\"\n  for_each = { 0 = 0, 1 = 1 }\n"][number % 3];
+                format!("provider \"acme\" {{\n  region = {value}\n{alias}}}\n")
+            }
+            Kind::Check => {
+                format!("check \"c{number}\" {{\n{}}}\n", rule(rng, "assert", &format!("({value})")))
+            }
             Kind::Other => match number {
-                0 => "terraform {\n  required_providers {\n    acme = { source = \"hashicorp/acme\" }\n  }\n}\n".into(),
-                1 | 2 => format!("moved {{\n  from = {}[0]\n  to = terraform_data.new{number}\n}}\n", resource(number)),
-                _ => format!("import {{\n  to = {}[1]\n  id = \"i${{{value}}}\"\n}}\n", resource(rng.usize(..3))),
+                0 => {
+                    let entry = one_of(
+                        rng,
+                        &["source = \"hashicorp/acme\"", "source = \"other/acme\"", "version = \">= 1\""],
+                    );
+                    format!("terraform {{\n  required_providers {{\n    acme = {{ {entry} }}\n  }}\n}}\n")
+                }
+                5 => format!("import {{\n  to = module.m0.{}\n  id = \"i\"\n}}\n", resource(rng.usize(..7))),
+                6 => format!("removed {{\n  from = {}\n}}\n", resource(rng.usize(..7))),
+                1 | 2 => format!(
+                    "moved {{\n  from = {}[0]\n  to = terraform_data.new{number}\n}}\n",
+                    resource(number)
+                ),
+                _ => format!(
+                    "import {{\n  to = {}[1]\n  id = \"i${{{value}}}\"\n}}\n",
+                    resource(rng.usize(..3))
+                ),
             },
         }
     }
@@ -213,9 +290,12 @@ impl Writer<'_> {
             if rng.bool() { rng.u8(..4).to_string() } else { format!("({}) % 3", self.expression(rng, 0)) };
         match self.own.repeat {
             Repeat::Once => String::new(),
-            Repeat::Count => format!("  count = {count}\n"),
+            Repeat::Count => format!("  count = {count} {KEYS}\n"),
             Repeat::ForEach => {
-                format!("  for_each = {{ for n in range({count}) : n => {} }}\n", self.expression(rng, 0))
+                let (skipped, odd, value) = (rng.u8(..6), rng.u8(..4), self.expression(rng, 0));
+                format!(
+                    "  for_each = {{ for n in range({count} + 1) : n => (n == {odd} ? {value} : 1) if n != {skipped} }} {KEYS}\n"
+                )
             }
         }
     }
@@ -256,6 +336,9 @@ impl Writer<'_> {
             1 if rng.bool() => {
                 one_of(rng, &["tonumber(file(\"note.txt\"))", "length(fileset(\".\", \"*.txt\"))"]).into()
             }
+            1 if rng.bool() => {
+                one_of(rng, &["try(local.l5, 0)", "var.v2", "terraform_data.r4.input", "module.m2.o0"]).into()
+            }
             1..12 => self.other(rng).map_or("1".into(), |other| other.reference(rng)),
             12..15 => format!("{} + {}", part(rng), part(rng)),
             15..18 => format!("({} > 1 ? {} : {})", part(rng), part(rng), part(rng)),
@@ -283,7 +366,7 @@ impl Declaration {
             Kind::Resource => {
                 (self.name(), one_of(rng, &["input", "input", "input", "input", "input", "id", "nothing"]))
             }
-            Kind::Call => (self.name(), one_of(rng, &["o0", "o1"])),
+            Kind::Call => (self.name(), one_of(rng, &["o0", "o0", "o1", "o1", "o2"])),
             _ => return self.name(),
         };
         match (self.repeat, rng.u8(..4)) {

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use nigari_model::{Code, InstanceKeys, Instances, Limit, Owner, Phase, Problem, Repeat, Span};
-use nigari_runtime::{Nodes, Shape, Waiting};
+use nigari_runtime::{NodeList, Seating, Shape, Waiting};
 use nigari_values::{Flags, Marks, Value};
 
 use super::{dependencies, done, hypothetical, module_call, resource, state};
 use crate::doubt::Doubt;
+use crate::revision::staying::Earlier;
 use crate::{Answer, Family, FamilyKind, Finding, Frame, Group, Pass, Question, family};
 
 pub fn answer(
@@ -32,7 +33,7 @@ pub fn answer(
         },
         Question::Value | Question::ProviderKey(_) => {
             let family = own_family(pass)?;
-            Answer::Value(family.assemble(pass.values(family.nodes)?))
+            Answer::Value(family.assemble(pass.values(&family.nodes)?))
         }
     })
 }
@@ -99,7 +100,7 @@ pub struct Expansion<'a> {
 }
 
 impl Expansion<'_> {
-    pub fn family(&self, kind: FamilyKind, nodes: Nodes) -> Arc<Family> {
+    pub fn family(&self, kind: FamilyKind, nodes: NodeList) -> Arc<Family> {
         let (block, keys, marks) = (self.frame.node(self.block), self.keys.clone(), self.marks.clone());
         Arc::new(Family { block, keys, marks, kind, nodes, doubt: self.doubt })
     }
@@ -109,39 +110,45 @@ impl Expansion<'_> {
         &self,
         resources_each: usize,
         pass: &mut Pass<'_>,
-        kind: impl FnOnce(usize) -> FamilyKind,
+        kind: impl Fn(Option<&Earlier>) -> FamilyKind,
     ) -> Result<Arc<Family>, Waiting> {
-        self.add(1, (1, resources_each), pass, |nodes| Group::Instances {
-            frame: self.frame.stored().clone(),
-            block: self.block,
-            family: self.family(kind(nodes.len()), nodes),
+        self.add((1, resources_each), pass, |units, pass| {
+            let (earlier, mut made) = (Earlier::of(pass), None);
+            let mut describe = |seating: Seating| {
+                let family = made.insert(self.family(kind(earlier.as_ref()), seating.list())).clone();
+                Group::Instances { frame: self.frame.clone(), block: self.block, family, seating }
+            };
+            if units > 0
+                && earlier.as_ref().and_then(|it| it.regroup(&self.keys, &mut describe, pass)).is_none()
+            {
+                let (nodes, _) =
+                    pass.reads.offspring(Shape { units, each: 1 }, |nodes| describe(nodes.into()))?;
+                pass.effects.to_check.push(nodes);
+            }
+            Ok(made.unwrap_or_else(|| self.family(kind(None), NodeList::default())))
         })
     }
 
-    /// Names `each` nodes for every key, if the limit allows. `size` is as [`Frame::size`] gives it.
+    /// Has `make` name the nodes for so many keys, if the limit allows. `size` is as [`Frame::size`] gives it.
     pub fn add(
         &self,
-        each: usize,
         size: (usize, usize),
         pass: &mut Pass<'_>,
-        describe: impl FnOnce(Nodes) -> Group,
+        make: impl FnOnce(usize, &mut Pass<'_>) -> Result<Arc<Family>, Waiting>,
     ) -> Result<Arc<Family>, Waiting> {
         let (units, limits) = (family::count(&self.keys), &pass.environment().limits);
-        let (nodes, mut family) = (units.saturating_mul(size.0), None);
+        let nodes = units.saturating_mul(size.0);
         if nodes as u64 > limits.get(Limit::Nodes) {
             let argument = self.frame.repeat(self.block).argument();
             let span = argument.map_or(self.frame.outline().declared_at(self.block), |(_, span)| span);
             let problem = limits.exceeded(Limit::Nodes, "This block has so many instances that it").at(span);
             pass.effects.finding = Some(Finding::Oversized(Box::new(problem)));
-        } else if units == 0 {
-            family = describe(Nodes::default()).family().cloned();
-        } else {
-            let (nodes_to_check, group) = pass.reads.offspring(Shape { units, each }, describe)?;
-            pass.effects.to_check.push(nodes_to_check);
-            family = group.family().cloned();
-            let modules = family.clone().filter(|family| !family.frames().is_empty());
-            pass.effects.finding = Some(Finding::Expansion { nodes, instances: units * size.1, modules });
+            return Ok(Arc::new(Family::failed(pass.id(), Value::ERROR.marks().clone())));
         }
-        Ok(family.unwrap_or_else(|| Arc::new(Family::failed(pass.id(), Value::ERROR.marks().clone()))))
+        let family = make(units, pass)?;
+        let modules = matches!(self.block, Owner::Call(_)).then(|| family.clone());
+        pass.effects.finding =
+            (units > 0).then_some(Finding::Expansion { nodes, instances: units * size.1, modules });
+        Ok(family)
     }
 }

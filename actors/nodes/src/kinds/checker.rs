@@ -8,25 +8,22 @@ use super::hypothetical;
 use super::schema::{self, Lookup};
 use crate::{Answer, Finding, Name, Pass, Revision, Standalone};
 
-struct Checker {
-    module: usize,
-    address: ModuleAddress,
-}
+/// Of the module at an address with no keys.
+struct Checker(ModuleAddress);
 
 pub fn check_every_module(pass: &mut Pass<'_>) {
     if pass.environment().is_traced {
         super::traced::check_settings(pass);
     }
-    for (&module, it) in &pass.loaded.modules {
-        let checker =
-            pass.standalone(it.address.to_string(), || Checker { module, address: it.address.clone() });
+    for module in pass.loaded.modules.values() {
+        let checker = pass.standalone(module.address.to_string(), || Checker(module.address.clone()));
         pass.effects.to_check.push(checker);
     }
 }
 
 impl Standalone for Checker {
     fn answer(&self, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
-        let tree = &pass.loaded.modules[&self.module].tree;
+        let Some(tree) = pass.loaded.module_at(&self.0) else { return Ok(Answer::Nothing) };
         let mut schemas = Schemas::default();
         for (index, resource) in (0..).zip(&tree.module.outline().resources) {
             let Ok(lookup) = schema::of_resource(tree, index, pass) else { continue };
@@ -49,20 +46,24 @@ impl Standalone for Checker {
             let lookup = schema::of_provider(&outline.provider_source(&block.name.local_name), pass);
             schemas.providers.push(lookup.ok().and_then(|it| it.shared().cloned()));
         }
-        pass.effects.finding = Some(Finding::Schemas(self.module, Box::new(schemas)));
+        pass.effects.finding = Some(Finding::Schemas(self.0.clone(), Box::new(schemas)));
         if !outline.actions.is_empty() || outline.backend.is_some() {
             let frame = hypothetical::frame(tree, pass);
-            tree.module.check_inert_blocks(self.address.is_root(), &mut pass.bare_scope(&frame));
+            tree.module.check_inert_blocks(self.0.is_root(), &mut pass.bare_scope(&frame));
         }
         Ok(Answer::Nothing)
     }
 
     fn name(&self) -> Name {
-        Name { module: self.address.clone(), ..Name::default() }
+        Name { module: self.0.clone(), ..Name::default() }
     }
 
     fn is_outdated(&self, revision: &Revision) -> bool {
-        revision.has_other_checks(self.module)
+        revision.edits_at(&self.0).is_none_or(|edits| edits.has_other_checks)
+    }
+
+    fn is_gone(&self, revision: &Revision) -> bool {
+        revision.edits_at(&self.0).is_none()
     }
 
     fn is_hypothetical(&self) -> bool {

@@ -57,7 +57,7 @@ pub fn before_reading(frame: &Frame, reader: Owner, pass: &mut Pass<'_>) -> Prov
             && !frame.module().leads_back(reader, symbol)
             && let Ok(family) = pass.instances(frame, symbol.into(), span)
             // The instances share their arguments' expressions, so one of them tells what those read.
-            && let Some(child) = family.frames().first()
+            && let Some(child) = pass.child(&family, 0)
         {
             for variable in child.nodes(Owner::Variable).iter() {
                 all.add(&marks_of(variable, Question::Value, span, pass).provenance);
@@ -85,7 +85,7 @@ fn target(frame: &Frame, dependency: &Dependency, pass: &mut Pass<'_>) -> Result
     let family = pass.instances(frame, block, span)?;
     let key = dependency.key.as_ref().map(|key| family.key_of(key)).unwrap_or_default();
     let Some(position) = family.position(&key) else { return done::passed_on(frame, block, &family, pass) };
-    let Some(child) = family.frames().get(position) else { return value_of(family.nodes.at(position), pass) };
+    let Some(child) = pass.child(&family, position) else { return value_of(family.nodes.at(position), pass) };
     match output.and_then(|name| child.outline().output_names.position(name)) {
         Some(output) => value_of(child.node(Owner::Output(output as u32)), pass),
         None => done::ask(child.id(), span, pass),

@@ -2,7 +2,7 @@
 
 use nigari_host::internal::requirements;
 use nigari_model::{Owner, Span, Symbol};
-use nigari_runtime::{NodeId, Nodes, Waiting};
+use nigari_runtime::{NodeId, NodeList, Waiting};
 use nigari_values::{Flags, Marks, Provenance, Referent, Value};
 use rustc_hash::FxHashSet;
 
@@ -88,15 +88,15 @@ pub fn ask(node: NodeId, span: Span, pass: &mut Pass<'_>) -> Result<Done, Waitin
     pass.ask(node, Question::Done, span).map(Done::of)
 }
 
-fn gather(nodes: Nodes, question: Question, pass: &mut Pass<'_>) -> Result<Done, Waiting> {
+fn gather(nodes: &NodeList, question: Question, pass: &mut Pass<'_>) -> Result<Done, Waiting> {
     Ok(Done::union(&pass.reads.gather(nodes, question)?.map(Done::of).collect::<Vec<_>>()))
 }
 
 pub fn of_module(frame: &Frame, pass: &mut Pass<'_>) -> Result<Done, Waiting> {
-    let blocks = |kind| if frame.is_replaced { Nodes::default() } else { frame.nodes(kind) };
-    let resources = gather(blocks(Owner::Resource), Question::Done, pass);
-    let calls = gather(blocks(Owner::Call), Question::Done, pass);
-    let variables = gather(frame.nodes(Owner::Variable), Question::Value, pass);
+    let blocks = |kind| if frame.is_replaced { NodeList::default() } else { frame.nodes(kind) };
+    let resources = gather(&blocks(Owner::Resource), Question::Done, pass);
+    let calls = gather(&blocks(Owner::Call), Question::Done, pass);
+    let variables = gather(&frame.nodes(Owner::Variable), Question::Value, pass);
     let mut given = dependencies::inherited(frame, pass);
     let variables = variables?;
     given.add(&frame.marks);
@@ -113,10 +113,10 @@ pub fn of_block(frame: &Frame, block: Owner, family: &Family, pass: &mut Pass<'_
         return passed_on(frame, block, family, pass);
     }
     if let Owner::Call(_) = block {
-        return gather(family.nodes, Question::Done, pass);
+        return gather(&family.nodes, Question::Done, pass);
     }
     let (mut flags, mut implied) = (Flags::NONE, Vec::new());
-    for answer in pass.reads.gather(family.nodes, Question::Value)? {
+    for answer in pass.reads.gather(&family.nodes, Question::Value)? {
         flags |= answer.value().deep_flags() & Flags::ERROR;
         if let Answer::Instance(instance) = answer {
             implied.push(requirements(instance).clone());

@@ -9,19 +9,17 @@ use nigari_runtime::Waiting;
 
 use super::host_reply::{self, Whereabouts};
 use super::schema;
-use crate::{Answer, Family, Frame, Group, Node, Origin, Pass};
+use crate::{Answer, Frame, Group, Node, Origin, Pass};
 
 /// The hypothetical instance of a module.
 pub fn frame(tree: &ModuleTree, pass: &Pass<'_>) -> Arc<Frame> {
     let (module, shape) = (&pass.loaded.modules[&tree.id], Frame::shape(tree.module.outline(), 1));
     let make = |nodes| {
-        Arc::new(Frame::new(module.stored.clone(), module.address.clone(), Origin::Hypothetical, nodes))
+        Arc::new(Frame::new(module.tree.clone(), module.address.clone(), Origin::Hypothetical, nodes))
     };
     let name = (TypeId::of::<Frame>(), module.address.to_string());
-    let (nodes, group) =
-        pass.reads.intern(name, shape, |nodes| Group::Modules(Arc::new(Family::uncalled(make(nodes)))));
-    let stored = group.family().and_then(|family| family.frames().first().cloned());
-    pass.loaded.current(&stored.unwrap_or_else(|| make(nodes)))
+    let (nodes, group) = pass.reads.intern(name, shape, |nodes| Group::Modules([make(nodes)].into()));
+    group.frames().first().cloned().unwrap_or_else(|| make(nodes))
 }
 
 /// Has a declaration checked as if nothing were known about its instances.

@@ -12,7 +12,7 @@ use crate::{Answer, Frame, Origin, Pass, Question};
 pub fn answer(frame: &Frame, question: &Question, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
     Ok(match (question, &frame.origin) {
         (Question::Value, _) => {
-            let outputs = pass.values(frame.nodes(Owner::Output))?;
+            let outputs = pass.values(&frame.nodes(Owner::Output))?;
             let whole = Value::object_of(frame.outline().output_names.clone(), outputs);
             Answer::Value(whole.marked(&done::whole_module(frame.id())))
         }

@@ -21,7 +21,7 @@ fn exists(frame: &Frame, path: &[(Owner, InstanceKey)], pass: &mut Pass<'_>) -> 
     };
     let family = pass.instances(frame, *block, Span::default())?;
     match family.position(key).filter(|_| !family.is_unknown()) {
-        Some(position) => family.frames().get(position).map_or(Ok(true), |child| exists(child, rest, pass)),
+        Some(position) => pass.child(&family, position).map_or(Ok(true), |child| exists(&child, rest, pass)),
         None => Ok(false),
     }
 }

@@ -19,8 +19,8 @@ pub fn value(frame: &Frame, index: u32, pass: &mut Pass<'_>) -> Value {
     }
     let value = named(&frame.outline().output_names[index as usize], value, pass);
     pass.effects.finding = match frame.origin {
-        Origin::Root => Some(Finding::Output(index, value.clone())),
-        Origin::Call { .. } if value.is_null() => Some(Finding::NullOutput(frame.address.clone(), index)),
+        Origin::Root => Some(Finding::Output(value.clone())),
+        Origin::Call { .. } if value.is_null() => Some(Finding::NullOutput),
         _ => None,
     };
     value

@@ -66,6 +66,10 @@ impl Standalone for Implied {
         false
     }
 
+    fn is_gone(&self, revision: &Revision) -> bool {
+        revision.has_other_provider(&self.0)
+    }
+
     fn name(&self) -> Name {
         Name { local: self.1.address.clone(), ..Name::default() }
     }

@@ -54,8 +54,8 @@ fn may_change(frame: &Arc<Frame>, calls: &[u32], resource: u32, span: Span, pass
     }
     let block = calls.first().map_or(Owner::Resource(resource), |call| Owner::Call(*call));
     let Ok(family) = pass.instances(frame, block, span) else { return false };
-    match family.frames() {
-        [] => family.is_unknown() || !family.nodes.is_empty(),
-        children => children.iter().any(|child| may_change(child, &calls[1..], resource, span, pass)),
-    }
+    let mut may_change_at = |at| {
+        pass.child(&family, at).is_none_or(|child| may_change(&child, &calls[1..], resource, span, pass))
+    };
+    (0..family.nodes.len()).any(&mut may_change_at) || family.nodes.is_empty() && family.is_unknown()
 }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use nigari_model::{InstanceKeys, Span};
-use nigari_runtime::{Nodes, Waiting};
+use nigari_runtime::{NodeList, Waiting};
 use nigari_values::{Provenance, Term, Type, Value};
 use smallvec::SmallVec;
 
 use super::block::Expansion;
 use super::schema;
-use crate::{Answer, Family, FamilyKind, Pass, Question, key_at};
+use crate::{Answer, Family, FamilyKind, Pass, Question, family, key_at};
 
 /// Only a repeated resource is asked: a frame has the instance of any other.
 pub fn expand(index: u32, expansion: Expansion<'_>, pass: &mut Pass<'_>) -> Result<Arc<Family>, Waiting> {
@@ -17,13 +17,17 @@ pub fn expand(index: u32, expansion: Expansion<'_>, pass: &mut Pass<'_>) -> Resu
     if let InstanceKeys::Disabled = **keys {
         let lookup = schema::of_resource(&frame.tree, index, pass)?;
         let kind = FamilyKind::Disabled(lookup.schema().map_or(Type::Dynamic, |schema| schema.ty().clone()));
-        return Ok(expansion.family(kind, Nodes::default()));
+        return Ok(expansion.family(kind, NodeList::default()));
     }
-    expansion.instances(1, pass, |count| {
-        let (address, declaration) = (frame.resource_address(index), (frame.stored().tree.clone(), index));
-        let origins: SmallVec<_> =
-            (0..count).map(|at| Provenance::of(address.with_key(key_at(keys, at)))).collect();
-        FamilyKind::Resource { address, all: origins.iter().cloned().collect(), origins, declaration }
+    expansion.instances(1, pass, |earlier| {
+        let (address, provider) =
+            (frame.resource_address(index), frame.tree.routes[index as usize].source.clone());
+        let origin = |at| {
+            let kept = earlier.and_then(|earlier| earlier.origin(keys, at));
+            kept.unwrap_or_else(|| Provenance::of(address.with_key(key_at(keys, at))))
+        };
+        let origins: SmallVec<_> = (0..family::count(keys)).map(origin).collect();
+        FamilyKind::Resource { address, all: origins.iter().cloned().collect(), origins, provider }
     })
 }
 

@@ -115,6 +115,10 @@ impl Standalone for SchemaOf {
         false
     }
 
+    fn is_gone(&self, revision: &Revision) -> bool {
+        revision.has_other_provider(&self.source)
+    }
+
     fn name(&self) -> Name {
         let of = self.request.resource_type().map_or(self.source.as_str(), |(_, type_name)| type_name);
         Name { local: format!("the schema of {of}"), ..Name::default() }

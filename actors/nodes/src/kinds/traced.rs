@@ -227,7 +227,6 @@ pub fn other_items<'a>(
     outputs: &[(u32, Value)],
 ) -> Vec<Item> {
     let remote = |frame: &Arc<Frame>| {
-        let frame = loaded.current(frame);
         let Origin::Call { caller, call, .. } = &frame.origin else { return None };
         let (source, _) = caller.tree.evaluated_sources.get(call)?;
         let span = caller.outline().calls[*call as usize].span;

@@ -9,7 +9,7 @@ use nigari_model::{
 };
 use rustc_hash::FxHashSet;
 
-use super::Revision;
+use super::{Differences, Revision};
 use crate::Loaded;
 
 /// There is none if no such node can tell the two configurations apart.
@@ -24,7 +24,6 @@ pub(super) struct Addresses {
 
 #[derive(Default)]
 struct Shapes {
-    is_edited: bool,
     /// An address may lead to another module, or to another provider configuration.
     has_other_ways: bool,
     has_other_resources: bool,
@@ -33,7 +32,7 @@ struct Shapes {
 impl Revision {
     /// Comes after all that marks a declaration as changed.
     pub(super) fn compare_addresses(&mut self, new: &Loaded, old: &Loaded) {
-        if new.hosts.has_glue && !new.overrides.is_empty() && !self.is_empty() {
+        if new.hosts.has_glue && !new.overrides.is_empty() && self.has_other_code {
             self.add_overridden_reads(new);
         }
         let environment = &new.environment;
@@ -42,7 +41,7 @@ impl Revision {
         }
         let roots = [old, new].map(|it| it.root.tree.clone());
         let (shapes, has_other_errors) = (Shapes::of(&roots[0], &roots[1]), old.has_errors != new.has_errors);
-        if self.is_empty() && !(shapes.is_edited || shapes.has_other_ways || has_other_errors) {
+        if self.is_empty() && !has_other_errors {
             return;
         }
         let baselines = old.baseline.iter().zip(&new.baseline);
@@ -72,11 +71,15 @@ impl Revision {
     }
 
     fn mark(&mut self, tree: &ModuleTree, owner: Owner) {
-        self.modules.entry(tree.id).or_default().changed.insert(owner);
+        self.modules.get_mut(&tree.id).into_iter().for_each(|it| _ = it.edits.changed.insert(owner));
     }
 
     fn is_marked(&self, tree: &ModuleTree, owner: Owner) -> bool {
-        self.modules.get(&tree.id).is_some_and(|it| it.is_renumbered || it.changed.contains(&owner))
+        self.modules.get(&tree.id).is_none_or(|Differences { edits, .. }| {
+            edits.earlier(owner).is_none()
+                || edits.changed.contains(&owner)
+                || edits.recounted.contains(&owner)
+        })
     }
 
     /// Whether an address may lead to another block, or have another object.
@@ -100,6 +103,7 @@ impl Revision {
             roots.each_ref().map(|root| removal(root, address).map(|it| (it.destroy, it.span)));
         *has_other_errors
             || shapes.has_other_ways
+            || !self.providers.is_empty()
             || was_removed != is_removed
             || self.restates(address)
             || match roots.each_ref().map(|root| declaration(root, address)) {
@@ -126,8 +130,6 @@ impl Shapes {
     fn of(old: &ModuleTree, new: &ModuleTree) -> Shapes {
         let (mut shapes, mut unvisited) = (Shapes::default(), vec![(old, new)]);
         while let Some((old, new)) = unvisited.pop() {
-            shapes.is_edited |=
-                !Arc::ptr_eq(&old.module, &new.module) || old.evaluated_sources != new.evaluated_sources;
             let (before, after) = (old.module.outline(), new.module.outline());
             if !std::ptr::eq(before, after) {
                 shapes.has_other_ways |= ways(before) != ways(after);

@@ -8,7 +8,14 @@ use nigari_model::InstanceKeys;
 use crate::{Answer, Family, FamilyKind, HostReply};
 
 impl Answer {
-    pub fn is_same(&self, other: &Answer) -> bool {
+    /// The answer that is to stand for this one and a later one, if no reader can tell them apart.
+    pub fn unchanged(self, later: &Answer) -> Option<Answer> {
+        // Only a block's own instances and the host's questions read its `each.value`.
+        let is_superseded = matches!((&self, later), (Answer::Family(one), Answer::Family(other)) if !has_same_elements(&one.keys, &other.keys));
+        self.is_same(later).then(|| if is_superseded { later.clone() } else { self })
+    }
+
+    fn is_same(&self, other: &Answer) -> bool {
         match (self, other) {
             (Answer::Value(one), Answer::Value(other)) => one.is_identical(other),
             (Answer::Instance(one), Answer::Instance(other)) => is_same_instance(one, other),
@@ -33,21 +40,21 @@ impl Answer {
 }
 
 impl Family {
-    /// Whether two expansions of one block make the same instances. Their nodes and origins follow from the rest.
+    /// Whether two expansions of one block make the same instances. Their origins follow from the rest.
     fn is_same(&self, other: &Family) -> bool {
         let Family { block: _, keys, marks, kind, nodes, doubt } = self;
         let has_same_kind = match (kind, &other.kind) {
             (FamilyKind::Resource { .. }, FamilyKind::Resource { .. })
             | (FamilyKind::Other, FamilyKind::Other) => true,
-            (FamilyKind::Module { .. }, FamilyKind::Module { .. }) => {
-                self.frames().first().map(|it| it.held_by) == other.frames().first().map(|it| it.held_by)
+            (FamilyKind::Module { outputs: one, .. }, FamilyKind::Module { outputs: other, .. }) => {
+                one == other
             }
             (FamilyKind::Disabled(one), FamilyKind::Disabled(other)) => one == other,
             (FamilyKind::Supplied(one), FamilyKind::Supplied(other)) => one.is_identical(other),
             _ => false,
         };
         has_same_kind
-            && (nodes.len(), doubt) == (other.nodes.len(), &other.doubt)
+            && (nodes, doubt) == (&other.nodes, &other.doubt)
             && marks.is_identical(&other.marks)
             && are_same_keys(keys, &other.keys)
     }
@@ -57,10 +64,13 @@ fn are_same_keys(one: &InstanceKeys, other: &InstanceKeys) -> bool {
     match (one, other) {
         (InstanceKeys::One, InstanceKeys::One) | (InstanceKeys::Disabled, InstanceKeys::Disabled) => true,
         (InstanceKeys::Count(one), InstanceKeys::Count(other)) => one == other,
-        (InstanceKeys::Each(keys, values), InstanceKeys::Each(other_keys, others)) => {
-            keys == other_keys && values.iter().zip(others).all(|(one, other)| one.is_identical(other))
-        }
+        (InstanceKeys::Each(one, _), InstanceKeys::Each(other, _)) => one == other,
         (InstanceKeys::Unknown(one), InstanceKeys::Unknown(other)) => one.is_identical(other),
         _ => false,
     }
+}
+
+fn has_same_elements(one: &InstanceKeys, other: &InstanceKeys) -> bool {
+    let (InstanceKeys::Each(_, one), InstanceKeys::Each(_, other)) = (one, other) else { return true };
+    one.iter().zip(other).all(|(one, other)| one.is_identical(other))
 }

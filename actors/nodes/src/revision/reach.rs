@@ -1,15 +1,13 @@
 //! From what has changed in the code to the nodes that run it.
 
-use nigari_model::{FileId, Owner, Problem, Sources};
-use nigari_runtime::{Fate, Nodes};
+use std::sync::Arc;
+
+use nigari_model::{BoundCall, FileId, Owner, Problem, Sources};
+use nigari_runtime::{Fate, NodeId, Nodes, Program, Records};
 
 use super::Revision;
-use super::comparing::children;
-use crate::frame::Slot;
-use crate::{Answer, Effects, Family, Group, Origin, Question};
-
-/// Some nodes, and what becomes of their answer to each question.
-pub type Reached = (Nodes, fn(&Question) -> Fate);
+use super::regrouping::Regrouper;
+use crate::{Answer, Effects, Frame, Group, Language, Loaded, Origin, Question};
 
 fn outdated(question: &Question) -> Fate {
     match question {
@@ -19,56 +17,98 @@ fn outdated(question: &Question) -> Fate {
     }
 }
 
-fn without_provider_keys(question: &Question) -> Fate {
-    if let Question::ProviderKey(_) = question { Fate::Forgotten } else { Fate::Stays }
+fn outdated_if(is_outdated: bool) -> Fate {
+    if is_outdated { Fate::Outdated } else { Fate::Stays }
 }
 
 impl Revision {
-    /// Adds those of a group's nodes, which are `all`, that run code which has changed.
-    pub fn reach(&self, all: Nodes, group: &Group, reached: &mut Vec<Reached>) {
+    /// Makes the records of `earlier` hold for `loaded`, and gives that its root's nodes.
+    pub fn apply<P: Program<Protocol = Language>>(
+        &self,
+        records: &mut Records<P>,
+        earlier: &Loaded,
+        loaded: &mut Loaded,
+    ) {
+        let mut groups = records.groups();
+        loaded.root = match self.has_other_code {
+            true => self.regroup(records, &mut groups, earlier, loaded),
+            false => Arc::new(earlier.root.revised(loaded.root.tree.clone(), Origin::Root, None).0),
+        };
+        if !self.is_empty() {
+            groups.iter().for_each(|(nodes, group)| self.reach(*nodes, group, records));
+        }
+    }
+
+    /// Leaves in `groups` those that stay, as they are now, and gives the root.
+    fn regroup<P: Program<Protocol = Language>>(
+        &self,
+        records: &mut Records<P>,
+        groups: &mut Vec<(Nodes, Arc<Group>)>,
+        earlier: &Loaded,
+        loaded: &Loaded,
+    ) -> Arc<Frame> {
+        let (known, mut gone) = (std::mem::take(groups), Vec::new());
+        let mut regrouper = Regrouper::new(self, loaded, &known);
+        for (nodes, group) in &known {
+            let is_gone = matches!(&**group, Group::Standalone(node) if node.is_gone(self));
+            match regrouper.group(*nodes, group).filter(|_| !is_gone) {
+                Some(change) => {
+                    groups.push((change.nodes, change.group.clone()));
+                    records.regroup(change);
+                }
+                None => gone.push(*nodes),
+            }
+        }
+        records.forget_groups(&gone);
+        regrouper.frame(&earlier.root).map_or(&loaded.root, |(root, _)| root).clone()
+    }
+
+    fn reach<P: Program<Protocol = Language>>(&self, all: Nodes, group: &Group, records: &mut Records<P>) {
         let is_reached = match group {
-            Group::Modules(family) => return self.reach_modules(family, reached),
+            Group::Modules(frames) => return frames.iter().for_each(|it| self.reach_frame(it, records)),
             Group::Instances { frame, block, .. } => {
-                self.modules.get(&frame.tree.id).is_some_and(|it| it.changed.contains(block))
+                self.modules[&frame.tree.id].edits.changed.contains(block)
             }
             Group::Standalone(node) => node.is_outdated(self),
-            Group::Viewed(..) => false,
         };
-        reached.extend(is_reached.then_some((all, outdated as _)));
+        if is_reached {
+            records.revise(all.iter(), outdated);
+        }
     }
 
-    fn reach_modules(&self, family: &Family, reached: &mut Vec<Reached>) {
-        let Some(frame) = family.frames().first().filter(|it| !self.is_renumbered(it.tree.id)) else {
-            return;
-        };
-        for owner in self.changed(frame.tree.id).filter(|owner| !matches!(owner, Owner::Removed(_))) {
-            reached.push((family.column(owner), outdated));
-            if let Owner::Resource(at) = owner {
-                reached.push((family.nodes.shifted(frame.offset(Slot::Single(at))), outdated));
-            }
-        }
-        for (at, child) in children(&frame.tree) {
-            let has_other_variable = || self.changed(child.id).any(|it| matches!(it, Owner::Variable(_)));
-            if self.is_renumbered(child.id) {
-                reached.push((family.column(Owner::Call(at)), |_| Fate::Forgotten));
-            } else if frame.is_hypothetical() && has_other_variable() {
-                reached.push((family.column(Owner::Call(at)), outdated));
-            }
-        }
+    fn reach_frame<P: Program<Protocol = Language>>(&self, frame: &Frame, records: &mut Records<P>) {
+        let differences = &self.modules[&frame.tree.id];
+        let edits = &differences.edits;
+        records.revise(edits.changed.iter().flat_map(|owner| nodes_of(frame, *owner)), outdated);
+        // A block with no instances is done when all that it refers to is.
+        let recounted = edits.recounted.iter().map(|owner| frame.node(*owner));
+        records.revise(recounted, |it| outdated_if(matches!(it, Question::Instances | Question::Done)));
+
+        let is_call_changed = matches!(&frame.origin, Origin::Call { caller, call, .. }
+            if self.modules[&caller.tree.id].edits.changed.contains(&Owner::Call(*call)));
         // A module instance evaluates what its call says.
-        if let Origin::Call { caller, call, .. } = &frame.origin
-            && self.modules.get(&caller.tree.id).is_some_and(|it| it.changed.contains(&Owner::Call(*call)))
-        {
-            let variables = 0..frame.outline().variables.len() as u32;
-            reached.extend(variables.map(|at| (family.column(Owner::Variable(at)), outdated as _)));
-            reached.push((family.nodes, without_provider_keys));
+        if is_call_changed {
+            records.revise(frame.nodes(Owner::Variable).iter(), outdated);
         }
-    }
+        records.revise([frame.id()], |question| match question {
+            Question::Value => outdated_if(differences.has_other_outputs),
+            Question::Done => outdated_if(edits.kept.is_some()),
+            Question::ProviderKey(_) if is_call_changed => Fate::Forgotten,
+            Question::Instances => {
+                outdated_if(self.has_other_modules && matches!(frame.origin, Origin::Root))
+            }
+            _ => Fate::Stays,
+        });
 
-    /// Whether a group is the hypothetical instance of a module that is renumbered.
-    pub fn renumbers(&self, group: &Group) -> bool {
-        let frame = group.family().and_then(|family| family.frames().first());
-        frame.is_some_and(|frame| self.is_renumbered(frame.tree.id))
+        // A call with no instances evaluates its module's variables.
+        for (call, bound) in (0..).zip(&frame.tree.calls).take_while(|_| frame.is_hypothetical()) {
+            if let BoundCall::Loaded { child, .. } = bound
+                && let Some(inside) = self.modules.get(&child.id)
+                && inside.edits.changed.iter().any(|it| matches!(it, Owner::Variable(_)))
+            {
+                records.revise([frame.node(Owner::Call(call))], outdated);
+            }
+        }
     }
 
     /// Whether a result has a problem, or a decision, whose places no longer hold.
@@ -79,4 +119,10 @@ impl Revision {
         let mut spans = spans.filter(|it| it.file != FileId::default());
         spans.any(|span| self.shifted.contains(&span.file) || sources.place(span).is_none())
     }
+}
+
+/// Those that a declaration has in a frame's own group.
+fn nodes_of(frame: &Frame, owner: Owner) -> impl Iterator<Item = NodeId> {
+    let single = if let Owner::Resource(at) = owner { Some(frame.single_node(at)) } else { None };
+    (!matches!(owner, Owner::Removed(_))).then(|| frame.node(owner)).into_iter().chain(single)
 }

@@ -82,14 +82,16 @@ impl Succession {
         let inherited = basis.as_ref().and_then(|earlier| {
             let spent = plus(earlier.spent_before, earlier.loaded.environment.spent());
             is_within(spent, 2, &run.environment).then_some(())?;
-            Some((loaded.inherit(&earlier.loaded)?, spent))
+            Some((loaded.inherit(&earlier.loaded)?, earlier.loaded.clone(), spent))
         });
         let mut records = run.records()?;
         // Until it is set again, also after a panic, the memo holds for nothing.
         *basis = None;
         let spent_before = match inherited {
-            Some((revision, spent)) => {
-                revise(&mut records, &revision, &loaded);
+            Some((revision, earlier, spent)) => {
+                records.resume();
+                revision.apply(&mut records, &earlier, &mut loaded);
+                revise_notable(&mut records, &revision, &loaded);
                 *self.spent_before.get_or_init(|| spent)
             }
             None => {
@@ -103,14 +105,8 @@ impl Succession {
     }
 }
 
-fn revise(records: &mut Records<Session>, revision: &nigari_nodes::Revision, loaded: &Loaded) {
-    records.resume();
-    if !revision.is_empty() {
-        let mut reached = Vec::new();
-        records.groups().for_each(|(nodes, group)| revision.reach(nodes, group, &mut reached));
-        reached.into_iter().for_each(|(nodes, fate)| records.revise(nodes, fate));
-        records.forget_named(|group| revision.renumbers(group));
-    }
+/// Outdates the results whose problems have other places, and those that have read a file which has changed.
+fn revise_notable(records: &mut Records<Session>, revision: &nigari_nodes::Revision, loaded: &Loaded) {
     // Each look is taken, so that the evaluation knows all the files that it depends on.
     let mut verdicts = FxHashMap::default();
     records.revise_notable(|answer, effects| {

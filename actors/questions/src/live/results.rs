@@ -51,7 +51,7 @@ impl Resumed {
         let (run, (sender, loaded)) = (self.run.clone(), oneshot::channel());
         session::when_loaded(&run, |_| _ = sender.send(()));
         if loaded.await.is_ok()
-            && run.loaded().is_revised()
+            && run.loaded().is_revised
             && run.environment.targets.is_empty()
             && run.basis.as_ref().is_none_or(|basis| basis.replacements.is_empty())
             && let Some(diagnostics) = notable_diagnostics(&run).await
@@ -160,7 +160,7 @@ pub async fn logs<T: Send + 'static>(
     is_whole: bool,
     read: fn(&mut Log) -> T,
 ) -> Option<Vec<T>> {
-    if !run.loaded().is_revised() {
+    if !run.loaded().is_revised {
         return run.logs(read).await;
     }
     let mut log =
@@ -191,7 +191,7 @@ pub fn decisions(run: &Run) -> Option<Vec<(Span, bool)>> {
 /// The cycles that a run has broken, but for those among nodes that it turned out not to need.
 pub fn cycles(run: &Run) -> Option<Vec<Arc<Cycle>>> {
     let mut cycles = lock(&run.cycles).clone();
-    if run.loaded().is_revised() {
+    if run.loaded().is_revised {
         let records = run.records()?;
         cycles.retain(|cycle| records.has(cycle.member.0, cycle.member.1.clone()));
     }

@@ -1,9 +1,11 @@
 //! What an actor takes from the records, and what it leaves there.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{Brood, Key, Records, Request};
 use crate::asks::Asks;
+use crate::reads::Offspring;
 use crate::{Answer, Nodes, Program};
 
 /// All that the last pass of a request gave.
@@ -11,7 +13,7 @@ pub(crate) struct Outcome<'a, P: Program> {
     pub answer: Answer<P>,
     pub effects: P::Effects,
     pub to_check: Vec<Nodes>,
-    pub offspring: &'a [Nodes],
+    pub offspring: Offspring<P::Protocol>,
     pub asks: &'a Asks<P::Protocol>,
     pub is_in_cycle: bool,
 }
@@ -24,46 +26,19 @@ impl<P: Program> Records<P> {
         record.result.as_ref().filter(|_| !record.is_stale).map(|(answer, _)| answer.clone())
     }
 
-    /// Gives the answer that readers are to get, which is the old one if that is the same, and the nodes that were
-    /// not to be checked before.
+    pub(crate) fn last_answer(&self, request: &Request<P>) -> Option<Answer<P>> {
+        self.records[*self.keys.get(request)?].result.as_ref().map(|(answer, _)| answer.clone())
+    }
+
+    /// Gives the answer that readers are to get, which is the old one if that is the same, and the nodes that are
+    /// still to be checked.
     pub(crate) fn keep(&mut self, request: &Request<P>, outcome: Outcome<'_, P>) -> (Answer<P>, Vec<Nodes>) {
-        let Outcome { mut answer, effects, mut to_check, offspring, asks, is_in_cycle } = outcome;
+        let Outcome { answer, effects, to_check, offspring, asks, is_in_cycle } = outcome;
         let Some(key) = self.key_of(request) else { return (answer, to_check) };
         self.made += 1;
-        let earlier = self.retire(key);
-        let old = self.records[key].brood.take().unwrap_or_default();
-        let can_keep_offspring = match (offspring, &old.offspring[..]) {
-            ([], []) => true,
-            ([_], [_]) => P::names_offspring(&answer),
-            _ => false,
-        };
-        let same = earlier.filter(|earlier| can_keep_offspring && P::is_same(earlier, &answer));
-        let has_changed = same.is_none();
-        let offspring = match same {
-            Some(same) => {
-                answer = same;
-                for (new, kept) in offspring.iter().zip(&old.offspring) {
-                    self.table.remove(new.group);
-                    to_check.retain(|nodes| nodes.group != new.group);
-                    to_check.extend(old.to_check.iter().filter(|nodes| nodes.group == kept.group));
-                }
-                old.offspring.clone()
-            }
-            None => {
-                self.remove_groups(&old.offspring);
-                offspring.iter().for_each(|nodes| self.adopt(*nodes, key, to_check.contains(nodes)));
-                offspring.to_vec()
-            }
-        };
-        let mut new_checks = Vec::new();
-        if to_check != old.to_check {
-            self.lose_checks(&old);
-            new_checks.extend(to_check.iter().filter(|nodes| !old.to_check.contains(nodes)));
-            self.unchecked.extend(&new_checks);
-        }
-        if !(offspring.is_empty() && to_check.is_empty()) {
-            self.records[key].brood = Some(Box::new(Brood { offspring, to_check }));
-        }
+        let same = self.retire(key).and_then(|earlier| P::unchanged(earlier, &answer));
+        let (has_changed, answer) = (same.is_none(), same.unwrap_or(answer));
+        let new_checks = self.replace_brood(key, offspring, to_check);
         self.note_reads(key, asks, is_in_cycle);
         P::enter(&mut self.ledger, &effects);
         if P::is_notable(&answer, &effects) {
@@ -83,10 +58,41 @@ impl<P: Program> Records<P> {
         Some(answer)
     }
 
-    fn adopt(&mut self, nodes: Nodes, maker: Key, is_checked: bool) {
-        if let Some(members) = self.members(nodes.group) {
-            (members.maker, members.is_checked) = (Some(maker), is_checked);
+    /// Gives the nodes that are still to be checked.
+    fn replace_brood(
+        &mut self,
+        key: Key,
+        offspring: Offspring<P::Protocol>,
+        mut to_check: Vec<Nodes>,
+    ) -> Vec<Nodes> {
+        let (Offspring { added, kept, changes }, old) = (offspring, self.records[key].brood.take());
+        if old.is_none() && added.is_empty() && to_check.is_empty() {
+            return to_check;
         }
+        let (old, kept) = (old.unwrap_or_default(), FxHashSet::from_iter(kept.iter().map(|node| node.group)));
+        let (mut offspring, gone): (Vec<_>, Vec<_>) =
+            old.offspring.iter().partition(|it| kept.contains(&it.group));
+        self.remove_groups(&gone);
+        changes.into_iter().for_each(|change| self.regroup(change));
+
+        let mut new_checks = Vec::new();
+        let (checked, own) = (FxHashSet::from_iter(to_check.clone()), FxHashSet::from_iter(added.clone()));
+        for nodes in added {
+            if let Some(members) = self.members(nodes.group) {
+                (members.maker, members.is_checked) = (Some(key), checked.contains(&nodes));
+                new_checks.extend(members.is_checked.then_some(nodes));
+            }
+            offspring.push(nodes);
+        }
+        to_check.retain(|nodes| !own.contains(nodes));
+        self.needs_sweep |= !old.to_check.iter().all(|nodes| checked.contains(nodes));
+        new_checks
+            .extend(to_check.iter().filter(|it| it.iter().any(|node| self.missing_check(node).is_some())));
+        self.unchecked.extend(&new_checks);
+        if !(offspring.is_empty() && to_check.is_empty()) {
+            self.records[key].brood = Some(Box::new(Brood { offspring, to_check }));
+        }
+        new_checks
     }
 
     /// The record that made a node's group, which all of the node's records are taken to read.

@@ -7,6 +7,7 @@
 //! memo, so the waits that the supervisor sees are those of a fresh run.
 
 mod keeping;
+mod regrouping;
 mod revising;
 mod selecting;
 mod sweeping;
@@ -19,6 +20,7 @@ use slotmap::{SecondaryMap, SlotMap};
 use smallvec::SmallVec;
 
 pub(crate) use self::keeping::Outcome;
+pub use self::regrouping::Regrouping;
 pub use self::revising::Fate;
 use crate::groups::{Entry, GroupKey, Table};
 use crate::placement::Placement;
@@ -69,7 +71,7 @@ struct Record<P: Program> {
     request: Request<P>,
     /// `None` if its node has yet to run.
     result: Option<(Answer<P>, P::Effects)>,
-    /// First the record that made its group, if one did.
+    /// First the record that made its group, if one did. That one decides only whether it is still there.
     reads: SmallVec<[Key; 2]>,
     /// Each with its `version` at that time. An entry with an older one counts for nothing.
     readers: SmallVec<[(Key, u32); 1]>,
@@ -89,6 +91,7 @@ struct Record<P: Program> {
 #[derive(Default)]
 struct Brood {
     offspring: Vec<Nodes>,
+    /// Apart from its offspring.
     to_check: Vec<Nodes>,
 }
 
@@ -98,7 +101,7 @@ struct Members<P: Program> {
     /// All its nodes are checked for as long as it lasts.
     is_checked: bool,
     /// By the number of the node.
-    keys: Box<[SmallVec<[Key; 1]>]>,
+    keys: Vec<SmallVec<[Key; 1]>>,
 }
 
 impl<P: Program> Memo<P> {
@@ -157,10 +160,29 @@ impl<P: Program> Records<P> {
     fn members(&mut self, group: GroupKey) -> Option<&mut Members<P>> {
         if !self.groups.contains_key(group) {
             let entry = self.table.get(group)?;
-            let keys = vec![SmallVec::new(); entry.nodes.len()].into();
+            let keys = vec![SmallVec::new(); entry.nodes.len()];
             self.groups.insert(group, Members { entry, maker: None, is_checked: false, keys });
         }
         self.groups.get_mut(group)
+    }
+
+    /// The records of some nodes.
+    fn keys_of(&self, nodes: impl IntoIterator<Item = NodeId>) -> Vec<Key> {
+        let keys = nodes.into_iter().filter_map(|node| self.groups.get(node.group)?.keys.get(node.member()));
+        keys.flatten().copied().collect()
+    }
+
+    /// The request that checks a node, if it has one and that has no record.
+    fn missing_check(&mut self, node: NodeId) -> Option<Request<P>> {
+        Some((node, self.check_of(node)?)).filter(|request| !self.keys.contains_key(request))
+    }
+
+    /// Sees to it that a node is checked, in this run or a later one.
+    fn owe_check(&mut self, node: NodeId) {
+        if let Some(key) = self.missing_check(node).and_then(|request| self.key_of(&request)) {
+            self.set_reads(key, self.maker_of(key));
+            self.due.push(key);
+        }
     }
 
     /// What a node is asked in a check.

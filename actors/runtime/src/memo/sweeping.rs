@@ -4,19 +4,20 @@ use std::mem::take;
 
 use slotmap::SecondaryMap;
 
-use super::{Brood, Key, Records};
+use super::{Key, Records};
 use crate::{Nodes, Program};
 
 impl<P: Program> Records<P> {
     /// Whether these nodes have never been told to be checked.
     pub(crate) fn add_root(&mut self, nodes: Nodes) -> bool {
-        let is_new = !self.roots.contains(&nodes);
-        if is_new && let Some(members) = self.members(nodes.group) {
-            members.is_checked |= members.entry.nodes == nodes;
-            self.roots.push(nodes);
-            self.unchecked.push(nodes);
-        }
-        is_new
+        let is_known = self.roots.contains(&nodes);
+        let Some(members) = self.members(nodes.group).filter(|it| !(is_known || it.is_checked)) else {
+            return false;
+        };
+        members.is_checked = members.entry.nodes == nodes;
+        self.roots.push(nodes);
+        self.unchecked.push(nodes);
+        true
     }
 
     /// For when every check has been made. It walks all the records only if one may have become needless.
@@ -41,14 +42,19 @@ impl<P: Program> Records<P> {
         let mut seen = rustc_hash::FxHashSet::default();
         while let Some(nodes) = to_check.pop() {
             if let Some(members) = self.groups.get(nodes.group).filter(|_| seen.insert(nodes)) {
-                let keys = nodes.iter().flat_map(|node| &members.keys[node.member()]);
-                unvisited.extend(keys.filter(|key| self.records[**key].is_check));
+                let nodes = if members.is_checked { members.entry.nodes } else { nodes };
+                unvisited
+                    .extend(self.keys_of(nodes.iter()).iter().filter(|key| self.records[**key].is_check));
             }
             while let Some(key) = unvisited.pop() {
                 if let Some(record) = self.records.get(key).filter(|_| needed.insert(key, ()).is_none()) {
                     let fleeting = self.fleeting.get(&key).into_iter().flatten();
                     unvisited.extend(record.reads.iter().chain(fleeting.filter_map(|it| self.keys.get(it))));
-                    to_check.extend(record.brood.iter().flat_map(|brood| &brood.to_check));
+                    let is_checked = |it: &&Nodes| self.groups.get(it.group).is_some_and(|it| it.is_checked);
+                    let broods = record.brood.iter();
+                    to_check.extend(
+                        broods.flat_map(|it| it.offspring.iter().filter(is_checked).chain(&it.to_check)),
+                    );
                 }
             }
         }
@@ -65,11 +71,6 @@ impl<P: Program> Records<P> {
         if self.records.contains_key(key) && !self.is_checked(key) {
             self.suspects.push(key);
         }
-    }
-
-    /// Notes that a record may no longer have these nodes checked. Its offspring go with it anyway.
-    pub(super) fn lose_checks(&mut self, brood: &Brood) {
-        self.needs_sweep |= brood.to_check.iter().any(|nodes| !brood.offspring.contains(nodes));
     }
 
     pub(super) fn remove_groups(&mut self, groups: &[Nodes]) {
@@ -97,7 +98,7 @@ impl<P: Program> Records<P> {
                 members.keys[node.member()].retain(|other| *other != key);
             }
             if let Some(brood) = &record.brood {
-                self.lose_checks(brood);
+                self.needs_sweep |= !brood.to_check.is_empty();
                 brood.offspring.iter().for_each(|nodes| keys.append(&mut self.take_group(*nodes)));
             }
             edges.push((take(&mut record.reads), take(&mut record.readers), record.is_stale));

@@ -32,10 +32,12 @@ impl<P: Program> Records<P> {
             if !replace(&mut record.is_stale, false) {
                 continue;
             }
-            self.each_reader(key, |records, key| {
+            let (read, has_offspring) = (key, record.brood.is_some());
+            self.each_reader(read, |records, key| {
+                let is_reached = has_changed && !(has_offspring && records.is_only_made_by(key, read));
                 let reader = &mut records.records[key];
                 reader.awaited -= 1;
-                reader.is_outdated |= has_changed;
+                reader.is_outdated |= is_reached;
                 match (reader.awaited, reader.is_outdated) {
                     (0, true) => records.due.push(key),
                     (0, false) => unvisited.push((key, false)),
@@ -43,6 +45,11 @@ impl<P: Program> Records<P> {
                 }
             });
         }
+    }
+
+    /// Whether a record is among another's offspring, and has not asked for that one's answer.
+    fn is_only_made_by(&self, key: Key, maker: Key) -> bool {
+        self.maker_of(key).contains(&maker) && !self.records[key].reads[1..].contains(&maker)
     }
 
     /// The outdated requests that wait for nothing, and have not been given before.

@@ -111,6 +111,7 @@ fn key_of_action(entry: &Argument, context: &mut Context) -> Option<Argument> {
         }
     };
     let (type_name, name) = &action;
+    context.found.has_searched = true;
     let (code, detail) = match (context.names.actions.get(&action), key) {
         (None, _) if context.names.excuse("", name).is_some() => return None,
         (None, _) => {

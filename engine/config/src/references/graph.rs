@@ -19,6 +19,17 @@ pub(crate) struct Reads {
     pub references: Box<[Reference]>,
     /// The paths that it reads from resources, each with its resource.
     pub uses: Box<[(u32, Use)]>,
+    /// See [`Findings::has_searched`](super::Findings::has_searched).
+    pub has_searched: bool,
+}
+
+impl Reads {
+    /// `earlier` gives the number that each resource had in `other`.
+    pub fn has_same_uses(&self, other: &Reads, earlier: impl Fn(u32) -> Option<u32>) -> bool {
+        let (own, others) = (&self.uses, &other.uses);
+        own.len() == others.len()
+            && own.iter().zip(others).all(|(a, b)| earlier(a.0) == Some(b.0) && a.1.is_like(&b.1))
+    }
 }
 
 #[derive(Clone, Default)]
@@ -56,7 +67,8 @@ impl Graph {
 
     /// Takes the paths that are read by blocks which are only checked.
     pub fn add_unowned(&mut self, uses: Vec<(u32, Use)>) {
-        self.reads[UNOWNED] = vec![Reads { references: Box::default(), uses: uses.into() }].into();
+        self.reads[UNOWNED] =
+            vec![Reads { references: Box::default(), uses: uses.into(), has_searched: true }].into();
     }
 
     /// A block waits for its provider's configuration, though none of its expressions refers to it.
@@ -82,7 +94,7 @@ impl Graph {
     pub fn replace(&mut self, owner: Owner, reads: Reads) -> Option<()> {
         let (earlier, (kind, position)) = (self.clone(), kind_and_position(owner));
         self.reads[kind].replace(position, reads)?;
-        if !self.has_same_uses(&earlier, owner) {
+        if !self.reads(owner).has_same_uses(earlier.reads(owner), Some) {
             self.uses = Arc::default();
         }
         if !self.has_same_edges(&earlier, [owner].into_iter()) {
@@ -91,10 +103,9 @@ impl Graph {
         Some(())
     }
 
-    pub fn has_same_uses(&self, other: &Graph, owner: Owner) -> bool {
+    pub fn reads(&self, owner: Owner) -> &Reads {
         let (kind, position) = kind_and_position(owner);
-        let [own, others] = [self, other].map(|graph| &graph.reads[kind][position].uses);
-        own.len() == others.len() && own.iter().zip(others).all(|(a, b)| a.0 == b.0 && a.1.is_like(&b.1))
+        &self.reads[kind][position]
     }
 
     /// Whether the two are the same graph, given that only `owners` may differ.

@@ -32,6 +32,8 @@ pub(crate) struct Findings {
     pub repetition_reads: usize,
     /// The first place where a provisioner names its own resource with no literal key.
     pub own_block_read: Option<Span>,
+    /// Whether more of the index has counted than the declarations in `references`: that a name is missing, say.
+    pub has_searched: bool,
 }
 
 pub(crate) struct Resolver<'a> {
@@ -81,7 +83,9 @@ impl nigari_expressions::Resolver for Resolver<'_> {
         if (0..length).any(|at| written.name(at).is_none()) {
             return (self.incomplete(written, form), 0);
         }
-        (self.target(written, length), length)
+        let target = self.target(written, length);
+        self.found.has_searched |= matches!(target, Target::Constant(_));
+        (target, length)
     }
 
     fn try_resolve(&mut self, root: &ArcStr, span: Span, steps: &[Step]) -> (Target, usize, Option<Problem>) {
@@ -93,6 +97,7 @@ impl nigari_expressions::Resolver for Resolver<'_> {
 
     fn provider(&mut self, local_name: &str, _alias: Option<&str>, span: Span) -> Option<ProviderSource> {
         let providers = &self.names.providers;
+        self.found.has_searched = true;
         if !providers.contains_key(local_name) && !self.names.may_be_skipped(local_name) {
             let near = self.names.near_provider(local_name);
             let detail = format!(
@@ -115,6 +120,7 @@ impl nigari_expressions::Resolver for Resolver<'_> {
 impl Resolver<'_> {
     fn fail(&mut self, topic: impl Into<Topic>, detail: impl Into<String>, span: Span) -> Target {
         self.found.problems.push(Problem::error(topic, detail).at(span));
+        self.found.has_searched = true;
         FAILED
     }
 

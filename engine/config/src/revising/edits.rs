@@ -1,129 +1,165 @@
 //! Which declarations differ between two compilations of one module.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use nigari_model::{Edits, Owner, Reference, Symbol};
+use rustc_hash::FxHashSet;
 
-use nigari_hcl_parser::{Shift, Statement, Words, parse_statement};
-use nigari_model::{Edits, FileId, Outline, Owner, Reference, Repeat, Span, Symbol};
-use rustc_hash::FxHashMap;
-
+use super::pairing;
+use super::wording::{Reach, Rewording};
+use crate::Options;
 use crate::module::HclModule;
 
-/// `None` unless the two declare the same names in the same way, so that a number means the same in both.
+/// `None` unless `new` has been compiled after `old`, in the same way.
 pub(crate) fn edits(old: &HclModule, new: &HclModule) -> Option<Edits> {
-    let (before, after) = (Texts::of(old), Texts::of(new));
-    let loose = || old.origin.loose.iter().zip(&new.origin.loose);
-    let has_same_shape = old.origin.options == new.origin.options
-        && old.origin.layout.is_numbered_as(&new.origin.layout)
-        && (Arc::ptr_eq(&old.names, &new.names) || old.names.is_same(&new.names))
-        && (Arc::ptr_eq(&old.outline, &new.outline) || declare_the_same(&old.outline, &new.outline))
-        && old.origin.loose.len() == new.origin.loose.len()
-        && loose().all(|(one, other)| after.says_the_same(before.at(*one), after.at(*other)));
-    has_same_shape.then_some(())?;
+    let manner = |it: &HclModule| {
+        (Options { lacks_file: false, ..it.origin.options.clone() }, it.origin.layout.series())
+    };
+    (manner(old) == manner(new)).then_some(())?;
+    let Rewording { reach, shifted, has_other_loose_blocks } = Rewording::between(old, new);
+    let edits = Edits { kept: pairing::kept(old, new), shifted, ..Edits::default() };
+    let mut versions = Versions { old, new, edits };
 
-    let mut differing = FxHashMap::default();
-    for ((text, one), (_, other)) in old.origin.layout.texts().zip(new.origin.layout.texts()) {
-        let (one, other) = (before.at(one), after.at(other));
-        let has_same_gaps = old.names.gaps(text) == new.names.gaps(text);
-        if !(has_same_gaps && (std::ptr::eq(one, other) || one == other)) {
-            differing.insert(text, has_same_gaps && after.says_the_same(one, other));
+    let (mut explained, is_idle) = (FxHashSet::default(), reach.is_empty() && versions.edits.kept.is_none());
+    for owner in new.outline.owners().take_while(|_| !is_idle) {
+        let name = new.origin.layout.text(new.outline.declared_at(owner).file).map(|text| text.name);
+        let found = name.map_or(Some(&Reach::Meaning), |name| reach.get(&name)).copied();
+        explained.extend(name.filter(|_| found.is_some()));
+        if let Some(was) = versions.edits.earlier(owner) {
+            versions.compare(was, owner, found);
         }
     }
-    let shifted = Vec::from_iter(differing.keys().copied());
-    let mut changed = BTreeSet::new();
-    for owner in new.outline.owners().take_while(|_| !shifted.is_empty()) {
-        let header = new.outline.declared_at(owner);
-        let Some(says_the_same) = differing.remove(&header.file) else { continue };
-        let has_same_header = header == old.outline.declared_at(owner);
-        // An instance keeps the place of its header, and a provider's those of its arguments too.
-        let stays = match owner {
-            Owner::Provider(_) => !has_same_header.then_some(true)?,
-            Owner::Resource(at) => {
-                let is_single = |it: &HclModule| it.outline.resources[at as usize].repeat == Repeat::Once;
-                (is_single(old) == is_single(new)).then_some(says_the_same && has_same_header)?
-            }
-            _ => says_the_same,
+    // What is left has gone, or is an action, which no node stands for.
+    let has_actions = !(old.outline.actions.is_empty() && new.outline.actions.is_empty());
+    versions.edits.has_other_checks = has_other_loose_blocks
+        || has_actions && reach.iter().any(|(name, it)| *it > Reach::Places && !explained.contains(name))
+        || versions.has_other_checks();
+    let judged = versions.judged_otherwise();
+    versions.edits.changed.extend(judged);
+    Some(versions.edits)
+}
+
+struct Versions<'a> {
+    old: &'a HclModule,
+    new: &'a HclModule,
+    edits: Edits,
+}
+
+impl Versions<'_> {
+    /// Takes a declaration that stays, and how far its own text has changed.
+    fn compare(&mut self, was: Owner, owner: Owner, reach: Option<Reach>) {
+        let (old, new) = (self.old, self.new);
+        let outputs = |it: &HclModule, owner| {
+            Vec::from_iter(it.graph.of(owner).iter().filter_map(|it| it.output.clone()))
         };
-        changed.extend((!stays).then_some(owner));
-    }
-    // What is left is an override or an action, which no node stands for alone.
-    differing.into_values().all(|says_the_same| says_the_same).then_some(())?;
-
-    let has_other_checks = changed.iter().any(|owner| is_checked_otherwise(old, new, *owner));
-    changed.extend(judged_otherwise(old, new, &changed));
-    Some(Edits { changed, shifted, has_other_checks })
-}
-
-/// What the index of names does not hold.
-fn declare_the_same(old: &Outline, new: &Outline) -> bool {
-    let texts = |it: &Outline| Vec::from_iter(it.owners().map(|owner| (owner, it.declared_at(owner).file)));
-    old.output_names == new.output_names
-        && old.skipped == new.skipped
-        && old.providers.iter().map(|it| &it.name).eq(new.providers.iter().map(|it| &it.name))
-        && old.checks.iter().map(|it| &it.name).eq(new.checks.iter().map(|it| &it.name))
-        && texts(old) == texts(new)
-}
-
-/// Whether the checks that are made once for the module see this declaration's change.
-fn is_checked_otherwise(old: &HclModule, new: &HclModule, owner: Owner) -> bool {
-    let has_provisioners = |it: &HclModule| matches!(owner, Owner::Resource(at) if it.outline.resources[at as usize].has_provisioners);
-    !new.outline.actions.is_empty()
-        || new.outline.backend.is_some() && matches!(owner, Owner::Variable(_) | Owner::Local(_))
-        || has_provisioners(old) != has_provisioners(new)
-        || !old.graph.has_same_uses(&new.graph, owner)
-}
-
-/// The declarations whose evaluation learns something of others from the module, and not by asking them: whether
-/// a reference leads back, the type of a variable, and whether a local is fixed.
-fn judged_otherwise(old: &HclModule, new: &HclModule, changed: &BTreeSet<Owner>) -> Vec<Owner> {
-    let has_other_type =
-        |at: u32| old.outline.variables[at as usize].ty != new.outline.variables[at as usize].ty;
-    let has_other_graph = !old.graph.has_same_edges(&new.graph, changed.iter().copied());
-    if !has_other_graph && !changed.iter().any(|it| matches!(it, Owner::Variable(at) if has_other_type(*at)))
-    {
-        return Vec::new();
-    }
-    let differs = |owner, Reference { symbol, .. }: &Reference| match *symbol {
-        Symbol::Variable(at) if has_other_type(at) => true,
-        _ if !has_other_graph => false,
-        Symbol::Local(at) if old.graph.is_fixed(at) != new.graph.is_fixed(at) => true,
-        symbol => old.graph.leads_back(owner, symbol) != new.graph.leads_back(owner, symbol),
-    };
-    new.outline.owners().filter(|owner| new.graph.of(*owner).iter().any(|it| differs(*owner, it))).collect()
-}
-
-/// The files of a module, by their ids.
-struct Texts<'a> {
-    files: FxHashMap<FileId, &'a str>,
-    depth: usize,
-}
-
-impl<'a> Texts<'a> {
-    fn of(module: &'a HclModule) -> Texts<'a> {
-        let files = module.origin.files.iter().map(|(_, file)| (file.id, file.text.as_str())).collect();
-        Texts { files, depth: module.origin.options.limits.nesting_depth() }
+        let has_same_header = || old.outline.declared_at(was) == new.outline.declared_at(owner);
+        let reach = match (reach, owner) {
+            _ if self.edits.kept.is_some() && self.is_resolved_otherwise(was, owner) => Reach::Meaning,
+            (None, _) => return,
+            // An instance keeps the place of its header.
+            (_, Owner::Resource(_)) if !has_same_header() => Reach::Meaning,
+            // An instance warns of a deprecated output only if its block does not name it.
+            (Some(Reach::Keys), Owner::Resource(_) | Owner::Call(_))
+                if outputs(old, was) == outputs(new, owner) =>
+            {
+                Reach::Keys
+            }
+            (Some(Reach::Places), _) => Reach::Places,
+            _ => Reach::Meaning,
+        };
+        self.edits.reworded.push(owner);
+        match reach {
+            Reach::Places => {}
+            Reach::Keys => _ = self.edits.recounted.insert(owner),
+            Reach::Meaning => _ = self.edits.changed.insert(owner),
+        }
     }
 
-    fn at(&self, span: Span) -> &'a str {
-        let file = self.files.get(&span.file).copied().unwrap_or_default();
-        file.get(span.start as usize..span.end as usize).unwrap_or(file)
+    /// Whether the same text may compile to something else, now that the module has other names.
+    fn is_resolved_otherwise(&self, was: Owner, owner: Owner) -> bool {
+        let (old, new) = (self.old, self.new);
+        let (before, after) = (old.graph.reads(was), new.graph.reads(owner));
+        let known = before.references.iter().map(|it| Some(it.symbol.into()));
+        before.has_searched
+            || after.has_searched
+            || matches!(owner, Owner::Import(_) | Owner::Removed(_))
+            || old.names.is_lenient != new.names.is_lenient
+            || !new.names.gaps(new.outline.declared_at(owner).file).is_empty()
+            || !after.references.iter().map(|it| self.edits.earlier(it.symbol.into())).eq(known)
     }
 
-    /// Whether two statements differ in nothing but comments and spacing.
-    fn says_the_same(&self, one: &str, other: &str) -> bool {
-        let (erase, words) = (Shift::Back(u32::MAX), &mut Words::default());
-        let mut placeless = |text| {
-            Some(match parse_statement(text, self.depth, words)? {
-                Statement::Block(mut block) => {
-                    erase.block(&mut block);
-                    (Some(block), None)
-                }
-                Statement::Attribute(mut attribute) => {
-                    erase.attribute(&mut attribute);
-                    (None, Some(attribute))
-                }
+    fn edited(&self) -> impl Iterator<Item = Owner> {
+        self.edits.changed.iter().chain(&self.edits.recounted).copied()
+    }
+
+    /// Whether the checks that are made once for the module see a change in a declaration.
+    fn has_other_checks(&self) -> bool {
+        let (old, new) = (self.old, self.new);
+        let is_read_by_inert_block = |owner| {
+            !new.outline.actions.is_empty()
+                || new.outline.backend.is_some() && matches!(owner, Owner::Variable(_) | Owner::Local(_))
+        };
+        let has_provisioners = |it: &HclModule, owner| matches!(owner, Owner::Resource(at) if it.outline.resources[at as usize].has_provisioners);
+        let resource = |at| {
+            if let Some(Owner::Resource(was)) = self.edits.earlier(Owner::Resource(at)) {
+                Some(was)
+            } else {
+                None
+            }
+        };
+        let differs = |owner| {
+            self.edits.earlier(owner).is_some_and(|was| {
+                is_read_by_inert_block(owner)
+                    || has_provisioners(old, was) != has_provisioners(new, owner)
+                    || !new.graph.reads(owner).has_same_uses(old.graph.reads(was), resource)
             })
         };
-        one.trim_end() == other.trim_end() || placeless(one).is_some_and(|one| Some(one) == placeless(other))
+        let is_checked = |it: &HclModule, owner| {
+            matches!(owner, Owner::Resource(_) | Owner::Provider(_)) || !it.graph.reads(owner).uses.is_empty()
+        };
+        self.edited().any(differs)
+            || self.edits.kept.as_ref().is_some_and(|kept| {
+                let stayed = FxHashSet::from_iter(kept.values());
+                !new.outline.actions.is_empty()
+                    || new.outline.backend.is_some()
+                    || new.outline.owners().any(|owner| !kept.contains_key(&owner) && is_checked(new, owner))
+                    || old.outline.owners().any(|was| !stayed.contains(&was) && is_checked(old, was))
+            })
+    }
+
+    /// The declarations whose evaluation learns something of others from the module, and not by asking them: whether
+    /// a reference leads back, the type of a variable, and whether a local is fixed.
+    fn judged_otherwise(&self) -> Vec<Owner> {
+        let (old, new) = (self.old, self.new);
+        let has_other_type = |owner| match (self.edits.earlier(owner), owner) {
+            (Some(Owner::Variable(was)), Owner::Variable(at)) => {
+                old.outline.variables[was as usize].ty != new.outline.variables[at as usize].ty
+            }
+            _ => false,
+        };
+        let has_other_graph =
+            self.edits.kept.is_some() || !old.graph.has_same_edges(&new.graph, self.edited());
+        if !has_other_graph && !self.edited().any(has_other_type) {
+            return Vec::new();
+        }
+        let differs = |was, owner, &Reference { symbol, .. }: &Reference| {
+            let earlier = self.edits.earlier(symbol.into()).and_then(Owner::symbol);
+            match (earlier, symbol) {
+                _ if has_other_type(symbol.into()) => true,
+                _ if !has_other_graph => false,
+                (None, _) => true,
+                (Some(Symbol::Local(one)), Symbol::Local(other))
+                    if old.graph.is_fixed(one) != new.graph.is_fixed(other) =>
+                {
+                    true
+                }
+                (Some(earlier), _) => {
+                    old.graph.leads_back(was, earlier) != new.graph.leads_back(owner, symbol)
+                }
+            }
+        };
+        let is_judged_otherwise = |owner: &Owner| {
+            let was = self.edits.earlier(*owner);
+            was.is_some_and(|was| new.graph.of(*owner).iter().any(|it| differs(was, *owner, it)))
+        };
+        new.outline.owners().filter(is_judged_otherwise).collect()
     }
 }

@@ -2,7 +2,9 @@
 
 mod edits;
 mod list;
+mod pairing;
 mod patch;
+mod wording;
 
 use std::sync::Arc;
 
@@ -12,7 +14,7 @@ use nigari_values::ArcStr;
 pub(crate) use self::edits::edits;
 pub(crate) use self::list::List;
 use crate::files::File;
-use crate::{Crew, Options, compile};
+use crate::{Crew, Options, compile_after};
 
 type Files = Vec<(ArcStr, Arc<SourceFile>)>;
 
@@ -48,7 +50,7 @@ impl Origin {
     }
 }
 
-/// What [`compile`] gives, with the numbers of `earlier`'s texts, and as much of its work as still holds.
+/// What [`compile`](crate::compile) gives, with the numbers of `earlier`'s texts, and as much of its work as still holds.
 pub fn recompile(
     earlier: &Arc<Compiled>,
     mut files: Files,
@@ -78,5 +80,5 @@ pub fn recompile(
             _ => {}
         }
     }
-    Arc::new(compile(files, earlier.layout.series(), options, crew))
+    Arc::new(compile_after(files, &earlier.layout, options, crew))
 }

@@ -35,7 +35,7 @@ pub(super) fn patched(
     let is_around = |it: &Span| {
         it.file == old.id && (it.start as usize) < prefix && old.text.len() - suffix < it.end as usize
     };
-    let (text, before) = origin.layout.texts().find(|(_, span)| is_around(span))?;
+    let (text, before) = origin.layout.texts().map(|(id, it)| (id, it.span)).find(|(_, it)| is_around(it))?;
     let end = u32::try_from(before.end as usize + new.text.len() - old.text.len()).ok()?;
     let after = Span { end, ..before };
     let outline = &earlier.outline;

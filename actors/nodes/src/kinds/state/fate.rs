@@ -37,12 +37,12 @@ impl Home {
         for (name, key) in address.module().steps() {
             let Some(call) = call_named(&frame.tree, name) else { break };
             let family = pass.instances(&frame, Owner::Call(call), Span::default())?;
-            match family.position(key).and_then(|position| family.frames().get(position)) {
+            match family.position(key).and_then(|position| pass.child(&family, position)) {
                 _ if family.is_unknown() => return Ok(Home::None(unknown(&family))),
                 Some(child) if child.is_replaced => {
                     return Ok(Home::None(Fate::Deferred(Deferral::UnreadModule)));
                 }
-                Some(child) => frame = child.clone(),
+                Some(child) => frame = child.into_owned(),
                 None => return Ok(Home::None(Fate::Goes(ActionReason::NoModule))),
             }
         }

@@ -116,7 +116,7 @@ impl Standalone for Leftover {
     fn answer(&self, pass: &mut Pass<'_>) -> Result<Answer, Waiting> {
         let (Leftover { address, stored }, loaded) = (self, pass.loaded);
         // In a workspace it may run before the search finds that it is left no more. No host is to hear of it then.
-        let is_there = |baseline: &&Baseline| !loaded.is_revised() || baseline.has(address, stored);
+        let is_there = |baseline: &&Baseline| !loaded.is_revised || baseline.has(address, stored);
         let Some(basis) = loaded.baseline.as_ref().filter(is_there).map(|baseline| &baseline.basis) else {
             return Ok(Answer::Nothing);
         };

@@ -90,7 +90,7 @@ pub fn sum_up(family: &Family, frame: &Frame, block: Owner, pass: &mut Pass<'_>)
     let stored = baseline.of_resource(&frame.resource_address(resource));
     let mut is_pending = stored.iter().any(|(address, _)| family.position(address.key()).is_none());
     let mut any_fires = Some(false);
-    for answer in pass.reads.gather(family.nodes, Question::Value)? {
+    for answer in pass.reads.gather(&family.nodes, Question::Value)? {
         is_pending |= decision_in(answer).is_none_or(|it| it.action != Action::NoOp);
         any_fires = match (any_fires, fires(answer, &[])) {
             (Some(true), _) | (_, Some(true)) => Some(true),
