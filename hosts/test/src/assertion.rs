@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use nigari_api::internal::{Code, coded_error, coded_warning};
+use nigari_api::internal::{Code, coded_error, coded_warning, without_json_secrets};
 use nigari_api::language::{Expression, Scope};
 use nigari_api::{Diagnostic, Error, Evaluated, Evaluation, InstanceKey, Kind, Type, Value};
 use nigari_text::is_secret;
@@ -128,7 +128,11 @@ fn shown(message: &Value) -> String {
         _ if is_secret(message) => {
             "The condition is false. Its error message holds a secret, and is not shown.".into()
         }
-        Some(text) => text.into(),
+        Some(text) => {
+            // A message often ends in the value that was found.
+            let (words, json) = text.split_at(text.find('{').unwrap_or(0));
+            words.to_owned() + &without_json_secrets(json)
+        }
         None => "The condition is false. Its error message is not known yet.".into(),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use nigari_api::internal::without_json_secrets;
 use nigari_api::{Action, Outcome, Plan, ResourceAddress, ResourceInstance, ResourceMode, Value};
 use nigari_text::{Difference, Palette, Plain, Role, write_attributes};
 use serde_json::{Map, Value as Json, json};
@@ -18,7 +19,8 @@ pub fn write_text(out: &mut impl Write, plan: &Plan, is_applied: bool, palette: 
         }
     }
     for change in plan.changes().iter().filter(|it| !is_applied && it.action() != Action::NoOp) {
-        heading(out, format!("{}: {}", change.address(), change.action().names().join(", then ")))?;
+        let actions = if change.is_undecided() { &["undecided"][..] } else { change.action().names() };
+        heading(out, format!("{}: {}", change.address(), actions.join(", then ")))?;
         let (before, after) = change.shown();
         let [before, after] = [before, after].map(|side| side.unwrap_or_else(Value::null));
         Difference::new(palette).indent(INDENT).without_nulls().write_attributes(out, &before, &after)?;
@@ -47,8 +49,19 @@ pub fn masked(value: &Value) -> io::Result<Json> {
     let mut text = Vec::new();
     value.write_json(&mut text)?;
     // The reader refuses what nests very deep.
-    Ok(serde_json::from_slice(&text)
-        .unwrap_or(json!({"after": null, "after_unknown": true, "after_sensitive": false})))
+    let mut json = serde_json::from_slice(&text)
+        .unwrap_or(json!({"after": null, "after_unknown": true, "after_sensitive": false}));
+    hide_in_strings(&mut json);
+    Ok(json)
+}
+
+fn hide_in_strings(json: &mut Json) {
+    match json {
+        Json::String(text) => *text = without_json_secrets(text).into_owned(),
+        Json::Array(elements) => elements.iter_mut().for_each(hide_in_strings),
+        Json::Object(entries) => entries.values_mut().for_each(hide_in_strings),
+        _ => {}
+    }
 }
 
 fn identity(address: &ResourceAddress, provider: &str) -> Json {

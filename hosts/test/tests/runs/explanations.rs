@@ -99,3 +99,19 @@ fn a_message_stays_text_in_xml_and_at_a_terminal() {
     assert_eq!(xml.matches("</failure>").count(), 1, "{xml}");
     assert!(!xml.contains(['\u{1b}', '\u{ffff}']) && !text(&report).contains('\u{1b}'));
 }
+
+#[test]
+fn no_form_shows_a_secret_that_json_text_names() {
+    let main = "output \"o\" { value = jsonencode({ token = \"hush\", user = \"me\" }) }";
+    let lines = "assert {;condition = output.o == \"\";error_message = \"It is ${output.o}.\";}";
+    let file = run("a", &format!("{PLAN};{lines}"), &[]) + &run("b", lines, &[]);
+    let all = all_forms(&one(main, &file).verbose(true).run());
+    assert!(all.contains(r#"It is {"token":(hidden),"user":"me"}."#) && !all.contains("hush"), "{all}");
+}
+
+#[test]
+fn a_verbose_plan_claims_no_update_that_it_cannot_know() {
+    let file = "mock_provider \"t\" {};".to_owned() + &run("a", "", &[]) + &run("b", PLAN, &[]);
+    let text = text(&one("resource \"t_x\" \"a\" { name = \"n\" }", &file).verbose(true).run());
+    assert!(text.contains("t_x.a: undecided"), "{text}");
+}
