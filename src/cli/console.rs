@@ -18,7 +18,7 @@ use super::failure::{Failure, because};
 use super::output::Output;
 use super::runner::Runner;
 use super::settings::cache_directory;
-use super::text::Plain;
+use super::text::{Plain, is_secret};
 
 const EXIT: &str = "exit";
 
@@ -60,9 +60,8 @@ fn argument_of_type(line: &str) -> Option<String> {
 
 /// A type names the attributes of an object, and those of a sensitive one may be made from its secret.
 fn has_secret_names(value: &Value) -> bool {
-    let is_secret = value.is_sensitive() || value.is_ephemeral() || value.is_hidden();
     let mut parts = value.elements().chain(value.entries().map(|(_, part)| part));
-    is_secret && value.kind() == Kind::Object || parts.any(|part| has_secret_names(&part))
+    is_secret(value) && value.kind() == Kind::Object || parts.any(|part| has_secret_names(&part))
 }
 
 fn is_blank(line: &str) -> bool {
