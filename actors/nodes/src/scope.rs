@@ -6,7 +6,7 @@ use std::sync::Arc;
 use nigari_host::internal::{DiagnosticRecord, function_call};
 use nigari_model::{
     BoundCall, CheckStatus, Environment, InstanceKeys, Owner, Problem, ProviderSource, Repeat, Repetition,
-    Scope, Shared, Span, Symbol, with_named_secrets_hidden,
+    Scope, Shared, Span, Symbol,
 };
 use nigari_runtime::NodeId;
 use nigari_values::{ArcStr, Flags, Handle, Provenance, Referent, Term, Type, Value};
@@ -255,8 +255,7 @@ impl Scope for NodeScope<'_, '_> {
                 Value::string(key.clone()).flagged(if is_hidden { Flags::HIDDEN } else { Flags::NONE })
             }
             (Repetition::EachValue, Some((InstanceKeys::Each(_, values), position))) => {
-                let (value, hides) = (&values[position], self.pass.environment().hides_by_name);
-                if hides { with_named_secrets_hidden(value) } else { value.clone() }
+                self.pass.environment().unnamed(values[position].clone())
             }
             (Repetition::EachValue, Some((InstanceKeys::Unknown(value), _))) => value.clone(),
             (Repetition::CountIndex, _) => Value::unknown(Type::Number).not_null(),

@@ -151,6 +151,11 @@ impl Environment {
         }
     }
 
+    /// The same for a value that has no name of its own, so that only its keys can tell.
+    pub fn unnamed(&self, value: Value) -> Value {
+        if self.hides_by_name { with_named_secrets_hidden(&value) } else { value }
+    }
+
     /// What is at `path`, which like all paths here is relative to the root module.
     pub fn kind(&self, path: &Path) -> io::Result<FileKind> {
         let whole = self.root.join(path);

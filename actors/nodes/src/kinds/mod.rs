@@ -28,7 +28,6 @@ use std::sync::Arc;
 
 use nigari_model::Owner;
 use nigari_runtime::Waiting;
-use nigari_values::Value;
 
 pub use self::done::{Done, whole_module};
 pub use self::hypothetical::{check_for_any_input, frame as hypothetical_frame};
@@ -49,11 +48,6 @@ pub fn answer(node: Node<'_>, question: &Question, pass: &mut Pass<'_>) -> Resul
     }
 }
 
-/// The value of a declaration that has a name, which may say that it is secret.
-fn named(name: &str, value: Value, pass: &Pass<'_>) -> Value {
-    pass.environment().named(name, value)
-}
-
 fn declared(
     frame: &Arc<Frame>,
     owner: Owner,
@@ -64,11 +58,13 @@ fn declared(
     match owner {
         Owner::Variable(index) => {
             let value = variable::value(frame, index, pass)?;
-            Ok(Answer::Value(named(&frame.outline().variables[index as usize].name, value, pass)))
+            let name = frame.outline().variables[index as usize].name.as_str();
+            Ok(Answer::Value(pass.environment().named(name, value)))
         }
         Owner::Local(index) => {
             let value = module.local(index, &mut pass.scope(frame, owner));
-            Ok(Answer::Value(named(&frame.outline().locals[index as usize].name, value, pass)))
+            let name = frame.outline().locals[index as usize].name.as_str();
+            Ok(Answer::Value(pass.environment().named(name, value)))
         }
         Owner::Output(index) => Ok(Answer::Value(output::value(frame, index, pass))),
         Owner::Resource(_) | Owner::Call(_) | Owner::Provider(_) if frame.is_hypothetical() => {

@@ -3,9 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use nigari_functions::{CallError, Place, call_host_function, check_digits};
-use nigari_model::{
-    Code, Environment, HostFunction, Problem, ProviderSource, suggestion, with_named_secrets_hidden,
-};
+use nigari_model::{Code, Environment, HostFunction, Problem, ProviderSource, suggestion};
 use nigari_values::{ArcStr, Flags, Marks, Type, Value};
 use smallvec::SmallVec;
 
@@ -142,14 +140,15 @@ impl Evaluator<'_> {
     fn invoke(&mut self, call: &Call, arguments: &mut [Value]) -> Value {
         if let Callee::BuiltIn(function, _) = &call.callee {
             // In encoded text no name is left to say what is secret, and in decoded text names come to light.
-            let is_coding = self.scope.environment().hides_by_name && CODINGS.contains(&function.name());
+            let is_coding = CODINGS.contains(&function.name());
             if is_coding {
-                arguments.iter_mut().for_each(|argument| *argument = with_named_secrets_hidden(argument));
+                let environment = self.scope.environment();
+                arguments.iter_mut().for_each(|it| *it = environment.unnamed(it.clone()));
             }
             let found =
                 if call.effort == Effort::Searches { self.search(function.name(), arguments) } else { None };
             let outcome = found.map_or_else(|| self.call_once(call, function, arguments), Ok);
-            let outcome = outcome.map(|it| if is_coding { with_named_secrets_hidden(&it) } else { it });
+            let outcome = outcome.map(|it| if is_coding { self.scope.environment().unnamed(it) } else { it });
             return outcome.unwrap_or_else(|error| self.refused(call, error, &marks_of(arguments)));
         }
         if let Callee::Convert(constraint) = &call.callee {
