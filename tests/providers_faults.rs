@@ -15,6 +15,7 @@ use nigari::plugins::Plugins;
 use nigari::{Options, Plan};
 use providers_support::{Project, check_diagnostic, evaluate, only_diagnostic, output};
 use sha2::{Digest, Sha256};
+use tokio::signal::unix::SignalKind;
 
 /// Of a package whose program is the word `text`.
 const HASH_OF_TEXT: &str = "h1:NPKIJRMy9m7TP4VDsRXRS0pD35Uvvh34dAlo+kRQkD8=";
@@ -176,6 +177,11 @@ fn no_plugin_outlives_a_signal() {
 
 #[test]
 fn no_plugin_outlives_a_signal_that_is_not_caught() {
+    // A background shell or `nohup` has these ignored, and a child inherits that. It inherits no handler.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build().unwrap();
+    let _handlers = runtime.block_on(async {
+        [SignalKind::hangup(), SignalKind::quit()].map(|kind| tokio::signal::unix::signal(kind).unwrap())
+    });
     for (name, whom) in [("HUP", ""), ("QUIT", ""), ("KILL", ""), ("HUP", "-")] {
         let project = project("hang");
         let signal = UnixListener::bind(project.path("signal")).unwrap();

@@ -9,6 +9,8 @@ use providers_support::{Project, check_diagnostic, evaluate, only_diagnostic};
 use serde_json::{Value as Json, json};
 
 const OBJECT_CALLS: [&str; 4] = ["upgrade", "move", "refresh", "plan"];
+const MOVE: &str =
+    "resource \"test_disk\" \"a\" { text = \"x\" }\nmoved {\n from = test_thing.a\n to = test_disk.a\n}";
 
 /// One object named `a`, whose private data is "stored".
 fn state(type_name: &str, version: u32, attributes: Json) -> String {
@@ -112,6 +114,48 @@ fn a_refresh_finds_drift() {
 }
 
 #[test]
+fn a_null_that_reads_back_empty_is_drift_for_programs_but_not_for_people() {
+    let project = configured("text = \"old\"\n lifecycle { ignore_changes = [zone] }");
+    let blank = state("test_disk", 3, json!({ "id": "blank", "text": "old", "token": "hunter2" }));
+    assert_eq!(plan_with(&project, &blank, |options| options.refresh(true)).drift().len(), 1);
+    project.write("state", &blank);
+    let ran =
+        project.command(&["plan", "--plugin-dir=mirror", "--state=state", "--refresh"]).output().unwrap();
+    let text = String::from_utf8(ran.stdout).unwrap();
+    assert!(ran.status.success() && !text.contains("test_disk.a"), "{text}");
+}
+
+fn identified(state: &str, identity: Json, version: u32) -> String {
+    let mut state: Json = serde_json::from_str(state).unwrap();
+    let object = &mut state["resources"][0]["instances"][0];
+    (object["identity"], object["identity_schema_version"]) = (identity, version.into());
+    state.to_string()
+}
+
+#[test]
+fn a_stored_identity_is_upgraded_and_goes_with_each_request() {
+    let by = |name: &str| format!("by {{ name = {name:?}, zone = null }}");
+    for (identity, version) in [(json!({ "name": "n" }), 1), (json!({ "label": "n" }), 0)] {
+        let project = unchanged();
+        let state = identified(&disk("renamed"), identity, version);
+        assert_eq!(action(&plan_with(&project, &state, |options| options.refresh(true))), Action::NoOp);
+        let expected = [
+            format!("refresh renamed with stored {}", by("n")),
+            format!("plan update renamed with refreshed {}", by("new name")),
+        ];
+        assert_eq!(project.calls(&["refresh", "plan"]), expected);
+    }
+    let project = Project::new("provider \"test\" {}");
+    plan(&project, &identified(&disk("d"), json!({ "name": "n" }), 1));
+    assert_eq!(project.calls(&["plan"]), [format!("plan delete d with stored {}", by("n"))]);
+
+    let project = Project::new(MOVE);
+    let thing = state("test_thing", 1, json!({ "id": "t", "text": "x" }));
+    plan(&project, &identified(&thing, json!({ "thing": "n" }), 0));
+    assert_eq!(project.calls(&["plan"]), [format!("plan update t with moved {}", by("n"))]);
+}
+
+#[test]
 fn a_failed_refresh_is_no_deletion_and_repeats_no_secret() {
     let plan = plan_with(&unchanged(), &disk("locked"), |options| options.refresh(true));
     assert_eq!(only_diagnostic(&plan).detail(), "\"(sensitive)\" will not do.");
@@ -125,9 +169,7 @@ fn a_state_from_a_later_provider_is_refused() {
 
 #[test]
 fn an_object_moves_to_another_type_if_the_provider_can_do_that() {
-    let project = Project::new(
-        "resource \"test_disk\" \"a\" { text = \"x\" }\nmoved {\n from = test_thing.a\n to = test_disk.a\n}",
-    );
+    let project = Project::new(MOVE);
     let thing = state("test_thing", 1, json!({ "id": "t", "text": "x" }));
     assert_eq!(action(&plan(&project, &thing)), Action::NoOp);
     let calls =

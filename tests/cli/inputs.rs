@@ -177,3 +177,24 @@ fn the_selected_workspace_is_read_from_the_data_directory() {
     assert_eq!(workspace(&folder), "stage");
     assert_eq!(workspace(&folder.env("TF_WORKSPACE", "blue")), "blue");
 }
+
+#[test]
+fn a_refused_value_is_shown_where_it_is_set() {
+    let main = r#"variable "n" { type = number }
+variable "v" {
+  validation {
+    condition     = var.v > 3 && var.v < 10
+    error_message = "Out of range."
+  }
+}
+variable "key" {
+  type      = number
+  sensitive = true
+}"#;
+    let folder = Folder::new(main).with("terraform.tfvars", "n = \"x\"\nv = 1\nkey = \"hunter2\"\n");
+    let text = folder.run(&["plan"]).stderr;
+    for place in ["1:5\n  1 │ n = \"x\"\n", "2:5\n  2 │ v = 1\n", "3:7\n"] {
+        assert!(text.contains(&format!("set at terraform.tfvars:{place}")), "{text}");
+    }
+    assert!(text.matches("var.v is 1").count() == 1 && !text.contains("hunter2"), "{text}");
+}

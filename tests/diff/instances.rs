@@ -177,6 +177,18 @@ fn what_is_ignored_passes_nothing_on_but_may_hold_an_old_value() {
 }
 
 #[test]
+fn a_dot_ignores_no_key_of_a_map() {
+    let text = |path: &str| {
+        format!(
+            "resource \"terraform_data\" \"i\" {{\ninput = tomap({{ k = t_a.x.id }})\nlifecycle {{ ignore_changes = [{path}] }}\n}}\n\
+             resource \"t_a\" \"x\" {{ a = ‹1›2» }}"
+        )
+    };
+    check(&text("input[\"k\"]"), &["changed t_a.x"]);
+    check(&text("input.k"), &["changed t_a.x", "affected terraform_data.i"]);
+}
+
+#[test]
 fn a_mark_is_a_change() {
     check("resource \"t_a\" \"r\" { a = ‹1›sensitive(1)» }", &["changed t_a.r"]);
     check(

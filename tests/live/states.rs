@@ -125,3 +125,24 @@ fn a_move_takes_a_leftover_to_an_instance() {
     let changes = project.replace("moves.tf", "gone", "other");
     assert_eq!(actions(&changes), ["a NoOp", "gone Delete"]);
 }
+
+#[test]
+fn deletions_with_no_order_come_and_go_with_an_edit() {
+    let object = |name: &str| {
+        let value = Value::object([("id", Value::from("i")), ("triggers_replace", Value::from(1))]);
+        let value = value.with("input", Value::null()).with("output", Value::null());
+        StateObject::new(format!("terraform_data.{name}").parse().unwrap(), value)
+    };
+    let mut state = State::new();
+    state.insert(object("a"));
+    state.insert(
+        object("b").with_dependencies([object("a").address().clone()]).with_create_before_destroy(true),
+    );
+    let main = "resource \"terraform_data\" \"a\" {\n  triggers_replace = 1\n}\n";
+    let mut project = Edited::with(Options::new(".").state(state), &[("main.tf", main)]);
+    for (old, new, codes) in [("= 1", "= 2", &["deletion_cycle"][..]), ("= 2", "= 1", &[])] {
+        project.replace("main.tf", old, new);
+        let plan = project.fresh().plan().wait().unwrap();
+        assert_eq!(Vec::from_iter(plan.diagnostics().iter().map(|it| it.code())), codes);
+    }
+}

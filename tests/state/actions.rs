@@ -267,3 +267,73 @@ fn the_document_has_both_sides_and_the_prior_state() {
     };
     assert_eq!((listed("/planned_values"), listed("/prior_state/values")), (2, 3));
 }
+
+#[test]
+fn a_mark_inside_a_sensitive_value_is_a_change_too() {
+    let text = |inner| format!("resource \"td\" \"a\" {{ input = sensitive({{ k = {inner} }}) }}");
+    let (plain, marked) = (text("\"x\""), text("sensitive(\"x\")"));
+    assert_eq!(lines(edited(&plain, &marked).changes()), ["td.a update"]);
+    assert_eq!(lines(edited(&marked, &plain).changes()), ["td.a update"]);
+    assert_eq!(lines(edited(&marked, &marked).changes()), ["td.a no-op"]);
+
+    let typed = json!({"value": {"k": "x"}, "type": ["object", {"k": "string"}]});
+    let paths = json!([[{"value": "input"}], [{"value": "input"}, {"value": "k"}]]);
+    let object =
+        json!({"attributes": {"id": "i", "input": typed, "output": typed}, "sensitive_attributes": paths});
+    let against =
+        |text| lines(clean(config(text).state(stored(&[("terraform_data.a", object.clone())]))).changes());
+    assert_eq!([against(&marked), against(&plain)], [["td.a no-op"], ["td.a update"]]);
+}
+
+#[test]
+fn an_ignored_part_of_a_sensitive_value_gains_no_mark() {
+    let text = |value: &str, path: &str| {
+        format!(
+            "resource \"td\" \"a\" {{\n input = sensitive({value})\n lifecycle {{ ignore_changes = [{path}] }}\n}}"
+        )
+    };
+    let object = text("{ k = 1 }", "input.k");
+    assert_eq!(lines(edited(&object, &object).changes()), ["td.a no-op"]);
+    let [earlier, later] = ["tomap({ k = 1 })", "tomap({ k = 2 })"].map(|map| text(map, "input[\"k\"]"));
+    assert_eq!(lines(edited(&earlier, &later).changes()), ["td.a no-op"]);
+}
+
+#[test]
+fn a_null_trigger_of_another_type_gives_a_new_id_in_place() {
+    let plan =
+        edited("resource \"td\" \"a\" {}", "resource \"td\" \"a\" { triggers_replace = tostring(null) }");
+    assert_eq!(lines(plan.changes()), ["td.a update"]);
+    assert!(!plan.changes()[0].after().unwrap().get("id").unwrap().is_known());
+}
+
+#[test]
+fn the_precondition_of_an_output_does_not_stop_its_destruction() {
+    let text = r#"
+        resource "td" "a" {}
+        output "o" {
+          value = 1
+          precondition {
+            condition     = td.a.id == ""
+            error_message = "Never."
+          }
+        }"#;
+    let options = config(text).state(applied("resource \"td\" \"a\" {}"));
+    assert_eq!(codes(&plan(options.clone())), ["precondition_failed"]);
+    assert_eq!(lines(clean(options.destroy(true)).changes()), ["td.a delete"]);
+}
+
+#[test]
+fn a_trigger_follows_a_map_by_brackets_and_an_object_by_dots() {
+    for (input, step, action) in [
+        ("{ k = V }", ".k", "delete,create Triggered"),
+        ("{ k = V }", "[\"k\"]", "no-op"),
+        ("tomap({ k = V })", ".k", "no-op"),
+        ("tomap({ k = V })", "[\"k\"]", "delete,create Triggered"),
+    ] {
+        let text = format!(
+            "resource \"td\" \"s\" {{ input = {input} }}\nresource \"td\" \"a\" {{\n lifecycle {{ replace_triggered_by = [td.s.input{step}] }}\n}}"
+        );
+        let plan = edited(&text.replace('V', "1"), &text.replace('V', "2"));
+        assert_eq!(lines(plan.changes())[0], format!("td.a {action}"), "{text}");
+    }
+}

@@ -3,7 +3,7 @@
 use nigari::State;
 
 use crate::cloud::Cloud;
-use crate::support::{addresses, applied, clean, config, edited, lines, steps};
+use crate::support::{addresses, applied, clean, codes, config, edited, lines, steps};
 
 const CHAIN: &str = r#"
     resource "td" "a" { triggers_replace = V }
@@ -30,6 +30,35 @@ fn what_an_object_that_goes_last_depended_on_goes_after_it() {
         "resource \"td\" \"c\" {\n triggers_replace = 0\n lifecycle { create_before_destroy = true }\n}";
     let plan = edited(&CHAIN.replace('V', "1").replace("FIRST", "true"), later);
     assert_eq!(steps(&plan), ["Apply td.c", "DeleteLast td.c", "DeleteLast td.between", "DeleteLast td.a"]);
+}
+
+#[test]
+fn what_goes_last_cannot_have_depended_on_what_goes_first() {
+    let a = |version: u8| format!("resource \"td\" \"a\" {{ triggers_replace = {version} }}\n");
+    let b = |trigger: &str, first: bool| {
+        format!(
+            "resource \"td\" \"b\" {{\n triggers_replace = {trigger}\n lifecycle {{ create_before_destroy = {first} }}\n}}"
+        )
+    };
+    let (plain, protected) = (a(1) + &b("td.a.id", false), a(1) + &b("td.a.id", true));
+    // Each verdict is OpenTofu's.
+    for (earlier, later, is_refused) in [
+        (&protected, a(2), true),
+        (&plain, a(2) + &b("2", true), true),
+        (&plain, b("2", true), true),
+        (&protected, b("2", true), false),
+        (&protected, a(2) + &b("td.a.id", false), false),
+        (&plain, a(2) + &b("td.a.id", true), false),
+        (&protected, String::new(), false),
+    ] {
+        let plan = edited(earlier, &later);
+        assert_eq!(
+            codes(&plan),
+            Vec::from_iter(is_refused.then_some("deletion_cycle")),
+            "{earlier}\n{later}"
+        );
+        assert_eq!(plan.steps().is_empty(), is_refused);
+    }
 }
 
 #[test]

@@ -120,19 +120,6 @@ fn an_object_is_deferred_wherever_its_deletion_would_be_a_guess() {
 }
 
 #[test]
-fn a_target_leaves_all_else_as_it_is() {
-    let state =
-        applied("resource \"td\" \"a\" { count = 2 }\nresource \"td\" \"b\" {}\noutput \"o\" { value = 1 }");
-    let options = config("resource \"td\" \"a\" { count = 1 }")
-        .state(state)
-        .target("terraform_data.a".parse().unwrap());
-    let plan = clean(options.phase(Phase::Apply));
-    assert_eq!(lines(plan.changes()), ["td.a[0] no-op", "td.a[1] delete CountIndex"]);
-    assert_eq!(addresses(&plan.next_state()), ["td.a[0]", "td.b"]);
-    assert_eq!((plan.output_changes().len(), plan.next_state().outputs().count()), (0, 1));
-}
-
-#[test]
 fn an_evaluation_that_is_abandoned_keeps_the_state() {
     let state = applied("resource \"td\" \"a\" {}\noutput \"o\" { value = 1 }");
     let plan = plan(

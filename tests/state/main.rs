@@ -10,3 +10,4 @@ mod generated;
 mod hosts;
 mod properties;
 mod support;
+mod targets;

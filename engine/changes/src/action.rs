@@ -182,7 +182,8 @@ pub struct Particulars {
     pub deferral: Option<Deferral>,
     /// Of the written arguments, where no provider has planned.
     pub differences: Vec<Vec<PathStep>>,
-    /// With no schema to trust, the part of the prior value that the configuration writes.
+    /// What people are shown of the prior value. With no schema to trust, that is the part that the
+    /// configuration writes.
     pub written_before: Option<Value>,
     /// The object as it was stored, if a refresh found it changed or gone.
     pub drifted_from: Option<Arc<Object>>,

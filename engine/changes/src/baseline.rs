@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use nigari_model::{ModuleAddress, ModuleTree, Problem, ProviderSource, ResourceAddress, ResourceMode};
+use nigari_model::{
+    InstanceKey, ModuleAddress, ModuleTree, Problem, ProviderSource, ResourceAddress, ResourceMode,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Decision, Object, Slot, State, resolve_moves};
+use crate::{Decision, Dependencies, Object, Slot, State, resolve_moves};
 
 /// What a host wants a plan to start from.
 #[derive(Clone, Default)]
@@ -78,6 +80,16 @@ impl Baseline {
         self.resources.iter().map(|run| &self.objects[run.clone()])
     }
 
+    /// The objects at the addresses that are chosen, and all that depend on those.
+    pub fn with_dependents(&self, is_chosen: impl Fn(&ResourceAddress) -> bool) -> Vec<&Placed> {
+        let stored = self.basis.state.objects.values();
+        let positions: FxHashMap<_, u32> = stored.map(Arc::as_ptr).zip(0..).collect();
+        let position = |(_, object): &Placed| positions[&Arc::as_ptr(object)];
+        let chosen = self.objects.iter().filter(|(address, _)| is_chosen(address)).map(position);
+        let reached = Dependencies::stored(&self.basis.state).downstream_of(chosen);
+        self.objects.iter().filter(|it| reached[position(it) as usize].is_some()).collect()
+    }
+
     pub fn of_resource(&self, resource: &ResourceAddress) -> &[Placed] {
         let wanted = resource_of(resource);
         let found =
@@ -87,6 +99,14 @@ impl Baseline {
 
     pub fn current(&self, address: &ResourceAddress) -> Option<&Arc<Object>> {
         let siblings = self.of_resource(address);
+        // Under a `count` an object nearly always stands at its own index, and a search would miss the cache at each step.
+        if let InstanceKey::Index(index) = address.key()
+            && let Some((found, object)) = siblings.get(*index)
+            && found.key() == address.key()
+            && object.deposed.is_none()
+        {
+            return Some(object);
+        }
         let (found, object) = siblings.get(siblings.partition_point(|(it, _)| it.key() < address.key()))?;
         (found.key() == address.key() && object.deposed.is_none()).then_some(object)
     }

@@ -55,12 +55,25 @@ pub(crate) fn terraform_data(
 }
 
 /// The same for an object that exists.
-pub(crate) fn terraform_data_again(phase: Phase, config: &Value, prior: &Value) -> Provided {
+pub(crate) fn terraform_data_again(
+    address: &ResourceAddress,
+    phase: Phase,
+    config: &Value,
+    prior: &Value,
+) -> Provided {
     let (Some(entries), Some(stored)) = (config.as_entries(), prior.as_entries()) else {
         return Provided::of(config.clone());
     };
     let sent = |name| entries.get(name).map_or(Value::NULL, as_sent);
     let old = |name| stored.get(name).unwrap_or(const { &Value::NULL });
+    if likeness(old("triggers_replace"), &sent("triggers_replace")) != Likeness::Same {
+        // A null that only takes another type replaces nothing, but it gives a new id all the same.
+        let requires_replace = vec![vec!["triggers_replace".into()]];
+        return Provided {
+            requires_replace,
+            ..Provided::of(terraform_data(address, phase, config, Some(prior)))
+        };
+    }
     let input = sent("input");
     let value = config.map_elements(|at, written| match entries.keys[at].as_str() {
         "id" => old("id").clone(),
@@ -69,9 +82,7 @@ pub(crate) fn terraform_data_again(phase: Phase, config: &Value, prior: &Value) 
         "output" => Value::unknown(input.ty()).marked(&input.deep_marks().tracking()),
         _ => as_sent(written),
     });
-    let is_kept = likeness(old("triggers_replace"), &sent("triggers_replace")) == Likeness::Same;
-    let requires_replace = if is_kept { Vec::new() } else { vec![vec!["triggers_replace".into()]] };
-    Provided { requires_replace, ..Provided::of(value) }
+    Provided::of(value)
 }
 
 /// OpenTofu does not mark the copy of a secret input, but people must not see it.

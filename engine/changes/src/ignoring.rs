@@ -1,8 +1,9 @@
 //! `ignore_changes`: a configuration with the stored values in place of what it names.
 
 use nigari_model::{Lifecycle, Schema};
-use nigari_values::{PathStep, Type, Value, View, normalize};
+use nigari_values::{Flags, PathStep, Type, Value, View, normalize};
 
+use crate::likeness::{Likeness, likeness_at, part_at};
 use crate::walk::Place;
 
 /// With no schema the configuration gains no argument, so nothing stored shows that it does not write.
@@ -21,8 +22,29 @@ pub fn ignoring_paths(value: &Value, prior: &Value, lifecycle: &Lifecycle, has_s
     let paths =
         lifecycle.ignore_changes.iter().zip(&lifecycle.bracketed).filter(|(path, _)| !path.is_empty());
     paths.fold(value.clone(), |value, (path, bracketed)| {
+        if is_same_inside_a_secret(&value, prior, path) {
+            return value;
+        }
         restored(&value, prior, path, has_schema.then_some(bracketed)).unwrap_or(value)
     })
+}
+
+/// The first step of a path in a `lifecycle` block that OpenTofu cannot take: a name after a dot of a map, or a key
+/// in brackets of an object. Only a schema tells those two apart.
+pub fn miswritten_step(value: &Value, path: &[PathStep], bracketed: &[bool]) -> Option<usize> {
+    (0..path.len()).find(|at| match (part_at(value, &path[..*at]).map(Value::written_type), &path[*at]) {
+        (Some(Type::Map(_)), PathStep::Name(_)) => !bracketed[*at],
+        (Some(Type::Object(_)), PathStep::Name(_)) => bracketed[*at],
+        _ => false,
+    })
+}
+
+/// Such a part is left as it is written. A stored one would bring the mark of its whole, and that is a change.
+fn is_same_inside_a_secret(value: &Value, prior: &Value, path: &[PathStep]) -> bool {
+    let is_secret = |value: &Value| value.has(Flags::SENSITIVE);
+    let is_inside =
+        |whole| (0..path.len()).any(|steps| part_at(whole, &path[..steps]).is_some_and(is_secret));
+    is_inside(value) && is_inside(prior) && likeness_at(prior, value, path) == Likeness::Same
 }
 
 fn configurable(place: Place<'_>, stored: &Value) -> Value {
@@ -69,7 +91,8 @@ fn with_key_restored(map: &Value, prior: &Value, key: &str) -> Value {
     let others =
         map.as_entries().into_iter().flat_map(|it| it.iter()).filter(|(name, _)| name.as_str() != key);
     let mut entries: Vec<_> = others.map(|(name, part)| (name.clone(), part.clone())).collect();
-    entries.extend(stored.map(|stored| (normalize(key), stored.clone().marked(prior.marks()))));
+    let inherited = prior.marks().flags - map.marks().flags;
+    entries.extend(stored.map(|stored| (normalize(key), stored.clone().flagged(inherited))));
     match entries.is_empty() && map.is_null() {
         true => Value::null(map.written_type()),
         false => Value::map(element, entries).with_marks(map.marks().clone()),

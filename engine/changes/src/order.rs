@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use nigari_model::{Block, BlockGraph, BoundCall, ModuleTree, Owner, ResourceAddress, components};
+use nigari_model::{
+    Block, BlockGraph, BoundCall, InstanceKey, ModuleTree, Owner, ResourceAddress, components,
+};
 use nigari_values::Provenance;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::declared::{Declaration, block_of, declaration};
+use crate::{Object, State};
 
 /// The blocks whose objects are replaced by creating first. It spreads to all that such a block refers to, by
 /// the text alone: an object that outlives its replacement must not outlive what it depends on.
@@ -35,9 +38,9 @@ impl<'a> CreatingFirst<'a> {
             let graph = BlockGraph::new(root);
             let vertex =
                 |&(module, at): &_| graph.position((module, Block::Declaration(Owner::Resource(at))));
-            let reached = reach(graph.edges(), blocks.iter().filter_map(vertex).collect());
-            blocks.extend((0..).zip(reached).filter_map(|(at, is_reached)| match graph.vertex(at) {
-                (module, Block::Declaration(Owner::Resource(index))) if is_reached => Some((module, index)),
+            let reached = reach(graph.edges(), blocks.iter().filter_map(vertex));
+            blocks.extend((0..).zip(reached).filter_map(|(at, start)| match graph.vertex(at) {
+                (module, Block::Declaration(Owner::Resource(index))) => start.map(|_| (module, index)),
                 _ => None,
             }));
         }
@@ -45,7 +48,7 @@ impl<'a> CreatingFirst<'a> {
     }
 
     pub fn holds(&self, address: &ResourceAddress) -> bool {
-        place(self.root, address).is_some_and(|block| self.blocks.contains(&block))
+        !self.blocks.is_empty() && place(self.root, address).is_some_and(|block| self.blocks.contains(&block))
     }
 }
 
@@ -53,14 +56,19 @@ fn place(root: &ModuleTree, address: &ResourceAddress) -> Option<(usize, u32)> {
     if let Declaration::At(tree, index) = declaration(root, address) { Some((tree.id, index)) } else { None }
 }
 
-fn reach(edges: &[Vec<u32>], mut unvisited: Vec<u32>) -> Vec<bool> {
-    let mut is_reached = vec![false; edges.len()];
-    while let Some(vertex) = unvisited.pop() {
-        if !std::mem::replace(&mut is_reached[vertex as usize], true) {
-            unvisited.extend(&edges[vertex as usize]);
+/// For each vertex, the first of `starts` that leads to it.
+fn reach(edges: &[Vec<u32>], starts: impl Iterator<Item = u32>) -> Vec<Option<u32>> {
+    let (mut reached, mut unvisited) = (vec![None; edges.len()], Vec::new());
+    for start in starts {
+        unvisited.push(start);
+        while let Some(vertex) = unvisited.pop() {
+            if reached[vertex as usize].is_none() {
+                reached[vertex as usize] = Some(start);
+                unvisited.extend(&edges[vertex as usize]);
+            }
         }
     }
-    is_reached
+    reached
 }
 
 /// Objects and what they depend on. The sets are vertices too, so that N that all depend on N others make 2N edges.
@@ -79,7 +87,9 @@ impl Dependencies {
         };
         let mut named = FxHashMap::default();
         for ((address, _), at) in objects.iter().zip(0..) {
-            for name in [(*address).clone(), block_of(address)] {
+            let (block, resource) = (block_of(address), address.with_key(InstanceKey::None));
+            let resource = Some(resource).filter(|it| *it != block);
+            for name in [(*address).clone(), block].into_iter().chain(resource) {
                 let vertex = *named.entry(name).or_insert_with(|| add(&mut edges));
                 edges[vertex as usize].push(at);
             }
@@ -99,13 +109,42 @@ impl Dependencies {
         Dependencies { edges }
     }
 
+    /// Of a state's objects, in its own order and by the addresses that they have in it.
+    pub fn stored(state: &State) -> Dependencies {
+        let sets = Vec::from_iter(state.objects.values().map(|object| within_module_instance(object)));
+        Dependencies::new(state.objects.values().map(|object| &object.address).zip(&sets))
+    }
+
     /// For each object a number that is above those of all that it depends on, unless they are in a loop.
     pub fn ranks(&self) -> Vec<u32> {
         components(&self.edges)
     }
 
-    /// For each object, whether it is one of these or one of these depends on it.
-    pub fn upstream_of(&self, objects: Vec<u32>) -> Vec<bool> {
+    /// For each object, the first of these that it is, or that depends on it.
+    pub fn upstream_of(&self, objects: impl Iterator<Item = u32>) -> Vec<Option<u32>> {
         reach(&self.edges, objects)
     }
+
+    /// For each object, the first of these that it is, or that it depends on.
+    pub fn downstream_of(&self, objects: impl Iterator<Item = u32>) -> Vec<Option<u32>> {
+        let mut reversed = vec![Vec::new(); self.edges.len()];
+        for (targets, from) in self.edges.iter().zip(0..) {
+            targets.iter().for_each(|to| reversed[*to as usize].push(from));
+        }
+        reach(&reversed, objects)
+    }
+}
+
+/// A file names whole blocks. One in the object's own module is meant only in the same instance of that.
+fn within_module_instance(object: &Object) -> Provenance {
+    let module = object.address.module();
+    if object.json().is_none() || module.steps().all(|(_, key)| *key == InstanceKey::None) {
+        return object.dependencies.clone();
+    }
+    let block = block_of(&object.address);
+    let narrowed = |it: &ResourceAddress| match it.module() == block.module() {
+        true => ResourceAddress::new(module.clone(), it.mode(), it.type_name(), it.name()),
+        false => it.clone(),
+    };
+    object.dependencies.origins().map(narrowed).map(Provenance::of).collect()
 }

@@ -75,17 +75,20 @@ pub(crate) fn with_paths_sensitive(object: &Value, paths: &[Vec<PathStep>]) -> V
 
 fn marked_at(value: &Value, sorted: &[&[PathStep]]) -> Value {
     let is_set = matches!(value.view(), View::Set(_));
-    let ends_here = |path: &&[PathStep]| is_set || path.first().is_none_or(|step| value.part(step).is_none());
-    match sorted {
-        [] => value.clone(),
-        [first, ..] if value.is_null() && !first.is_empty() => value.clone(),
-        _ if sorted.iter().any(ends_here) => value.clone().flagged(Flags::SENSITIVE),
-        _ => value.map_elements(|at, part| {
-            let step = value.step_to(at);
-            let from = sorted[sorted.partition_point(|path| path[0] < step)..].iter();
-            marked_at(part, &Vec::from_iter(from.take_while(|path| path[0] == step).map(|path| &path[1..])))
-        }),
+    if sorted.first().is_none_or(|first| value.is_null() && !first.is_empty()) {
+        return value.clone();
     }
+    let goes_on = |path: &&[PathStep]| !is_set && path.first().is_some_and(|step| value.part(step).is_some());
+    let deeper = Vec::from_iter(sorted.iter().copied().filter(goes_on));
+    if deeper.is_empty() {
+        return value.clone().flagged(Flags::SENSITIVE);
+    }
+    let marked = value.map_elements(|at, part| {
+        let step = value.step_to(at);
+        let from = deeper[deeper.partition_point(|path| path[0] < step)..].iter();
+        marked_at(part, &Vec::from_iter(from.take_while(|path| path[0] == step).map(|path| &path[1..])))
+    });
+    if deeper.len() < sorted.len() { marked.flagged(Flags::SENSITIVE) } else { marked }
 }
 
 /// Puts `flag` on each part of a result whose counterpart in `config` has one of `wanted`.
@@ -100,13 +103,14 @@ pub(crate) fn with_flag_copied(result: &Value, config: &Value, wanted: Flags, fl
             | (View::List(_) | View::Tuple(_), View::List(_) | View::Tuple(_))
             | (View::Map(_) | View::Object(_), View::Map(_) | View::Object(_))
     );
-    if config.has(wanted) || !is_traceable {
+    if !is_traceable {
         return result.clone().flagged(flag);
     }
-    result.map_elements(|position, part| match config.part(&result.step_to(position)) {
+    let copied = result.map_elements(|position, part| match config.part(&result.step_to(position)) {
         Some(written) => with_flag_copied(part, written, wanted, flag),
         None => part.clone(),
-    })
+    });
+    if config.has(wanted) { copied.flagged(flag) } else { copied }
 }
 
 /// Hides what a data source worked out from a secret, as a document or a rendering does. OpenTofu marks none of it.

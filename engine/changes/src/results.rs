@@ -44,7 +44,7 @@ impl Unprovided<'_> {
             return Provided { is_stand_in: true, ..Provided::of(value) };
         }
         match self.prior.and_then(Object::decoded) {
-            Some(prior) => terraform_data_again(phase, config, prior),
+            Some(prior) => terraform_data_again(address, phase, config, prior),
             None => {
                 Provided::of(terraform_data(address, phase, config, self.replaces.and_then(Object::decoded)))
             }

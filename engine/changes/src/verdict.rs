@@ -68,14 +68,11 @@ impl Planned<'_> {
     }
 }
 
-/// Of two values that have the same data.
+/// Of two values that have the same data. A state lists each mark, even one inside another.
 fn have_same_secrets(a: &Value, b: &Value) -> bool {
-    if a.has(Flags::SENSITIVE) || b.has(Flags::SENSITIVE) {
-        return a.has(Flags::SENSITIVE) == b.has(Flags::SENSITIVE);
-    }
-    let parts = a.elements().into_iter().flatten().zip(b.elements().into_iter().flatten());
-    !(a.deep_flags() | b.deep_flags()).has(Flags::SENSITIVE) || { parts }
-        .all(|(a, b)| have_same_secrets(a, b))
+    let mut parts = a.elements().into_iter().flatten().zip(b.elements().into_iter().flatten());
+    !(a.deep_flags() | b.deep_flags()).has(Flags::SENSITIVE)
+        || a.has(Flags::SENSITIVE) == b.has(Flags::SENSITIVE) && parts.all(|(a, b)| have_same_secrets(a, b))
 }
 
 /// What becomes of a root output.

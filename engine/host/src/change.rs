@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use nigari_changes::{
     Action, ActionReason, Decision, Deferral, Object, OutputDecision, Particulars, hidden_alike,
+    with_blanks_respelt,
 };
 use nigari_model::{ResourceAddress, ResourceMode, Sources, Span};
 use nigari_values::{self as values, Flags, PathStep};
@@ -131,14 +132,15 @@ impl Change {
     }
 
     /// What to show people of it before and after. What is secret on either side is hidden on both, and with no
-    /// schema nothing stored is there but what the configuration writes.
+    /// schema nothing stored is there but what the configuration writes. In drift, a null that is now empty, or
+    /// the reverse, is the same on both sides.
     pub fn shown(&self) -> (Option<Value>, Option<Value>) {
         let written = self.particulars().and_then(|it| it.written_before.clone()).map(Value);
         let nothing = |_| Value(values::Value::object([]));
         let (before, after) = match &self.0 {
             Subject::Instance(instance) => (written.or_else(|| self.before()), instance.shown()),
             Subject::Stored(_) if self.is_open() => (self.before().map(nothing), self.after().map(nothing)),
-            Subject::Stored(_) => (self.before(), self.after()),
+            Subject::Stored(_) => (written.or_else(|| self.before()), self.after()),
         };
         let (Some(before), Some(after)) = (&before, &after) else { return (before, after) };
         let (before, after) = hidden_alike(&before.0, &after.0);
@@ -213,6 +215,8 @@ impl Change {
         let action = if after.is_some() { Action::Update } else { Action::Delete };
         let mut decision = Decision::new(action, Some(stored.clone()));
         decision.note().previous_address = self.previous_address().cloned();
+        let sides = stored.decoded().zip(after.as_ref());
+        decision.note().written_before = sides.map(|(stored, fresh)| with_blanks_respelt(stored, fresh));
         let (address, sources) = (self.address().clone(), sources.clone());
         Some(
             StoredRecord {

@@ -19,6 +19,7 @@ pub struct DiagnosticRecord {
     pub summary: String,
     pub detail: String,
     pub location: Option<Location>,
+    pub set_at: Option<Location>,
     pub address: Option<String>,
     pub others: usize,
     pub values: Vec<(String, String)>,
@@ -46,6 +47,12 @@ impl DiagnosticRecord {
             let place = sources.place(span).filter(|place| !place.masks.is_in_secret(place.span))?;
             Some((place.masks.shown(place.span.start, place.span.end), value))
         };
+        let mut values = Vec::new();
+        for value in problem.values.into_iter().filter_map(named) {
+            if !values.contains(&value) {
+                values.push(value);
+            }
+        }
         let detail = match problem.span.and_then(|span| sources.place(span)) {
             Some(place) => place.masks.hide_in(problem.detail, place.span),
             None => problem.detail,
@@ -56,15 +63,21 @@ impl DiagnosticRecord {
             summary: problem.summary,
             detail,
             location: problem.span.and_then(|span| locate(sources, span)),
+            set_at: problem.set_at.and_then(|span| locate(sources, *span)),
             address: None,
             others: 0,
-            values: problem.values.into_iter().filter_map(named).collect(),
+            values,
             cycle: Vec::new(),
             edges: Vec::new(),
             path: Vec::new(),
             is_about_provider: false,
         }
     }
+}
+
+/// Where the value is written, if the diagnostic stands at the variable which refuses it.
+pub fn set_at(diagnostic: &Diagnostic) -> Option<&Location> {
+    diagnostic.0.set_at.as_ref()
 }
 
 /// An error from one of nigari's own hosts, or from its command line.

@@ -18,6 +18,7 @@ macro_rules! wraps {
 
 mod backend;
 mod change;
+mod deletion_order;
 mod diagnostic;
 mod diagnostic_serde;
 pub mod diff;
@@ -90,7 +91,8 @@ pub mod internal {
 
     pub use crate::backend::Backend;
     pub use crate::change::{StoredRecord, decision};
-    pub use crate::diagnostic::{DiagnosticRecord, EdgeRecord, coded_error, coded_warning};
+    pub use crate::deletion_order::deletion_cycle;
+    pub use crate::diagnostic::{DiagnosticRecord, EdgeRecord, coded_error, coded_warning, set_at};
     pub use crate::explanation::{ReasonRecord, explanation};
     pub use crate::glue::{DynGlue, RequestRecord, ResponseRecord, request};
     pub use crate::identity::{Placer, is_same_instance, is_same_provider};
@@ -114,7 +116,7 @@ pub mod internal {
     pub use crate::providers::{DynProviders, function_call, provider, schema_request, validation_request};
     pub use crate::refactoring::refactoring;
     pub use crate::sample::{SampleRecord, explain_sample, sample, samples};
-    pub use crate::state::contents;
+    pub use crate::state::{contents, identity_version};
     pub use crate::target::{expected_outputs, expecting_outputs};
     pub use crate::value::holds_secret;
 }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use nigari_changes::{self as changes, Action, Basis, Decision, Object, ProviderAddress, Slot, kept};
+use nigari_changes::{
+    self as changes, Action, Basis, CreatingFirst, Decision, Object, ProviderAddress, Slot, kept,
+};
 use nigari_model::{ProviderSource, ResourceMode};
 use rustc_hash::FxHashMap;
 
@@ -45,12 +47,16 @@ impl Plan {
             _ => changes::State::default(),
         };
         let mut providers = FxHashMap::default();
+        let own = self.resources().iter().filter(|it| it.lifecycle().create_before_destroy() == Some(true));
+        let root = record.configuration.as_ref().map(|configuration| &configuration.root);
+        let spread = root.map(|root| CreatingFirst::new(root, own.map(ResourceInstance::address)));
         for instance in
             self.resources().iter().filter(|it| !self.destroys() && !it.address().is_placeholder())
         {
             let provider =
                 providers.entry(instance.provider().address()).or_insert_with(|| provider_of(instance));
-            let made = Some(instance).filter(|_| record.is_applied).and_then(|it| made(it, provider));
+            let goes_last = || spread.as_ref().is_some_and(|spread| spread.holds(instance.address()));
+            let made = record.is_applied.then(|| made(instance, provider, goes_last())).flatten();
             let prior = || instance.0.decision.as_ref()?.prior.clone();
             made.map(Arc::new).or_else(prior).into_iter().for_each(|object| next.insert(object));
         }
@@ -127,7 +133,11 @@ fn result_of(instance: &ResourceInstance) -> Option<&nigari_values::Value> {
     }
 }
 
-fn made(instance: &ResourceInstance, provider: &Arc<ProviderAddress>) -> Option<Object> {
+fn made(
+    instance: &ResourceInstance,
+    provider: &Arc<ProviderAddress>,
+    create_before_destroy: bool,
+) -> Option<Object> {
     let decision = instance.0.decision.as_deref();
     let given = decision.and_then(Decision::particulars);
     let earlier = decision.filter(|it| !it.action.is_replacement()).and_then(|it| it.prior.as_deref());
@@ -136,7 +146,7 @@ fn made(instance: &ResourceInstance, provider: &Arc<ProviderAddress>) -> Option<
         dependencies: instance.0.requires.clone(),
         private: given.and_then(|it| it.private.clone()).or_else(|| earlier?.private.clone()),
         identity: given.and_then(|it| it.identity.clone()).or_else(|| earlier?.identity.clone()),
-        create_before_destroy: instance.lifecycle().create_before_destroy() == Some(true),
+        create_before_destroy,
         is_never_destroyed: !instance.lifecycle().destroy(),
         ..Object::of_provider(instance.address().clone(), provider.clone(), kept(result_of(instance)?))
     })

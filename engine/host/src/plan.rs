@@ -6,6 +6,7 @@ pub use nigari_changes::diff::Item;
 use nigari_model::{CheckStatus, ResourceMode};
 pub use nigari_report::{Check as CheckRecord, Configuration as ConfigurationRecord, Schemas};
 
+use crate::deletion_order::deletion_cycle;
 use crate::plan_changes::{AgainstRecord, Lists, settle};
 use crate::{Diagnostic, Need, ProviderInstance, ResourceInstance, Value};
 
@@ -136,6 +137,13 @@ impl From<PlanRecord> for Plan {
         }
         if let (Some(against), Some(configuration)) = (&record.against, &record.configuration) {
             settle(&configuration.root, &mut record.resources, &against.leftovers);
+            if !record.is_applied {
+                record.diagnostics.extend(deletion_cycle(
+                    &against.basis,
+                    &record.resources,
+                    &against.leftovers,
+                ));
+            }
         }
         Plan(Arc::new(Contents { record, sorted: OnceLock::new(), lists: OnceLock::new() }))
     }

@@ -7,8 +7,9 @@ use nigari_changes::{
     Action, Basis, CreatingFirst, Decision, Deferral, Dependencies, OutputDecision, block_of,
 };
 use nigari_model::ModuleTree;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use crate::deletion_order::{goes_last, positions};
 use crate::{Change, OutputChange, Plan, ResourceInstance};
 
 /// What a plan has only if it was made against a state.
@@ -179,33 +180,20 @@ impl Plan {
 
     pub(crate) fn deletions(&self) -> Vec<(Stage, i64, Change)> {
         let Some(against) = &self.record().against else { return Vec::new() };
-        let objects = &against.basis.state.objects;
-        let positions: FxHashMap<_, _> =
-            objects.keys().map(|(address, key)| (address, key.as_deref())).zip(0..).collect();
-        let graph = Dependencies::new(objects.values().map(|it| (&it.address, &it.dependencies)));
+        let (graph, position) = (Dependencies::stored(&against.basis.state), positions(&against.basis.state));
         let goes = |it: &&Change| {
             matches!(
                 it.action(),
                 Action::Delete | Action::Forget | Action::DeleteThenCreate | Action::CreateThenDelete
             )
         };
-        // An object that is imported and replaced at once is in no state, and nothing is known to depend on it.
-        let position = |it: &Change| {
-            positions.get(&(it.previous_address().unwrap_or(it.address()), it.deposed())).copied()
-        };
-        let is_late = |it: &Change| match it.action() {
-            _ if self.destroys() => false,
-            Action::Delete => {
-                it.deposed().is_some() || it.prior().is_some_and(|it| it.create_before_destroy())
-            }
-            action => action == Action::CreateThenDelete,
-        };
+        let is_late = |it: &Change| !self.destroys() && goes_last(it);
         let going = || self.changes().iter().filter(goes);
         let ranks = graph.ranks();
-        let outlasts = graph.upstream_of(going().filter(|it| is_late(it)).filter_map(position).collect());
+        let outlasts = graph.upstream_of(going().filter(|it| is_late(it)).filter_map(&position));
         let step = |change: &Change| {
             let at = position(change).map(|at: u32| at as usize);
-            let is_held = change.action() == Action::Delete && at.is_some_and(|at| outlasts[at]);
+            let is_held = change.action() == Action::Delete && at.is_some_and(|at| outlasts[at].is_some());
             let stage = if is_late(change) || is_held { Stage::DeleteLast } else { Stage::DeleteFirst };
             (stage, at.map_or(i64::MIN, |at| -i64::from(ranks[at])), change.clone())
         };

@@ -100,7 +100,9 @@ impl StateObject {
     /// give their types. They take the place of its value, and what is sensitive in that stays so.
     pub fn with_json(self, attributes: &str) -> StateObject {
         let sensitive = Some(sensitive_paths(&self.0.value()).into());
-        self.changed(|it| it.attributes = Attributes::Json { text: attributes.into(), sensitive })
+        self.changed(|it| {
+            it.attributes = Attributes::Json { text: attributes.into(), sensitive, identity_version: None }
+        })
     }
 
     /// Sets what its provider keeps beside it.
@@ -196,7 +198,7 @@ impl StateObject {
         self.0.deposed.as_deref()
     }
 
-    /// Whether its block had `create_before_destroy`.
+    /// Whether its block had `create_before_destroy`, or one that depended on it.
     pub fn create_before_destroy(&self) -> bool {
         self.0.create_before_destroy
     }
@@ -220,9 +222,8 @@ impl StateObject {
 fn sensitive_paths(whole: &values::Value) -> Vec<Vec<PathStep>> {
     let (mut found, mut unvisited) = (Vec::new(), vec![(Vec::new(), whole)]);
     while let Some((path, value)) = unvisited.pop() {
-        if value.has(Flags::SENSITIVE) {
-            found.push(path);
-        } else if value.deep_flags().has(Flags::SENSITIVE) {
+        found.extend(value.has(Flags::SENSITIVE).then(|| path.clone()));
+        if value.deep_flags().has(Flags::SENSITIVE) {
             let parts = value.elements().unwrap_or_default().iter().enumerate();
             unvisited.extend(parts.map(|(at, part)| ([&path[..], &[value.step_to(at)]].concat(), part)));
         }
@@ -239,3 +240,11 @@ impl fmt::Debug for StateObject {
 }
 
 wraps!(StateObject, Arc<Object>);
+
+/// The version of the schema of its identity, if it is still as a file had it.
+pub fn identity_version(object: &StateObject) -> Option<u32> {
+    match object.0.attributes {
+        Attributes::Json { identity_version, .. } => identity_version,
+        Attributes::Value(_) => None,
+    }
+}

@@ -167,7 +167,7 @@ impl<'a> Inputs<'a> {
                     "The value of {:?} is not shown, as it may be sensitive. {CONSTANTS}",
                     attribute.name.text
                 );
-                problem.values.clear();
+                problem.values = Box::default();
             }
         }
         self.report.extend(problems);

@@ -59,6 +59,7 @@ codes! {
     ConditionChecksNothing "condition_checks_nothing" "Condition checks nothing",
     ConditionReadsOwnResource "condition_reads_own_resource" "Condition refers to its own resource",
     ConfigurationNotSent "configuration_not_sent" "Configuration not sent",
+    DeletionCycle "deletion_cycle" "Deletions have no order",
     DependencyCycle "dependency_cycle" "Dependency cycle",
     DeprecatedConnectionType "deprecated_connection_type" "Deprecated connection type",
     DeprecatedOutput "deprecated_output" "Deprecated output",

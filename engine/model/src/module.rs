@@ -314,6 +314,8 @@ pub struct Trigger {
     /// A string, a number or an unknown.
     pub key: Option<Value>,
     pub path: Vec<PathStep>,
+    /// For each step, whether it is written as `["key"]` rather than `.name`.
+    pub bracketed: Vec<bool>,
 }
 
 /// The moment at which a provisioner is meant to run.

@@ -24,8 +24,10 @@ pub struct Problem {
     /// Whole sentences: what is wrong, and what to do.
     pub detail: String,
     pub span: Option<Span>,
+    /// Where the value is written, for a problem that stands at the variable which refuses it.
+    pub set_at: Option<Box<Span>>,
     /// Each reference in the failing expression, with a description of its value.
-    pub values: Vec<(Span, String)>,
+    pub values: Box<[(Span, String)]>,
     /// The limit that was passed, if that is the problem. Nothing catches or excuses such a one.
     pub limit: Option<Limit>,
     /// Though loading found it, it bears only on the answers that read the value which it is about.
@@ -41,7 +43,8 @@ impl Problem {
             topic,
             detail,
             span: None,
-            values: Vec::new(),
+            set_at: None,
+            values: Box::default(),
             limit: None,
             matters_if_read: false,
         }

@@ -210,7 +210,7 @@ impl Options {
     }
 
     /// Has the plan evaluate only the targets that are added, and what they read, as `-target` does. With
-    /// [`destroy`](Options::destroy) only the targets are deleted, and not what depends on them.
+    /// [`destroy`](Options::destroy) the targets are deleted, and all that the state says depends on them.
     pub fn target(mut self, target: Target) -> Options {
         self.targets.push(target);
         self

@@ -12,12 +12,13 @@ use nigari_values::{Flags, PathStep, Type, Value};
 use prost::Message;
 
 use crate::ephemeral::Leases;
-use crate::msgpack;
 use crate::process::{Failure, Process};
 use crate::protocol::{self, ClientCapabilities, ConfigRequest, Encoded, Method};
+use crate::provider::Plugin;
 use crate::report::{self, failed, unusable};
 use crate::schema::BlockKind;
 use crate::signature::{Parameter, Signature};
+use crate::{identity, msgpack};
 
 /// A provider that is offered deferral plans differently even where it does not defer.
 pub const CAPABILITIES: Option<ClientCapabilities> =
@@ -39,6 +40,8 @@ pub struct Answer {
     pub diagnostics: Vec<Diagnostic>,
     /// `None` leaves the object's private data as it is.
     pub private: Option<Bytes>,
+    /// `None` leaves its identity as it is.
+    pub identity: Option<Value>,
     pub requires_replace: Vec<Vec<PathStep>>,
     pub has_legacy_types: bool,
 }
@@ -116,6 +119,9 @@ impl Answer {
         if let Some(private) = self.private {
             response = response.with_private(private.into());
         }
+        if let Some(identity) = self.identity {
+            response = response.with_identity(identity.into());
+        }
         if self.has_legacy_types {
             response = response.with_legacy_types();
         }
@@ -178,14 +184,22 @@ pub async fn configure(process: &Process, body: &Body) -> Vec<Diagnostic> {
     }
 }
 
-pub async fn plan(process: &Process, request: &Request, mut body: Body) -> Result<Answer, Diagnostic> {
+pub async fn plan(
+    plugin: &Plugin,
+    process: &Process,
+    request: &Request,
+    mut body: Body,
+) -> Result<Answer, Diagnostic> {
     let type_name = request.address().type_name();
     let prior = request.prior().map_or(Value::NULL, |object| object.value().into());
     body.secrets.add_all(&secrets_of(&prior, &body.schema));
     let config = body.encoded(&body.config)?;
-    let (encoded_prior, proposed) = match request.prior() {
-        Some(_) => (Some(body.encoded(&prior)?), body.encoded(&request.proposed().into())?),
-        None => (NULL, config.clone()),
+    let (encoded_prior, proposed, identity) = match request.prior() {
+        Some(object) => {
+            let identity = identity::to_send(object, plugin, process).await;
+            (Some(body.encoded(&prior)?), body.encoded(&request.proposed().into())?, identity)
+        }
+        None => (NULL, config.clone(), None),
     };
     let message = protocol::PlanRequest {
         type_name: type_name.into(),
@@ -195,6 +209,7 @@ pub async fn plan(process: &Process, request: &Request, mut body: Body) -> Resul
         private: Bytes::copy_from_slice(request.private()),
         provider_meta: NULL,
         capabilities: CAPABILITIES,
+        identity,
     };
     let response: protocol::PlanResponse = body.call(process, Method::Plan, message).await?;
     let answer = Answer {

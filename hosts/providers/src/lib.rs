@@ -8,6 +8,7 @@
 mod cache;
 mod calls;
 mod ephemeral;
+mod identity;
 mod install;
 #[doc(hidden)]
 pub mod msgpack;

@@ -7,9 +7,10 @@ use nigari_changes::with_empty_blocks;
 use nigari_host::internal::coded_error;
 use nigari_host::{Diagnostic, ObjectRequest, StateObject, Task};
 use nigari_model::{Code, Schema, Secrets};
-use nigari_values::{Type, Value, convert};
+use nigari_values::{Type, Value};
 
-use crate::calls::{Answer, Body, CAPABILITIES, NULL, decode, encode_or_refuse};
+use crate::calls::{Answer, Body, CAPABILITIES, NULL, decode};
+use crate::identity::{self, IdentityType};
 use crate::process::Process;
 use crate::protocol::{self, Method, ObjectResponse, Stored};
 use crate::provider::Plugin;
@@ -65,7 +66,20 @@ impl<'a> ObjectCall<'a> {
         }
         let request = protocol::UpgradeRequest { type_name: self.type_name(), version, stored: Some(stored) };
         let response = self.body.call(self.process, Method::Upgrade, request).await?;
-        Ok(Answer { private: None, ..self.object_in(response) })
+        let mut answer = Answer { private: None, ..self.object_in(response).await };
+        self.upgrade_identity(object, &mut answer).await?;
+        Ok(answer)
+    }
+
+    async fn upgrade_identity(&self, object: &StateObject, answer: &mut Answer) -> Result<(), Diagnostic> {
+        let Some((stored, version)) = identity::as_stored(object) else { return Ok(()) };
+        let Some(ty) = self.identity_type().await.filter(|ty| version < ty.version) else { return Ok(()) };
+        let request = protocol::UpgradeRequest { type_name: self.type_name(), version, stored: Some(stored) };
+        let protocol::UpgradedIdentity { identity, diagnostics } =
+            self.body.call(self.process, Method::UpgradeIdentity, request).await?;
+        answer.identity = identity.and_then(|identity| ty.decoded(identity));
+        answer.diagnostics.extend(self.body.diagnostics(diagnostics));
+        Ok(())
     }
 
     async fn convert_type(&self, object: &StateObject, stored: Stored) -> Result<Answer, Diagnostic> {
@@ -77,6 +91,7 @@ impl<'a> ObjectCall<'a> {
                 object.address()
             )));
         }
+        let (identity, identity_version) = identity::as_stored(object).unzip();
         let request = protocol::MoveRequest {
             source_provider: object.provider_source().into(),
             source_type_name,
@@ -84,8 +99,10 @@ impl<'a> ObjectCall<'a> {
             stored: Some(stored),
             type_name,
             private: Bytes::copy_from_slice(object.private()),
+            identity,
+            identity_version: identity_version.unwrap_or_default(),
         };
-        Ok(self.object_in(self.body.call(self.process, Method::Move, request).await?))
+        Ok(self.object_in(self.body.call(self.process, Method::Move, request).await?).await)
     }
 
     async fn refresh(&self, object: &StateObject) -> Result<Answer, Diagnostic> {
@@ -95,11 +112,11 @@ impl<'a> ObjectCall<'a> {
             private: Bytes::copy_from_slice(object.private()),
             provider_meta: NULL,
             capabilities: CAPABILITIES,
-            identity: self.plugin.take_imported_identity(self.request.address()),
+            identity: identity::to_send(object, self.plugin, self.process).await,
         };
         let response: ObjectResponse = self.body.call(self.process, Method::Refresh, request).await?;
         let is_gone = decode(response.state.clone(), self.body.schema.ty()).is_ok_and(|it| it.is_null());
-        Ok(if is_gone { self.absent(response.diagnostics) } else { self.object_in(response) })
+        Ok(if is_gone { self.absent(response.diagnostics) } else { self.object_in(response).await })
     }
 
     async fn delete(&self, object: &StateObject) -> Result<Answer, Diagnostic> {
@@ -111,6 +128,7 @@ impl<'a> ObjectCall<'a> {
             private: Bytes::copy_from_slice(object.private()),
             provider_meta: NULL,
             capabilities: CAPABILITIES,
+            identity: identity::to_send(object, self.plugin, self.process).await,
         };
         let response: protocol::PlanResponse = self.body.call(self.process, Method::Plan, request).await?;
         Ok(Answer { diagnostics: self.body.diagnostics(response.diagnostics), ..Answer::default() })
@@ -122,7 +140,7 @@ impl<'a> ObjectCall<'a> {
             type_name: self.type_name(),
             id: self.request.import_id().unwrap_or_default().into(),
             capabilities: CAPABILITIES,
-            identity: if is_by_identity { Some(self.identity().await?) } else { None },
+            identity: if is_by_identity { Some(self.identity_to_import().await?) } else { None },
         };
         let protocol::ImportResponse { mut objects, diagnostics } =
             self.body.call(self.process, Method::Import, request).await?;
@@ -133,35 +151,42 @@ impl<'a> ObjectCall<'a> {
         if object.type_name != self.type_name() {
             return Err(unusable("it is of another resource type"));
         }
-        if let Some(identity) = object.identity.filter(|_| is_by_identity) {
-            self.plugin.keep_imported_identity(self.request.address(), identity);
-        }
-        Ok(self.object_in(ObjectResponse { state: object.state, diagnostics, private: object.private }))
+        let protocol::Imported { state, private, identity, .. } = object;
+        Ok(self
+            .object_in(ObjectResponse { state, diagnostics, private, identity, moved_identity: None })
+            .await)
     }
 
-    async fn identity(&self) -> Result<protocol::Identity, Diagnostic> {
+    async fn identity_to_import(&self) -> Result<protocol::Identity, Diagnostic> {
         let (type_name, written) = (self.type_name(), &self.body.config);
-        let ty = self.plugin.identity_type(self.process, &type_name).await;
-        let Some(ty @ Type::Object(attributes)) = &ty else {
+        let Some(ty @ IdentityType { constraint: Type::Object(attributes), .. }) =
+            &self.identity_type().await
+        else {
             return Err(refused(format!("A {type_name} has no identity. Import it by `id`.")));
         };
         let mut names = written.as_entries().into_iter().flat_map(|entries| entries.keys.iter());
         if let Some(name) = names.find(|name| attributes.get(name).is_none()) {
             return Err(refused(format!("The identity of a {type_name} has no attribute named {name:?}.")));
         }
-        let unfit = |error| refused(format!("This is not the identity of a {type_name}: {error}."));
-        let value = encode_or_refuse(&convert(written, ty).map_err(unfit)?, &ty.without_optional())?;
-        Ok(protocol::Identity { value: Some(value) })
+        ty.encoded(written, &type_name)
+    }
+
+    async fn identity_type(&self) -> Option<IdentityType> {
+        self.plugin.identity_type(self.process, self.request.address().type_name()).await
     }
 
     fn type_name(&self) -> String {
         self.request.address().type_name().to_owned()
     }
 
-    fn object_in(&self, response: ObjectResponse) -> Answer {
+    async fn object_in(&self, response: ObjectResponse) -> Answer {
         let answer = self.body.answer(response.state, false, response.diagnostics).wholly_known();
         let value = answer.value.map(|value| with_empty_blocks(&value, &self.body.schema));
-        Answer { value, private: Some(response.private), ..answer }
+        let identity = match response.identity.or(response.moved_identity) {
+            Some(identity) => self.identity_type().await.and_then(|ty| ty.decoded(identity)),
+            None => None,
+        };
+        Answer { value, private: Some(response.private), identity, ..answer }
     }
 
     fn absent(&self, said: Vec<protocol::Diagnostic>) -> Answer {
@@ -171,6 +196,6 @@ impl<'a> ObjectCall<'a> {
     }
 }
 
-fn refused(detail: String) -> Diagnostic {
+pub fn refused(detail: String) -> Diagnostic {
     coded_error(Code::ProviderCallFailed, detail)
 }

@@ -202,7 +202,7 @@ impl Plugins {
         schema: Arc<model::Schema>,
         provider_config: &Value,
     ) -> Answer {
-        let question = |_, process: Arc<Process>, secrets: Arc<Secrets>| async move {
+        let question = |plugin: Arc<Plugin>, process: Arc<Process>, secrets: Arc<Secrets>| async move {
             let (address, body) =
                 (request.address(), Body::new(request.config().clone().into(), schema, &secrets));
             match address.mode() {
@@ -210,7 +210,7 @@ impl Plugins {
                 ResourceMode::Ephemeral => {
                     calls::open(&process, address.type_name(), &body, &self.0.leases).await
                 }
-                _ => calls::plan(&process, request, body).await,
+                _ => calls::plan(&plugin, &process, request, body).await,
             }
         };
         self.ask(request.provider(), provider_config, question).await

@@ -10,15 +10,16 @@ use std::sync::{Arc, Mutex};
 use bytes::Bytes;
 use nigari_host::internal::coded_warning;
 use nigari_host::{Diagnostic, Provider};
-use nigari_model::{Code, ResourceAddress, Secrets};
-use nigari_values::{Type, Value};
+use nigari_model::{Code, Secrets};
+use nigari_values::Value;
 use tokio::sync::{OnceCell, RwLock};
 
 use crate::cache::Entry;
 use crate::calls::{self, Body};
+use crate::identity::IdentityType;
 use crate::install::{Finder, Program};
 use crate::process::{Launcher, Process};
-use crate::protocol::{Identity, IdentitySchemas, Method, Version};
+use crate::protocol::{IdentitySchemas, Method, Version};
 use crate::schema::{Catalog, identity_type};
 use crate::verdicts::Verdicts;
 use crate::{blocking, lock, report};
@@ -35,10 +36,8 @@ pub struct Plugin {
     settled: RwLock<()>,
     /// By the address of the provider instance.
     instances: Mutex<HashMap<String, Arc<OnceCell<Configured>>>>,
-    /// Asked for by the first import that gives an identity.
+    /// Asked for when the first identity is met.
     identity_schemas: OnceCell<IdentitySchemas>,
-    /// What such an import answered, until the object is read by it.
-    imported_identities: Mutex<HashMap<ResourceAddress, Identity>>,
 }
 
 /// What came of configuring a provider instance.
@@ -91,7 +90,6 @@ impl Plugin {
             settled: RwLock::new(()),
             instances: Mutex::default(),
             identity_schemas: OnceCell::new(),
-            imported_identities: Mutex::default(),
         })
     }
 
@@ -124,18 +122,10 @@ impl Plugin {
     }
 
     /// `None` if the type has no identity. A provider from before identities refuses the call.
-    pub async fn identity_type(&self, process: &Process, type_name: &str) -> Option<Type> {
-        let ask = || process.call(Method::GetIdentitySchemas, ());
-        let all = self.identity_schemas.get_or_try_init(ask).await.ok()?;
+    pub async fn identity_type(&self, process: &Process, type_name: &str) -> Option<IdentityType> {
+        let ask = async || process.call(Method::GetIdentitySchemas, ()).await.unwrap_or_default();
+        let all = self.identity_schemas.get_or_init(ask).await;
         identity_type(all.schemas.iter().find(|it| it.name == type_name)?.body.clone())
-    }
-
-    pub fn keep_imported_identity(&self, address: &ResourceAddress, identity: Identity) {
-        lock(&self.imported_identities).insert(address.clone(), identity);
-    }
-
-    pub fn take_imported_identity(&self, address: &ResourceAddress) -> Option<Identity> {
-        lock(&self.imported_identities).remove(address)
     }
 
     async fn configure(&self, config: &Value) -> Result<Configured, String> {

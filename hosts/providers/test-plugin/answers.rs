@@ -38,6 +38,7 @@ pub async fn answer(path: &str, request: &[u8]) -> Option<Vec<u8>> {
         "PlanResourceChange" => plan(decoded(request)).await.encode_to_vec(),
         "GetResourceIdentitySchemas" => schema::identities().encode_to_vec(),
         "UpgradeResourceState" => objects::upgrade(decoded(request)).encode_to_vec(),
+        "UpgradeResourceIdentity" => objects::upgrade_identity(decoded(request)).encode_to_vec(),
         "MoveResourceState" => objects::move_from_thing(decoded(request)).encode_to_vec(),
         "ReadResource" => objects::refresh(decoded(request)).encode_to_vec(),
         "ImportResourceState" => objects::import(decoded(request)).encode_to_vec(),

@@ -20,6 +20,11 @@ pub fn upgrade(request: UpgradeRequest) -> ObjectResponse {
     ObjectResponse { state, ..ObjectResponse::default() }
 }
 
+/// Before version 1, the `name` of an identity was called `label`.
+pub fn upgrade_identity(request: UpgradeRequest) -> UpgradedIdentity {
+    UpgradedIdentity { identity: identity_from(request.stored, "label"), diagnostics: Vec::new() }
+}
+
 pub fn move_from_thing(request: MoveRequest) -> ObjectResponse {
     let MoveRequest { source_provider, source_type_name, source_version, .. } = &request;
     note(&format!(
@@ -28,18 +33,23 @@ pub fn move_from_thing(request: MoveRequest) -> ObjectResponse {
     ));
     let stored: Json = serde_json::from_slice(&request.stored.unwrap().json).unwrap();
     let state = disk([stored["id"].as_str(), stored["text"].as_str(), None, None]);
-    ObjectResponse { state, diagnostics: Vec::new(), private: "moved".into() }
+    let moved_identity = identity_from(request.identity, "thing");
+    ObjectResponse { state, private: "moved".into(), moved_identity, ..ObjectResponse::default() }
 }
 
 /// Its id says what has become of it.
 pub fn refresh(request: RefreshRequest) -> ObjectResponse {
     let state = Body::new(DISK, request.state);
-    let by = request.identity.map(|it| format!(" by {}", identity_in(it))).unwrap_or_default();
-    note(&format!("refresh {} with {}{by}", state.text("id"), text_of(&request.private)));
+    note(&format!("refresh {} with {}{}", state.text("id"), text_of(&request.private), by(request.identity)));
     let mut response = ObjectResponse { private: "refreshed".into(), ..ObjectResponse::default() };
     let value = match state.text("id") {
         "gone" => Value::null(state.ty.clone()),
         "drifted" => with(&state.value, "text", Value::string("by hand")),
+        "blank" => with(&state.value, "zone", Value::string("")),
+        "renamed" => {
+            response.identity = identity("new name");
+            state.value.clone()
+        }
         "locked" => {
             response.diagnostics.push(error("token", state.text("token")));
             Value::null(state.ty.clone())
@@ -69,7 +79,12 @@ pub fn plan(request: PlanRequest) -> PlanResponse {
         (_, true) => ("delete", proposed.value.clone()),
         _ => ("update", proposed.value.clone()),
     };
-    note(&format!("plan {verb} {} with {}", prior.text("id"), text_of(&request.private)));
+    note(&format!(
+        "plan {verb} {} with {}{}",
+        prior.text("id"),
+        text_of(&request.private),
+        by(request.identity)
+    ));
     if verb == "update" {
         let zone = Step { attribute: Some("zone".into()), ..Step::default() };
         response.requires_replace.push(Path { steps: vec![zone] });
@@ -96,9 +111,26 @@ fn disk(texts: [Option<&str>; 4]) -> Option<Encoded> {
     encode(&nigari_values::convert(&object, &ty).unwrap(), &ty)
 }
 
+fn identity_type() -> Type {
+    Type::object(["name", "zone"].map(|name| (name.into(), Type::String)))
+}
+
+fn identity(name: &str) -> Option<Identity> {
+    let value =
+        Value::object([("name".into(), Value::string(name)), ("zone".into(), Value::null(Type::String))]);
+    Some(Identity { value: encode(&value, &identity_type()) })
+}
+
+fn identity_from(stored: Option<Stored>, key: &str) -> Option<Identity> {
+    identity(serde_json::from_slice::<Json>(&stored?.json).unwrap()[key].as_str()?)
+}
+
 fn identity_in(identity: Identity) -> Value {
-    let ty = Type::object(["name", "zone"].map(|name| (name.into(), Type::String)));
-    msgpack::decode(&identity.value.unwrap().msgpack, &ty).unwrap()
+    msgpack::decode(&identity.value.unwrap().msgpack, &identity_type()).unwrap()
+}
+
+fn by(identity: Option<Identity>) -> String {
+    identity.map(|it| format!(" by {}", identity_in(it))).unwrap_or_default()
 }
 
 fn text_of(private: &Bytes) -> &str {

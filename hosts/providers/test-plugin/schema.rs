@@ -48,7 +48,10 @@ pub fn identities() -> IdentitySchemas {
         type_json: json(Type::String),
         required,
     };
-    let body = bytes(IdentitySchema { attributes: vec![attribute("name", true), attribute("zone", false)] });
+    let body = bytes(IdentitySchema {
+        version: 1,
+        attributes: vec![attribute("name", true), attribute("zone", false)],
+    });
     IdentitySchemas { schemas: vec![Named { name: "test_disk".into(), body }] }
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use nigari_api::internal::set_at;
 use nigari_api::{CycleEdge, Diagnostic};
 
 use crate::snippet::write_snippet;
@@ -53,7 +54,10 @@ fn write_place(
         let reference = Vec::from_iter(reference.lines().map(str::trim)).join(" ");
         format!("{} is {}", palette.paint(Role::Name, Plain(&reference)), Plain(value))
     });
-    write_snippet(out, location, values, role, palette)
+    write_snippet(out, location, values, role, palette)?;
+    let Some(location) = set_at(diagnostic) else { return Ok(()) };
+    writeln!(out, "  {}", Plain(&format!("set at {location}")))?;
+    write_snippet(out, location, std::iter::empty(), role, palette)
 }
 
 fn write_cycle(out: &mut impl Write, edges: &[CycleEdge], role: Role, palette: Palette) -> io::Result<()> {

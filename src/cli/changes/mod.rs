@@ -22,7 +22,8 @@ pub fn write_changes(
     palette: Palette,
 ) -> io::Result<()> {
     if !is_summary {
-        write_section(out, "Changed outside the configuration", plan.drift(), palette, change::write_drift)?;
+        let drift = plan.drift().iter().filter(|drift| shows_a_difference(drift));
+        write_section(out, "Changed outside the configuration", drift, palette, change::write_drift)?;
         let listed = plan.changes().iter().filter(|change| is_listed(change));
         write_section(out, "Changes", listed, palette, write_change)?;
         write_section(out, "Deferred", plan.deferred(), palette, write_change)?;
@@ -30,6 +31,11 @@ pub fn write_changes(
     let outputs = plan.output_changes();
     write_outputs(out, &outputs, palette)?;
     write_undecided(out, plan, &outputs, palette)
+}
+
+fn shows_a_difference(drift: &Change) -> bool {
+    let (before, after) = drift.shown();
+    drift.is_open() || before != after
 }
 
 fn is_listed(change: &Change) -> bool {

@@ -30,7 +30,7 @@ pub struct Ready<'a> {
     pub lookup: Lookup,
     pub body: Config,
     pub lifecycle: Lifecycle,
-    /// The same as it was evaluated. Only against a state.
+    /// The same as it was evaluated. Only against a state, and in a diff.
     pub policy: Option<Box<model::Lifecycle>>,
     pub provider: Arc<ProviderRecord>,
     pub depends_on: Provenance,
@@ -181,12 +181,13 @@ fn prepare<'a>(member: Member<'a>, pass: &mut Pass<'_>) -> Result<Ready<'a>, Wai
     for marks in [&config.other_reads, &family.marks, &frame.marks, &provider_marks, &barrier] {
         requires.add(marks);
     }
+    let is_compared = pass.loaded.baseline.is_some() || pass.environment().is_traced;
     Ok(Ready {
         member,
         address: member.resource_address(),
         lookup,
         body: config.body,
-        policy: pass.loaded.baseline.as_ref().and_then(|_| config.lifecycle.clone()),
+        policy: config.lifecycle.as_ref().filter(|_| is_compared).cloned(),
         lifecycle: config.lifecycle.map(|lifecycle| for_host(member, *lifecycle)).unwrap_or_default(),
         provider,
         depends_on,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nigari_changes::diff::{Facts, Item, Subject, provider_versions, source_settings};
-use nigari_changes::{call_named, shown};
+use nigari_changes::{call_named, miswritten_step, shown};
 use nigari_host::{Outcome, ProviderInstance};
 use nigari_model::module_source::SourceAddress;
 use nigari_model::outline::ProviderName;
@@ -11,7 +11,7 @@ use nigari_model::{
     InstanceKey, InstanceKeys, Limit, ModuleAddress, Owner, Repeat, Repetition, ResourceMode,
 };
 use nigari_runtime::Waiting;
-use nigari_values::{ArcStr, Operation, Provenance, Term, Value};
+use nigari_values::{ArcStr, Operation, PathStep, Provenance, Term, Value};
 
 use super::resource_instance::Ready;
 use super::schema::Lookup;
@@ -28,6 +28,17 @@ pub fn result(value: Value, ready: &Ready<'_>) -> Value {
     if keeps_arguments { value.traced(term) } else { value.retraced(term) }
 }
 
+/// Without those that have no effect, as far as a schema shows that. A last key in brackets always has one.
+fn ignored_paths(ready: &Ready<'_>) -> Vec<Vec<PathStep>> {
+    let has_effect = |(path, bracketed): &(&Vec<PathStep>, &Vec<bool>)| {
+        let miswritten =
+            ready.lookup.schema().and_then(|_| miswritten_step(&ready.body.value, path, bracketed));
+        miswritten.is_none_or(|at| bracketed[at] && at + 1 == path.len())
+    };
+    let paths = ready.policy.iter().flat_map(|policy| policy.ignore_changes.iter().zip(&policy.bracketed));
+    paths.filter(has_effect).map(|(path, _)| path.clone()).collect()
+}
+
 pub fn instance(ready: &Ready<'_>, result: &Value, outcome: Outcome, pass: &mut Pass<'_>) -> Item {
     let (member, lifecycle) = (ready.member, &ready.lifecycle);
     let (frame, schema) = (member.frame, ready.lookup.schema());
@@ -40,7 +51,7 @@ pub fn instance(ready: &Ready<'_>, result: &Value, outcome: Outcome, pass: &mut 
         provider: is_provider_known.then(|| ready.provider.address.clone()),
         result: result.clone(),
         was_read: ready.address.mode() == ResourceMode::Data && outcome == Outcome::Resolved,
-        ignore_changes: lifecycle.ignore_changes().map(<[_]>::to_vec).collect(),
+        ignore_changes: ignored_paths(ready),
         triggers: lifecycle
             .replace_triggered_by()
             .iter()

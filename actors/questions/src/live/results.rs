@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nigari_host::internal::{Placer, is_unsettled, settle};
+use nigari_host::internal::{Placer, deletion_cycle, is_unsettled, settle};
 use nigari_host::{Change, Diagnostic, Error, Evaluation, Plan, ResourceInstance};
 use nigari_model::{Limit, ResourceAddress, Span};
 use nigari_nodes::{Effects, Finding, Frame, Group};
@@ -70,7 +70,11 @@ impl Resumed {
 async fn notable_diagnostics(run: &Arc<Run>) -> Option<Vec<Diagnostic>> {
     run.check_all(run.loaded().root.all()).await?;
     let unmatched = targets::unmatched(run).await?;
-    let log = replayed(run.records()?.notable());
+    let mut log = replayed(run.records()?.notable());
+    if let Some(basis) = &run.basis {
+        settle(&run.loaded().root.tree, &mut log.instances, &log.leftovers);
+        deletion_cycle(basis, &log.instances, &log.leftovers).is_none().then_some(())?;
+    }
     (log.oversized.is_empty() && !is_in_doubt(run)).then_some(())?;
     let last_words = run.host.finish().await.unwrap_or_default();
     Some([conclusion::diagnostics(run, log.problems)?, unmatched, last_words].concat())

@@ -112,6 +112,8 @@ struct Instance<'a> {
     attributes_flat: Option<IgnoredAny>,
     sensitive_attributes: Option<Vec<Vec<Step>>>,
     identity: Option<&'a RawValue>,
+    #[serde(default)]
+    identity_schema_version: u32,
     private: Option<Text<'a>>,
     dependencies: Option<Vec<Text<'a>>>,
     #[serde(default)]
@@ -282,6 +284,7 @@ impl Reader {
             attributes: Attributes::Json {
                 text: text.into(),
                 sensitive: paths.map(|paths| paths.iter().map(|steps| path(steps)).collect()),
+                identity_version: Some(instance.identity_schema_version),
             },
             provider: interned(&mut self.providers, &provider.0, |it| {
                 ProviderAddress::parse(it).map(Arc::new)

@@ -49,6 +49,8 @@ pub enum Attributes {
     Json {
         text: Arc<str>,
         sensitive: Option<Arc<[Vec<PathStep>]>>,
+        /// Of the schema that the identity beside it has, if a file says so.
+        identity_version: Option<u32>,
     },
     Value(Value),
 }

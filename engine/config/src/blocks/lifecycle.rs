@@ -170,7 +170,8 @@ impl TriggerSource {
                 evaluator.report(beyond_opentofu(detail).at(self.instances.span()));
             }
         }
-        Trigger { resource: self.resource, key, path: self.path.evaluate(reads, evaluator) }
+        let (path, bracketed) = (self.path.evaluate(reads, evaluator), self.path.bracketed());
+        Trigger { resource: self.resource, key, path, bracketed }
     }
 }
 

@@ -23,6 +23,7 @@ pub(crate) enum RuleKind<'a> {
     Validation {
         variable: &'a str,
         source: Span,
+        set_at: Option<Span>,
     },
     Precondition,
     Postcondition,
@@ -176,14 +177,17 @@ impl Rule {
     fn failure(&self, kind: RuleKind<'_>, position: usize, text: &str, message: &Value) -> Problem {
         let span = self.condition.span();
         match kind {
-            RuleKind::Validation { variable, source } => {
+            RuleKind::Validation { variable, source, set_at } => {
                 let span = if message.is_known() { source } else { self.message.span() };
                 // A variable's failures share one place, so only their subjects keep them from merging.
                 let which = match position {
                     0 => format!("of var.{variable}"),
                     _ => format!("{} of var.{variable}", position + 1),
                 };
-                Problem::error(Code::ValidationFailed.about(which), text).at(span)
+                Problem {
+                    set_at: set_at.map(Box::new),
+                    ..Problem::error(Code::ValidationFailed.about(which), text).at(span)
+                }
             }
             RuleKind::Precondition => Problem::error(Code::PreconditionFailed, text).at(span),
             RuleKind::Postcondition => Problem::error(Code::PostconditionFailed, text).at(span),

@@ -182,16 +182,18 @@ impl Variable {
         if self.validations.is_empty() {
             return value;
         }
-        let source = match given {
-            Given::Value(_, Some(source)) if !scope.is_root() => *source,
-            _ => entry.span,
+        // OpenTofu places the failure of a root variable at its declaration, and that of any other at its value.
+        let (source, set_at) = match given {
+            Given::Value(_, Some(source)) if !scope.is_root() => (*source, None),
+            Given::Value(_, source) => (entry.span, *source),
+            _ => (entry.span, None),
         };
         let shown = scope.environment().named(&entry.name, value.clone());
         let verdict = Subject { module, owner: Owner::Variable(index) }.evaluating(scope, |evaluator| {
             let mut evaluator = evaluator.with_override(Symbol::Variable(index), shown.clone());
             rules::run(
                 &self.validations,
-                RuleKind::Validation { variable: &entry.name, source },
+                RuleKind::Validation { variable: &entry.name, source, set_at },
                 &mut evaluator,
             )
         });
@@ -219,8 +221,10 @@ impl Variable {
         }
         let misfit =
             |refusal| misfit(refusal, Code::InvalidVariableValue, &format!("The value given for var.{name}"));
+        let set_at = || (source != entry.span).then(|| source.into());
         let value = self.constraint.apply_once(given.clone().flagged(self.flags), scope.environment());
-        let value = value.map_err(|refusal| misfit(refusal).at(entry.span))?;
+        let value =
+            value.map_err(|refusal| Problem { set_at: set_at(), ..misfit(refusal).at(entry.span) })?;
         match &self.default {
             Some(default) if !self.is_nullable && value.has_terms() && !value.range().not_null => {
                 Ok(value.clone().retraced(|| Term::or_else(&value, default.clone())))

@@ -30,9 +30,9 @@ impl Evaluator<'_> {
     }
 
     /// Describes the references within `place`, or else all those of `expr`.
-    pub(super) fn describe_references(&mut self, expr: &Expr, place: Option<Span>) -> Vec<(Span, String)> {
+    pub(super) fn describe_references(&mut self, expr: &Expr, place: Option<Span>) -> Box<[(Span, String)]> {
         if self.stand_ins > 0 || self.rendering.is_some() {
-            return Vec::new();
+            return Box::default();
         }
         let mut reads = Vec::new();
         gather(expr, &mut reads);

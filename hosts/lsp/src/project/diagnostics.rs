@@ -9,6 +9,7 @@ use lsp_types::request::InlayHintRefreshRequest;
 use lsp_types::{
     DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, PublishDiagnosticsParams, Uri,
 };
+use nigari_api::internal::set_at;
 use nigari_api::{Diagnostic, Location};
 use nigari_text::some_of;
 
@@ -35,7 +36,8 @@ pub fn report<'a>(
     let mut report = Report::new();
     for diagnostic in found {
         let Some(severity) = severity(diagnostic) else { continue };
-        let (path, location) = diagnostic.location().and_then(&mut place).unzip();
+        // A value that its variable refuses is mended where it is written.
+        let (path, location) = set_at(diagnostic).or(diagnostic.location()).and_then(&mut place).unzip();
         let edges: HashMap<_, _> =
             diagnostic.cycle_edges().iter().rev().map(|edge| (edge.from(), edge)).collect();
         let members = diagnostic.cycle_members().filter_map(|member| {

@@ -20,6 +20,16 @@ fn they_come_and_go_with_an_unsaved_buffer() {
 }
 
 #[test]
+fn a_refused_value_is_marked_where_it_is_set() {
+    let mut editor = Editor::editing(&[
+        ("main.tf", "variable \"n\" { type = number }"),
+        ("terraform.tfvars", "n = \"x\""),
+    ]);
+    let found = editor.diagnostics("terraform.tfvars", &["invalid_variable_value"]);
+    assert_eq!(found[0]["range"]["start"], json!({"line": 0, "character": 4}));
+}
+
+#[test]
 fn each_member_of_a_cycle_is_related() {
     let mut editor = Editor::editing(&[
         ("a.tf", "locals {\n a = local.b\n c = local.a\n}"),

@@ -3,6 +3,8 @@
 use bytes::Bytes;
 use prost::Message;
 
+use super::Identity;
+
 /// A value, in one of two encodings.
 #[derive(Clone, PartialEq, Message)]
 pub struct Encoded {
@@ -101,6 +103,8 @@ pub struct PlanRequest {
     pub provider_meta: Option<Encoded>,
     #[prost(message, optional, tag = "7")]
     pub capabilities: Option<ClientCapabilities>,
+    #[prost(message, optional, tag = "8")]
+    pub identity: Option<Identity>,
 }
 
 #[derive(Clone, PartialEq, Message)]

@@ -3,10 +3,12 @@
 //! The two versions differ in the names of their methods and in how they describe an attribute.
 //! Fields that we neither send nor read are left out.
 
+mod identity;
 mod messages;
 mod objects;
 mod schema;
 
+pub use identity::*;
 pub use messages::*;
 pub use objects::*;
 pub use schema::*;
@@ -27,6 +29,7 @@ pub enum Method {
     ValidateEphemeral,
     Configure,
     Upgrade,
+    UpgradeIdentity,
     Move,
     Refresh,
     Import,
@@ -65,6 +68,7 @@ impl Version {
             Method::Configure => named!("Configure", "ConfigureProvider"),
             Method::GetIdentitySchemas => named!("GetResourceIdentitySchemas"),
             Method::Upgrade => named!("UpgradeResourceState"),
+            Method::UpgradeIdentity => named!("UpgradeResourceIdentity"),
             Method::Move => named!("MoveResourceState"),
             Method::Refresh => named!("ReadResource"),
             Method::Import => named!("ImportResourceState"),

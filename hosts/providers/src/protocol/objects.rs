@@ -3,9 +3,9 @@
 use bytes::Bytes;
 use prost::Message;
 
-use super::{ClientCapabilities, Diagnostic, Encoded, Named};
+use super::{ClientCapabilities, Diagnostic, Encoded, Identity};
 
-/// An object's attributes as a state file has them, in the shape of some version of its schema.
+/// An object's attributes, or its identity, as a state file has them, in the shape of some version of its schema.
 #[derive(Clone, PartialEq, Message)]
 pub struct Stored {
     #[prost(bytes = "bytes", tag = "1")]
@@ -36,25 +36,43 @@ pub struct MoveRequest {
     pub type_name: String,
     #[prost(bytes = "bytes", tag = "6")]
     pub private: Bytes,
+    #[prost(message, optional, tag = "7")]
+    pub identity: Option<Stored>,
+    #[prost(uint32, tag = "8")]
+    pub identity_version: u32,
 }
 
-#[derive(Clone, PartialEq, Message)]
-pub struct RefreshRequest {
-    #[prost(string, tag = "1")]
-    pub type_name: String,
-    #[prost(message, optional, tag = "2")]
-    pub state: Option<Encoded>,
-    #[prost(bytes = "bytes", tag = "3")]
-    pub private: Bytes,
+/// The protocol has no message for a typed object with its private data, but begins two with those fields.
+macro_rules! object_message {
+    ($name:ident { $($more:tt)* }) => {
+        #[derive(Clone, PartialEq, Message)]
+        pub struct $name {
+            #[prost(string, tag = "1")]
+            pub type_name: String,
+            #[prost(message, optional, tag = "2")]
+            pub state: Option<Encoded>,
+            #[prost(bytes = "bytes", tag = "3")]
+            pub private: Bytes,
+            $($more)*
+        }
+    };
+}
+
+object_message!(Imported {
+    #[prost(message, optional, tag = "4")]
+    pub identity: Option<Identity>,
+});
+
+object_message!(RefreshRequest {
     #[prost(message, optional, tag = "4")]
     pub provider_meta: Option<Encoded>,
     #[prost(message, optional, tag = "5")]
     pub capabilities: Option<ClientCapabilities>,
     #[prost(message, optional, tag = "6")]
     pub identity: Option<Identity>,
-}
+});
 
-/// Answers a request to upgrade, to move or to refresh. The first has no private data.
+/// Answers a request to upgrade, to move or to refresh. The first has no private data, and no identity.
 #[derive(Clone, PartialEq, Message)]
 pub struct ObjectResponse {
     #[prost(message, optional, tag = "1")]
@@ -63,6 +81,11 @@ pub struct ObjectResponse {
     pub diagnostics: Vec<Diagnostic>,
     #[prost(bytes = "bytes", tag = "3")]
     pub private: Bytes,
+    /// After a refresh this tag would hold a deferral, but none is offered.
+    #[prost(message, optional, tag = "4")]
+    pub moved_identity: Option<Identity>,
+    #[prost(message, optional, tag = "5")]
+    pub identity: Option<Identity>,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -83,45 +106,4 @@ pub struct ImportResponse {
     pub objects: Vec<Imported>,
     #[prost(message, repeated, tag = "2")]
     pub diagnostics: Vec<Diagnostic>,
-}
-
-#[derive(Clone, PartialEq, Message)]
-pub struct Imported {
-    #[prost(string, tag = "1")]
-    pub type_name: String,
-    #[prost(message, optional, tag = "2")]
-    pub state: Option<Encoded>,
-    #[prost(bytes = "bytes", tag = "3")]
-    pub private: Bytes,
-    #[prost(message, optional, tag = "4")]
-    pub identity: Option<Identity>,
-}
-
-#[derive(Clone, PartialEq, Message)]
-pub struct Identity {
-    #[prost(message, optional, tag = "1")]
-    pub value: Option<Encoded>,
-}
-
-#[derive(Clone, PartialEq, Message)]
-pub struct IdentitySchemas {
-    /// By resource type. Each body is an [`IdentitySchema`].
-    #[prost(message, repeated, tag = "1")]
-    pub schemas: Vec<Named>,
-}
-
-#[derive(Clone, PartialEq, Message)]
-pub struct IdentitySchema {
-    #[prost(message, repeated, tag = "2")]
-    pub attributes: Vec<IdentityAttribute>,
-}
-
-#[derive(Clone, PartialEq, Message)]
-pub struct IdentityAttribute {
-    #[prost(string, tag = "1")]
-    pub name: String,
-    #[prost(bytes = "bytes", tag = "2")]
-    pub type_json: Bytes,
-    #[prost(bool, tag = "3")]
-    pub required: bool,
 }

@@ -8,6 +8,7 @@ use nigari_model::{AttributeSchema, BlockSchema, Nesting, Schema};
 use nigari_values::{ArcStr, Type, normalize};
 use prost::Message;
 
+use crate::identity::IdentityType;
 use crate::protocol::{self, Version};
 use crate::signature::{Parameter, Signature};
 
@@ -34,11 +35,14 @@ pub fn signature(bytes: Bytes) -> Option<Signature> {
     })
 }
 
-/// The constraint on what an `import` block gives as an identity.
-pub fn identity_type(bytes: Bytes) -> Option<Type> {
-    let attributes = protocol::IdentitySchema::decode(bytes).ok()?.attributes.into_iter();
-    let attributes = attributes.map(|it| Some((normalize(it.name), ty(&it.type_json)?, !it.required)));
-    Some(Type::object_with_optional(attributes.collect::<Option<Vec<_>>>()?))
+pub fn identity_type(bytes: Bytes) -> Option<IdentityType> {
+    let protocol::IdentitySchema { version, attributes } = Message::decode(bytes).ok()?;
+    let attributes =
+        attributes.into_iter().map(|it| Some((normalize(it.name), ty(&it.type_json)?, !it.required)));
+    Some(IdentityType {
+        version,
+        constraint: Type::object_with_optional(attributes.collect::<Option<Vec<_>>>()?),
+    })
 }
 
 struct Decoder {

@@ -33,7 +33,7 @@ pub fn decide(
 ) -> Result<Decided, Waiting> {
     let is_apply = pass.environment().phase == Phase::Apply;
     let mut decided = match baseline.basis.decided.get(&ready.address) {
-        _ if baseline.basis.destroys => return as_it_is(ready, baseline, pass),
+        _ if baseline.basis.destroys => return as_it_is(ready, baseline, can_resolve, pass),
         Some(decision) => Decided { resolved: Resolved::default(), decision: decision.clone(), config: None },
         None => plan(ready, baseline, can_resolve, pass)?,
     };
@@ -55,14 +55,37 @@ pub fn decide(
 }
 
 /// When all is destroyed, an instance is only read, and is held to no condition. The node of its object decides on that.
-fn as_it_is(ready: &Ready<'_>, baseline: &Baseline, pass: &mut Pass<'_>) -> Result<Decided, Waiting> {
+fn as_it_is(
+    ready: &Ready<'_>,
+    baseline: &Baseline,
+    can_resolve: bool,
+    pass: &mut Pass<'_>,
+) -> Result<Decided, Waiting> {
     if pass.effects.problems.extract_if(.., |it| it.topic.code == Code::PreconditionFailed).count() > 0 {
         pass.effects.checks.clear();
     }
-    let stored = leftover::value_of(&ready.address, baseline, pass)?;
+    let stored = match baseline.current(&ready.address) {
+        // What a target only reads stays, and to ask the node of its object would delete it.
+        Some(object) if !pass.environment().targets.is_empty() => {
+            let prior = holder(ready, can_resolve).prior(object, false, pass)?;
+            let is_typed = !prior.is_stand_in && ready.lookup.schema().is_some();
+            prior.object.map(|object| if is_typed { object.value() } else { Value::UNSEEN })
+        }
+        _ => leftover::value_of(&ready.address, baseline, pass)?,
+    };
     let unmade = || by_default(ready, Asked::anew(ready, Phase::Plan), None).provided.value;
     let resolved = Resolved::of(stored.unwrap_or_else(unmade));
     Ok(Decided { resolved, decision: Decision::new(Action::NoOp, None), config: None })
+}
+
+fn holder<'a>(ready: &'a Ready<'_>, can_resolve: bool) -> Holder<'a> {
+    Holder {
+        address: &ready.address,
+        source: &ready.member.frame.tree.routes[ready.member.index as usize].source,
+        provider: Some(&ready.provider).filter(|_| can_resolve),
+        lookup: &ready.lookup,
+        span: Some(ready.declared().span),
+    }
 }
 
 fn plan(
@@ -71,13 +94,7 @@ fn plan(
     can_resolve: bool,
     pass: &mut Pass<'_>,
 ) -> Result<Decided, Waiting> {
-    let holder = Holder {
-        address: &ready.address,
-        source: &ready.member.frame.tree.routes[ready.member.index as usize].source,
-        provider: Some(&ready.provider).filter(|_| can_resolve),
-        lookup: &ready.lookup,
-        span: Some(ready.declared().span),
-    };
+    let holder = holder(ready, can_resolve);
     let stored = baseline.current(&ready.address);
     let import = if stored.is_none() { imports::of(&ready.address, pass)? } else { None };
     let prior = match (stored, &import) {

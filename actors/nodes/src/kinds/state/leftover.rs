@@ -58,6 +58,10 @@ fn find(pass: &mut Pass<'_>) -> Result<Vec<Nodes>, Waiting> {
     let targets = &pass.environment().targets;
     let is_targeted =
         |address: &ResourceAddress| targets.is_empty() || targets.iter().any(|it| names(it, address));
+    if baseline.basis.destroys && !targets.is_empty() {
+        let going = baseline.with_dependents(is_targeted).into_iter();
+        return Ok(going.map(|(address, object)| node(address, object, pass)).collect());
+    }
     let mut found = Vec::new();
     for objects in baseline.resources() {
         if !objects.iter().any(|(address, _)| is_targeted(address)) {

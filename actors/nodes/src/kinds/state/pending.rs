@@ -1,8 +1,8 @@
 //! The changes of other instances: what `replace_triggered_by` follows, and what a read waits for.
 
-use nigari_changes::{Action, Decision, Likeness, likeness_at};
+use nigari_changes::{Action, Decision, Likeness, likeness_at, miswritten_step};
 use nigari_host::internal::decision;
-use nigari_model::{Owner, ResourceAddress, ResourceMode, Span};
+use nigari_model::{Owner, ResourceAddress, ResourceMode, Span, Trigger};
 use nigari_runtime::Waiting;
 use nigari_values::{PathStep, Value};
 
@@ -26,7 +26,8 @@ pub fn triggered(ready: &Ready<'_>, pass: &mut Pass<'_>) -> Result<Triggered, Wa
         let fires = match family.position(&key) {
             _ if family.is_unknown() => None,
             Some(position) => {
-                fires(pass.ask(family.nodes.at(position), Question::Value, span)?, &trigger.path)
+                let answer = pass.ask(family.nodes.at(position), Question::Value, span)?;
+                if names_nothing(trigger, answer) { Some(false) } else { fires(answer, &trigger.path) }
             }
             None if trigger.key.is_none() => summary(frame, trigger.resource, span, pass)?.0,
             None => None,
@@ -42,6 +43,14 @@ pub fn triggered(ready: &Ready<'_>, pass: &mut Pass<'_>) -> Result<Triggered, Wa
 
 fn decision_in(answer: &Answer) -> Option<&Decision> {
     if let Answer::Instance(instance) = answer { decision(instance) } else { None }
+}
+
+/// OpenTofu passes over a path that it can follow on neither side.
+fn names_nothing(trigger: &Trigger, answer: &Answer) -> bool {
+    let is_miswritten = |value: &Value| miswritten_step(value, &trigger.path, &trigger.bracketed).is_some();
+    matches!(answer, Answer::Instance(instance) if !instance.is_open())
+        && decision_in(answer).is_some_and(|it| !it.is_undecided && it.before().is_some_and(is_miswritten))
+        && is_miswritten(&answer.value())
 }
 
 /// Whether an instance is updated or replaced, in the part at `path` if there is one. A creation is neither.

@@ -120,8 +120,9 @@ impl Holder<'_> {
         let mut object = earlier.with(self.address, value);
         object.schema_version = self.lookup.schema().map_or(earlier.schema_version, |schema| schema.version);
         object.private = response.private.or(object.private.take());
-        object.identity = response.identity.or(object.identity.take());
-        if object.provider.source != *self.source && earlier.address.type_name() != self.address.type_name() {
+        let has_other_type = earlier.address.type_name() != self.address.type_name();
+        object.identity = response.identity.or(object.identity.take().filter(|_| !has_other_type));
+        if object.provider.source != *self.source && has_other_type {
             object.provider = Arc::new(ProviderAddress::of(self.source.clone()));
         }
         object
