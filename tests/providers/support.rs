@@ -8,6 +8,9 @@ use nigari::plugins::Plugins;
 use nigari::{Diagnostic, Engine, Evaluation, Options, Plan};
 use tempfile::TempDir;
 
+pub const REQUIRED: &str =
+    "terraform {\n  required_providers {\n    test = { source = \"hashicorp/test\" }\n  }\n}\n";
+
 pub struct Project(TempDir);
 
 impl Project {

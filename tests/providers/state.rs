@@ -1,12 +1,9 @@
 //! Plans against a state, with a plugin.
-#![cfg(all(unix, feature = "cli", feature = "providers"))]
-
-#[expect(dead_code, reason = "other tests use the rest")]
-mod providers_support;
 
 use nigari::{Action, Options, Plan, State};
-use providers_support::{Project, check_diagnostic, evaluate, only_diagnostic};
 use serde_json::{Value as Json, json};
+
+use crate::support::{Project, check_diagnostic, evaluate, only_diagnostic};
 
 const OBJECT_CALLS: [&str; 4] = ["upgrade", "move", "refresh", "plan"];
 const MOVE: &str =
