@@ -177,7 +177,7 @@ fn what_is_ignored_passes_nothing_on_but_may_hold_an_old_value() {
 }
 
 #[test]
-fn a_dot_ignores_no_key_of_a_map() {
+fn a_path_that_cannot_be_followed_ignores_nothing() {
     let text = |path: &str| {
         format!(
             "resource \"terraform_data\" \"i\" {{\ninput = tomap({{ k = t_a.x.id }})\nlifecycle {{ ignore_changes = [{path}] }}\n}}\n\
@@ -186,6 +186,8 @@ fn a_dot_ignores_no_key_of_a_map() {
     };
     check(&text("input[\"k\"]"), &["changed t_a.x"]);
     check(&text("input.k"), &["changed t_a.x", "affected terraform_data.i"]);
+    let set = text("input[0]").replace("tomap({ k = t_a.x.id })", "toset([t_a.x.id])");
+    check(&set, &["changed t_a.x", "affected terraform_data.i"]);
 }
 
 #[test]

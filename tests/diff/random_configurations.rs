@@ -41,7 +41,10 @@ fn every_instance_and_output_that_a_plan_changes_is_listed() {
                     after.files()
                 )
             };
-            assert!(!plan.has_errors() && !diff.has_errors(), "{}", context());
+            // A plan whose deletions have no order still lists its changes.
+            let is_planned =
+                plan.diagnostics().iter().all(|it| !it.is_error() || it.code() == "deletion_cycle");
+            assert!(is_planned && !diff.has_errors(), "{}", context());
             for change in plan.changes().iter().chain(plan.deferred()) {
                 let address = change.address();
                 let covers = |it: &&nigari::diff::Entry| it.resource().is_some_and(|it| it.covers(address));

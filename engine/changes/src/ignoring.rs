@@ -29,12 +29,13 @@ pub fn ignoring_paths(value: &Value, prior: &Value, lifecycle: &Lifecycle, has_s
     })
 }
 
-/// The first step of a path in a `lifecycle` block that OpenTofu cannot take: a name after a dot of a map, or a key
-/// in brackets of an object. Only a schema tells those two apart.
+/// The first step of a path in a `lifecycle` block that OpenTofu cannot take: a name after a dot of a map, a key
+/// in brackets of an object, or any step into a set. Only a schema tells those apart.
 pub fn miswritten_step(value: &Value, path: &[PathStep], bracketed: &[bool]) -> Option<usize> {
     (0..path.len()).find(|at| match (part_at(value, &path[..*at]).map(Value::written_type), &path[*at]) {
         (Some(Type::Map(_)), PathStep::Name(_)) => !bracketed[*at],
         (Some(Type::Object(_)), PathStep::Name(_)) => bracketed[*at],
+        (Some(Type::Set(_)), _) => true,
         _ => false,
     })
 }

@@ -33,7 +33,7 @@ fn ignored_paths(ready: &Ready<'_>) -> Vec<Vec<PathStep>> {
     let has_effect = |(path, bracketed): &(&Vec<PathStep>, &Vec<bool>)| {
         let miswritten =
             ready.lookup.schema().and_then(|_| miswritten_step(&ready.body.value, path, bracketed));
-        miswritten.is_none_or(|at| bracketed[at] && at + 1 == path.len())
+        miswritten.is_none_or(|at| bracketed[at] && matches!(path[at..], [PathStep::Name(_)]))
     };
     let paths = ready.policy.iter().flat_map(|policy| policy.ignore_changes.iter().zip(&policy.bracketed));
     paths.filter(has_effect).map(|(path, _)| path.clone()).collect()
