@@ -1,7 +1,7 @@
 //! Which nodes an edit runs with a `Glue`, with targets, in a diff and for coverage. Each update is held against a
 //! fresh evaluation.
 
-use nigari::{Options, State, StateObject, Value};
+use nigari::{Diff, Options, State, StateObject, Value};
 
 use crate::recorder::Recorder;
 use crate::support::{Edited, addresses};
@@ -94,6 +94,24 @@ fn in_a_diff_a_term_that_is_made_alike_stops_the_wave() {
     // The instance, the local, and the node for the backend and the versions.
     assert_eq!(project.replace("main.tf", "= 1", "= 2").nodes_run(), 3);
     assert_eq!(project.replace("main.tf", "-x", "-y").nodes_run(), 3);
+}
+
+#[test]
+fn in_a_diff_what_decides_a_placeholder_reaches_the_instances_below_it() {
+    let main = r#"
+        resource "terraform_data" "first" {}
+        locals { size = length(terraform_data.first.id) + 1 }
+        module "child" {
+          source = "./child"
+          count  = local.size
+        }
+    "#;
+    let files = [("main.tf", main), ("child/main.tf", r#"resource "terraform_data" "inner" {}"#)];
+    let mut project = Edited::with(Options::new(".").traced(), &files);
+    let before = project.fresh().plan().wait().unwrap();
+    project.write("main.tf", &main.replace("+ 1", "+ 2"));
+    let after = project.workspace.update().evaluation().plan().wait().unwrap();
+    assert_eq!(Diff::between(Some(&before), Some(&after)).unwrap().entries().len(), 1);
 }
 
 #[test]

@@ -117,3 +117,9 @@ fn a_key_runs_only_its_own_instances() {
     assert_eq!((changes.nodes_run(), changes.removed().len()), (3, 3));
     assert_eq!(project.replace("main.tf", "a = 1", "z = 1").nodes_run(), 3 + 1 + 4);
 }
+
+#[test]
+fn an_argument_runs_only_its_own_variable() {
+    // The call, and in each instance the variable and its reader.
+    assert_eq!(keyed().replace("main.tf", "\"fixed\"", "\"other\"").nodes_run(), 1 + 4 * 2);
+}

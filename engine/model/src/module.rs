@@ -183,8 +183,8 @@ pub struct Edits {
     pub kept: Option<FxHashMap<Owner, Owner>>,
     /// Those of them for which a method of the module may give something else, places apart.
     pub changed: BTreeSet<Owner>,
-    /// The blocks for which only [`Module::instances`] may.
-    pub recounted: BTreeSet<Owner>,
+    /// The blocks of which only these arguments may: `count` or `for_each`, and those of a call.
+    pub in_part: BTreeMap<Owner, Vec<ArcStr>>,
     /// The declarations that have other places within them, whatever else has changed.
     pub reworded: Vec<Owner>,
     /// The texts in which places have moved, or which have gone.

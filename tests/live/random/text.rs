@@ -171,6 +171,14 @@ impl Project {
                     broken.into_iter().for_each(|at| self.rewrite(module, at, rng));
                 }
             }
+            22..36 if kind == Kind::Call => {
+                let all = &self.modules[module];
+                let value = Writer { all, own: &all[at], module }.expression(rng, 1);
+                let line = rarely(rng, 2, |_| format!("  v1 = {value}\n"));
+                let lines = all[at].text.split_inclusive('\n').filter(|it| !it.starts_with("  v1 = "));
+                self.modules[module][at].text =
+                    String::from_iter(lines).replacen("{\n", &format!("{{\n{line}"), 1);
+            }
             22..27 => *text = text.replacen(" 1", " 2", 1).replacen(" 0", " 1", 1),
             _ => self.rewrite(module, at, rng),
         }

@@ -78,7 +78,7 @@ impl Revision {
         self.modules.get(&tree.id).is_none_or(|Differences { edits, .. }| {
             edits.earlier(owner).is_none()
                 || edits.changed.contains(&owner)
-                || edits.recounted.contains(&owner)
+                || edits.in_part.contains_key(&owner)
         })
     }
 

@@ -74,6 +74,14 @@ impl Comparison<'_> {
     }
 
     fn calls(&mut self, old: &ModuleTree, new: &ModuleTree, mut edits: Edits) -> Edits {
+        // A part of a block warns of a deprecated output only if no other part names it.
+        if new
+            .calls
+            .iter()
+            .any(|it| matches!(it, BoundCall::Loaded { child, .. } if !child.deprecated_outputs.is_empty()))
+        {
+            edits.changed.extend(edits.in_part.keys());
+        }
         let mut read_otherwise = Vec::new();
         for (call, bound) in (0..).zip(&new.calls) {
             let owner = Owner::Call(call);
@@ -89,9 +97,9 @@ impl Comparison<'_> {
                     if let Some(inside) = self.revision.modules.get(&child.id) {
                         let has_other_names = inside.edits.kept.is_some();
                         // The call tells the module's size and its outputs.
-                        edits
-                            .recounted
-                            .extend((has_other_names || inside.has_other_outputs).then_some(owner));
+                        if has_other_names || inside.has_other_outputs {
+                            edits.in_part.entry(owner).or_default();
+                        }
                         // A read that waits for a module waits for each of its variables.
                         let is_read_otherwise =
                             inside.has_other_outputs || has_other_names && self.new.hosts.has_glue;

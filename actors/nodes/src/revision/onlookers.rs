@@ -7,8 +7,8 @@ use crate::Loaded;
 
 pub(super) fn add(module: &dyn Module, edits: &mut Edits) {
     let outline = module.outline();
-    let is_edited = |owner| edits.changed.contains(&owner) || edits.recounted.contains(&owner);
-    if edits.changed.is_empty() && edits.recounted.is_empty() {
+    let is_edited = |owner| edits.changed.contains(&owner) || edits.in_part.contains_key(&owner);
+    if edits.changed.is_empty() && edits.in_part.is_empty() {
         return;
     }
     // A `depends_on` that names an instance which is not there stands for all that its block refers to.

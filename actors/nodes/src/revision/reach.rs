@@ -80,16 +80,15 @@ impl Revision {
         let differences = &self.modules[&frame.tree.id];
         let edits = &differences.edits;
         records.revise(edits.changed.iter().flat_map(|owner| nodes_of(frame, *owner)), outdated);
-        // A block with no instances is done when all that it refers to is.
-        let recounted = edits.recounted.iter().map(|owner| frame.node(*owner));
-        records.revise(recounted, |it| outdated_if(matches!(it, Question::Instances | Question::Done)));
-
-        let is_call_changed = matches!(&frame.origin, Origin::Call { caller, call, .. }
-            if self.modules[&caller.tree.id].edits.changed.contains(&Owner::Call(*call)));
-        // A module instance evaluates what its call says.
-        if is_call_changed {
-            records.revise(frame.nodes(Owner::Variable).iter(), outdated);
+        for (block, names) in &edits.in_part {
+            let has_other_argument = names.iter().any(|name| !matches!(name.as_str(), "count" | "for_each"));
+            records.revise([frame.node(*block)], |question| match question {
+                Question::Shared(_) if has_other_argument => outdated(question),
+                // A block with no instances is done when all that it refers to is.
+                _ => outdated_if(matches!(question, Question::Instances | Question::Done)),
+            });
         }
+        let is_call_changed = self.reach_variables(frame, records);
         records.revise([frame.id()], |question| match question {
             Question::Value => outdated_if(differences.has_other_outputs),
             Question::Done => outdated_if(edits.kept.is_some()),
@@ -109,6 +108,23 @@ impl Revision {
                 records.revise([frame.node(Owner::Call(call))], outdated);
             }
         }
+    }
+
+    /// A module instance evaluates what its call says. Whether all of that has changed.
+    fn reach_variables<P: Program<Protocol = Language>>(
+        &self,
+        frame: &Frame,
+        records: &mut Records<P>,
+    ) -> bool {
+        let Origin::Call { caller, call, .. } = &frame.origin else { return false };
+        let (edits, call) = (&self.modules[&caller.tree.id].edits, Owner::Call(*call));
+        let (is_changed, variables) = (edits.changed.contains(&call), frame.nodes(Owner::Variable));
+        let declared = &frame.outline().variables;
+        let position = |name| declared.binary_search_by(|it| it.name.cmp(name)).ok();
+        let named =
+            edits.in_part.get(&call).into_iter().flatten().filter_map(position).map(|at| variables.at(at));
+        records.revise(variables.iter().take_while(|_| is_changed).chain(named), outdated);
+        is_changed
     }
 
     /// Whether a result has a problem, or a decision, whose places no longer hold.

@@ -66,6 +66,8 @@ impl Earlier {
             pass.child(&self.0, self.position(keys, position)?).filter(|it| it.is_decided_like(wanted))?;
         let ((before, was_at), (after, at)) = (known.repetition()?, wanted.repetition()?);
         let is_same = is_same_element((before, was_at), (after, at));
+        // In a diff, every instance below a placeholder tells what decides its keys.
+        (is_same || !self.0.is_unknown()).then_some(())?;
         let change = (!is_same || family::count(before).min(2) != family::count(after).min(2)).then(|| {
             let (frame, _) = known.revised(known.tree.clone(), wanted.origin.clone(), None);
             let outdated = if is_same { Vec::new() } else { readers_of_each(&frame) };

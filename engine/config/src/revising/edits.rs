@@ -1,6 +1,7 @@
 //! Which declarations differ between two compilations of one module.
 
 use nigari_model::{Edits, Owner, Reference, Symbol};
+use nigari_values::ArcStr;
 use rustc_hash::FxHashSet;
 
 use super::pairing;
@@ -21,7 +22,7 @@ pub(crate) fn edits(old: &HclModule, new: &HclModule) -> Option<Edits> {
     let (mut explained, is_idle) = (FxHashSet::default(), reach.is_empty() && versions.edits.kept.is_none());
     for owner in new.outline.owners().take_while(|_| !is_idle) {
         let name = new.origin.layout.text(new.outline.declared_at(owner).file).map(|text| text.name);
-        let found = name.map_or(Some(&Reach::Meaning), |name| reach.get(&name)).copied();
+        let found = name.map_or(Some(&Reach::Whole), |name| reach.get(&name));
         explained.extend(name.filter(|_| found.is_some()));
         if let Some(was) = versions.edits.earlier(owner) {
             versions.compare(was, owner, found);
@@ -30,7 +31,7 @@ pub(crate) fn edits(old: &HclModule, new: &HclModule) -> Option<Edits> {
     // What is left has gone, or is an action, which no node stands for.
     let has_actions = !(old.outline.actions.is_empty() && new.outline.actions.is_empty());
     versions.edits.has_other_checks = has_other_loose_blocks
-        || has_actions && reach.iter().any(|(name, it)| *it > Reach::Places && !explained.contains(name))
+        || has_actions && reach.iter().any(|(name, it)| it.changes_meaning() && !explained.contains(name))
         || versions.has_other_checks();
     let judged = versions.judged_otherwise();
     versions.edits.changed.extend(judged);
@@ -45,32 +46,27 @@ struct Versions<'a> {
 
 impl Versions<'_> {
     /// Takes a declaration that stays, and how far its own text has changed.
-    fn compare(&mut self, was: Owner, owner: Owner, reach: Option<Reach>) {
-        let (old, new) = (self.old, self.new);
-        let outputs = |it: &HclModule, owner| {
-            Vec::from_iter(it.graph.of(owner).iter().filter_map(|it| it.output.clone()))
+    fn compare(&mut self, was: Owner, owner: Owner, reach: Option<&Reach>) {
+        let is_resolved_otherwise = self.edits.kept.is_some() && self.is_resolved_otherwise(was, owner);
+        // An instance keeps the place of its header.
+        let has_same_header = || self.old.outline.declared_at(was) == self.new.outline.declared_at(owner);
+        let is_apart = |name: &ArcStr| match owner {
+            Owner::Resource(_) => matches!(name.as_str(), "count" | "for_each"),
+            Owner::Call(_) => !matches!(name.as_str(), "providers" | "depends_on"),
+            _ => false,
         };
-        let has_same_header = || old.outline.declared_at(was) == new.outline.declared_at(owner);
-        let reach = match (reach, owner) {
-            _ if self.edits.kept.is_some() && self.is_resolved_otherwise(was, owner) => Reach::Meaning,
-            (None, _) => return,
-            // An instance keeps the place of its header.
-            (_, Owner::Resource(_)) if !has_same_header() => Reach::Meaning,
-            // An instance warns of a deprecated output only if its block does not name it.
-            (Some(Reach::Keys), Owner::Resource(_) | Owner::Call(_))
-                if outputs(old, was) == outputs(new, owner) =>
-            {
-                Reach::Keys
-            }
-            (Some(Reach::Places), _) => Reach::Places,
-            _ => Reach::Meaning,
-        };
-        self.edits.reworded.push(owner);
         match reach {
-            Reach::Places => {}
-            Reach::Keys => _ = self.edits.recounted.insert(owner),
-            Reach::Meaning => _ = self.edits.changed.insert(owner),
+            None if !is_resolved_otherwise => return,
+            Some(Reach::Arguments(names))
+                if !is_resolved_otherwise
+                    && names.iter().all(is_apart)
+                    && (!matches!(owner, Owner::Resource(_)) || has_same_header()) =>
+            {
+                self.edits.in_part.extend((!names.is_empty()).then(|| (owner, names.clone())))
+            }
+            _ => _ = self.edits.changed.insert(owner),
         }
+        self.edits.reworded.push(owner);
     }
 
     /// Whether the same text may compile to something else, now that the module has other names.
@@ -87,7 +83,7 @@ impl Versions<'_> {
     }
 
     fn edited(&self) -> impl Iterator<Item = Owner> {
-        self.edits.changed.iter().chain(&self.edits.recounted).copied()
+        self.edits.changed.iter().chain(self.edits.in_part.keys()).copied()
     }
 
     /// Whether the checks that are made once for the module see a change in a declaration.

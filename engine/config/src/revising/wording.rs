@@ -1,19 +1,45 @@
 //! How the texts of a module differ between two compilations.
 
-use nigari_hcl_parser::{Shift, Statement, Words, parse_statement};
+use std::collections::BTreeSet;
+
+use nigari_hcl_parser::{Block, Shift, Statement, Words, parse_statement};
 use nigari_model::{FileId, Span, Text};
+use nigari_values::ArcStr;
 use rustc_hash::FxHashMap;
 
 use crate::module::HclModule;
 
-/// How far an edit goes, from the least to the most.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// How far an edit of a statement goes.
 pub(super) enum Reach {
-    /// Comments and spacing.
-    Places,
-    /// The expression of `count` or `for_each`.
-    Keys,
-    Meaning,
+    /// These arguments of a block, and no more. With none, it is only comments and spacing.
+    Arguments(Vec<ArcStr>),
+    Whole,
+}
+
+impl Reach {
+    pub fn changes_meaning(&self) -> bool {
+        !matches!(self, Reach::Arguments(names) if names.is_empty())
+    }
+
+    fn add(&mut self, other: Reach) {
+        match (self, other) {
+            (Reach::Arguments(names), Reach::Arguments(more)) => names.extend(more),
+            (reach, _) => *reach = Reach::Whole,
+        }
+    }
+
+    /// Of two blocks with no places.
+    fn of_blocks(mut both: [Block; 2]) -> Reach {
+        let [one, other] = both
+            .each_ref()
+            .map(|it| FxHashMap::from_iter(it.body.attributes.iter().map(|it| (&it.name.text, it))));
+        let differing = one.keys().chain(other.keys()).filter(|name| one.get(*name) != other.get(*name));
+        let names = Vec::from_iter(BTreeSet::from_iter(differing.map(|name| ArcStr::clone(name))));
+        for block in &mut both {
+            block.body.attributes.retain(|it| names.binary_search(&it.name.text).is_err());
+        }
+        if both[0] == both[1] { Reach::Arguments(names) } else { Reach::Whole }
+    }
 }
 
 pub(super) struct Rewording {
@@ -29,22 +55,24 @@ impl Rewording {
     pub fn between(old: &HclModule, new: &HclModule) -> Rewording {
         let (before, after) = (Files::of(old), Files::of(new));
         let (mut reach, mut shifted) = (FxHashMap::default(), Vec::new());
-        let mut note = |text: &Text, found: Reach| {
-            reach.entry(text.name).and_modify(|known| *known = found.max(*known)).or_insert(found);
-        };
+        let mut note =
+            |text: &Text, found| reach.entry(text.name).or_insert(Reach::Arguments(Vec::new())).add(found);
         for (id, one) in old.origin.layout.texts() {
             let found = match counterpart(id, one, new).filter(|_| old.names.gaps(id) == new.names.gaps(id)) {
                 Some(other) => after.reach(before.at(one.span), after.at(other.span)),
-                None => Some(Reach::Meaning),
+                None => Some(Reach::Whole),
             };
-            found.inspect(|found| note(one, *found)).inspect(|_| shifted.push(id));
+            if let Some(found) = found {
+                note(one, found);
+                shifted.push(id);
+            }
         }
         let added = new.origin.layout.texts().filter(|(id, text)| counterpart(*id, text, old).is_none());
-        added.for_each(|(_, text)| note(text, Reach::Meaning));
+        added.for_each(|(_, text)| note(text, Reach::Whole));
 
         let (loose, known) = (&new.origin.loose, &old.origin.loose);
         let differs = |(one, other): (&Span, &Span)| {
-            after.reach(before.at(*one), after.at(*other)) > Some(Reach::Places)
+            after.reach(before.at(*one), after.at(*other)).is_some_and(|it| it.changes_meaning())
         };
         let has_other_loose_blocks = loose.len() != known.len() || known.iter().zip(loose).any(differs);
         Rewording { reach, shifted, has_other_loose_blocks }
@@ -84,20 +112,14 @@ impl<'a> Files<'a> {
             [Some(Statement::Attribute(one)), Some(Statement::Attribute(other))] => {
                 let mut both = [one, other];
                 both.iter_mut().for_each(|it| erase.attribute(it));
-                if both[0] == both[1] { Reach::Places } else { Reach::Meaning }
+                if both[0] == both[1] { Reach::Arguments(Vec::new()) } else { Reach::Whole }
             }
             [Some(Statement::Block(one)), Some(Statement::Block(other))] => {
                 let mut both = [one, other];
                 both.iter_mut().for_each(|it| erase.block(it));
-                if both[0] == both[1] {
-                    return Reach::Places;
-                }
-                for block in &mut both {
-                    block.body.attributes.retain(|it| !matches!(it.name.text.as_str(), "count" | "for_each"));
-                }
-                if both[0] == both[1] { Reach::Keys } else { Reach::Meaning }
+                Reach::of_blocks(both)
             }
-            _ => Reach::Meaning,
+            _ => Reach::Whole,
         }
     }
 }
