@@ -166,8 +166,11 @@ impl<F: Files + Clone> Job<'_, F> {
         tests = inputs.schemas().into_iter().fold(tests, Tests::providers);
         let Some(plugins) = plugins else { return Ok(tests.run()) };
         let plugins = nigari_providers::remembering_validations(plugins);
-        let shared = plugins.clone();
+        let (shared, of_mocks) = (plugins.clone(), nigari_providers::for_mocks(&plugins));
+        tests = nigari_test::checking_mocks_by(tests, of_mocks.clone());
         let report = tests.providers(plugins.clone()).real_providers(move || shared.fresh()).run();
-        Ok(with_last_words(report, runner.block_on(plugins.finish())))
+        let mut said = [plugins, of_mocks].map(|it| runner.block_on(it.finish())).concat();
+        said.dedup();
+        Ok(with_last_words(report, said))
     }
 }

@@ -30,12 +30,19 @@ fn a_test_starts_no_plugin_for_what_it_has_accepted() {
 }
 
 #[test]
-fn a_test_starts_no_other_version_than_the_locked_one() {
+fn only_a_mock_is_checked_by_another_version_than_the_locked_one() {
     let project = Project::new("");
     project.write(".terraform.lock.hcl", "provider \"example.com/hashicorp/test\" { version = \"0.9.0\" }");
-    assert_eq!(tested(&project, ""), (false, false));
+    assert!(tested(&project, "").0 && project.plan().has_errors());
     let ran = project.command(&["test", "--plugin-dir", "mirror"]).output().unwrap();
-    assert!(String::from_utf8(ran.stdout).unwrap().contains("asks for 0.9.0"));
+    assert!(String::from_utf8(ran.stdout).unwrap().contains("lacks the locked version 0.9.0"));
+    assert!(project.calls(&["configure"]).is_empty());
+
+    project.write("a.tftest.hcl", "run \"a\" { command = plan }");
+    let starts = project.calls(&["start"]).len();
+    let ran = project.command(&["test", "--plugin-dir", "mirror"]).output().unwrap();
+    assert!(!ran.status.success() && String::from_utf8(ran.stdout).unwrap().contains("asks for 0.9.0"));
+    assert_eq!(project.calls(&["start"]).len(), starts);
 }
 
 #[test]

@@ -26,7 +26,7 @@ mod verdicts;
 
 #[doc(hidden)]
 pub use install::cli_configuration::dev_overrides;
-pub use plugins::{Plugins, remembering_validations};
+pub use plugins::{Plugins, for_mocks, remembering_validations};
 pub use saved::Schemas;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

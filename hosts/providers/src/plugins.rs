@@ -55,6 +55,13 @@ pub fn remembering_validations(plugins: Plugins) -> Plugins {
     plugins.with(|options| options.finder.keeps_verdicts = true)
 }
 
+/// New ones for the schemas and the validation of mocked providers. A mirror that lacks the locked version gives
+/// them the newest that the configuration allows, with a warning from [`Glue::finish`]. No checksum covers that
+/// one, so they must never be a [`Glue`] that resolves.
+pub fn for_mocks(plugins: &Plugins) -> Plugins {
+    plugins.clone().with(|options| options.finder.allows_other_versions = true)
+}
+
 impl Plugins {
     /// Takes each provider from a mirror of unpacked or zipped packages. One that the lock file in the
     /// [`working_directory`](Plugins::working_directory) lists is held to its version and checksums. Of any
@@ -122,6 +129,7 @@ impl Plugins {
             data_directory: ".terraform".into(),
             cli_configurations: Vec::new(),
             cache_directory: None,
+            allows_other_versions: false,
             keeps_verdicts: false,
         };
         Plugins::new(Options { finder, parallelism: 10, start_timeout: Duration::from_secs(60) })

@@ -93,9 +93,15 @@ impl Plugin {
         })
     }
 
-    /// The warning that is due if the program is not a release.
+    /// The warning that is due if the program is not a release, or not the locked one.
     pub fn override_warning(&self) -> Option<Diagnostic> {
         let (source, path) = (&self.source, self.program.path.display());
+        if let Some(locked) = &self.program.in_place_of {
+            let detail = format!(
+                "The mirror lacks the locked version {locked} of provider {source}, so its mock was checked by {path}."
+            );
+            return Some(coded_warning(Code::ProviderOverridden, detail));
+        }
         let detail = format!(
             "`dev_overrides` in the CLI configuration has provider {source} run from {path}, whatever its \
              version and checksum. The plan may differ from that of any release."

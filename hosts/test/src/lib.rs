@@ -30,7 +30,7 @@ pub use file::mistakes_in;
 pub use report::several::{merged, with_last_words};
 pub use report::{FileReport, Report, RunReport, Status, Told};
 pub use search::modules_with_tests;
-pub use suite::Tests;
+pub use suite::{Tests, checking_mocks_by};
 
 /// What our locks guard is whole between any two statements.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

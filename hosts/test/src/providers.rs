@@ -11,6 +11,7 @@ use nigari_api::{
 use tokio::sync::OnceCell;
 
 use crate::lock;
+use crate::stand_in::Routing;
 
 type Verdict = Arc<OnceCell<Vec<Diagnostic>>>;
 
@@ -46,19 +47,31 @@ impl Shared {
 /// The providers of one run.
 pub struct RunProviders {
     pub shared: Arc<Shared>,
+    /// Asked in their place about the blocks of what the run mocks.
+    pub of_mocks: Option<(Arc<Shared>, Arc<Routing>)>,
     /// Set when a function has no result for want of its plugin.
     pub lacks_plugin: Arc<AtomicBool>,
 }
 
+impl RunProviders {
+    fn for_block(&self, block: &SchemaRequest) -> &Shared {
+        match &self.of_mocks {
+            Some((providers, routing)) if routing.mocks_only(block.provider()) => providers,
+            _ => &self.shared,
+        }
+    }
+}
+
 impl Providers for RunProviders {
     async fn schema(&self, request: SchemaRequest) -> Result<Option<Schema>, HostError> {
-        let Some(providers) = self.shared.providers.as_deref() else { return Ok(None) };
+        let Some(providers) = self.for_block(&request).providers.as_deref() else { return Ok(None) };
         providers.schema(request).await
     }
 
     async fn validate(&self, request: ValidationRequest) -> Vec<Diagnostic> {
-        let Some(providers) = self.shared.providers.as_deref() else { return Vec::new() };
-        let verdict = self.shared.verdict(&request);
+        let shared = self.for_block(request.block());
+        let Some(providers) = shared.providers.as_deref() else { return Vec::new() };
+        let verdict = shared.verdict(&request);
         verdict.get_or_init(|| providers.validate(request)).await.clone()
     }
 

@@ -159,8 +159,12 @@ impl Attempt<'_> {
             turn.scope(module.inputs.iter().chain(&values)).files(suite.files.clone(), &suite.tests.directory)
         });
         let routing = Arc::new(Routing::new(turn.file, run, turn.file.mocks.of_run(turn.position), scope)?);
-        let providers =
-            RunProviders { shared: suite.providers.clone(), lacks_plugin: self.lacks_plugin.clone() };
+        let of_mocks = suite.tests.providers_of_mocks.clone().map(|providers| (providers, routing.clone()));
+        let providers = RunProviders {
+            shared: suite.providers.clone(),
+            of_mocks,
+            lacks_plugin: self.lacks_plugin.clone(),
+        };
         let options = module.options.clone().providers(providers).overrides(routing.clone());
         let options =
             values.into_iter().fold(options, |options, (name, value)| options.variable(name, value));

@@ -9,7 +9,8 @@ use nigari_api::internal::{Code, DynGlue, coded_error};
 use nigari_api::language::{Body, Scope};
 use nigari_api::{
     Diagnostic, Glue, HostError, ModuleAddress, ObjectRequest, Override, OverrideRequest, Overrides, Phase,
-    ProviderInstance, Request, ResourceAddress, ResourceMode, Response, Schema, Target, Type, Value,
+    Provider, ProviderInstance, Request, ResourceAddress, ResourceMode, Response, Schema, Target, Type,
+    Value,
 };
 use nigari_mocks::RunMocks;
 
@@ -66,6 +67,14 @@ impl Routing {
     fn mock_of(&self, provider: &ProviderInstance) -> Option<&str> {
         let name = provider.address().strip_prefix("provider.")?.split('[').next()?;
         if let Route::Mock(mock) = self.routes.get(name)? { Some(mock) } else { None }
+    }
+
+    /// Whether a provider is mocked under the name of its type, and the file gives it no real configuration.
+    pub fn mocks_only(&self, provider: &Provider) -> bool {
+        let type_name = provider.source().rsplit('/').next();
+        let mut routes =
+            self.routes.iter().filter(|(name, _)| name.split('.').next() == type_name).peekable();
+        routes.peek().is_some() && routes.all(|(_, route)| matches!(route, Route::Mock(_)))
     }
 
     /// Whether only a real provider could give an instance its result.

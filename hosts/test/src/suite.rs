@@ -29,6 +29,7 @@ pub struct Tests {
     test_directory: String,
     filters: Vec<String>,
     providers: Option<Arc<dyn DynProviders>>,
+    pub(crate) providers_of_mocks: Option<Arc<Shared>>,
     pub(crate) real: Option<Arc<MakeGlue>>,
     pub(crate) records_coverage: bool,
     pub(crate) keeps_plans: bool,
@@ -63,6 +64,7 @@ impl Tests {
             test_directory: "tests".into(),
             filters: Vec::new(),
             providers: None,
+            providers_of_mocks: None,
             real: None,
             records_coverage: false,
             keeps_plans: false,
@@ -137,8 +139,11 @@ impl Tests {
             .allow_empty(true)
             .allow_undeclared(true)
             .record_decisions(self.records_coverage);
-        let options =
-            options.providers(RunProviders { shared: suite.providers.clone(), lacks_plugin: Arc::default() });
+        let options = options.providers(RunProviders {
+            shared: suite.providers.clone(),
+            of_mocks: None,
+            lacks_plugin: Arc::default(),
+        });
         let named = files.iter().flat_map(|file| &file.runs).map(|run| run.module.as_ref()).chain([None]);
         let distinct = Vec::from_iter(BTreeMap::from_iter(named.rev().map(|it| (modules::identity(it), it))));
         let load = |(_, module): &(_, _)| modules::load(&self.engine, &options, *module, &suite.files);
@@ -168,6 +173,11 @@ impl Tests {
         let coverage = self.records_coverage.then(|| Coverage::of(suite, &suite.modules[&None].bare, &files));
         Report { has_run: true, diagnostics, files, coverage, ..Report::default() }
     }
+}
+
+/// Has other providers give the schemas and the validation of those that a run mocks.
+pub fn checking_mocks_by(tests: Tests, providers: impl Providers) -> Tests {
+    Tests { providers_of_mocks: Some(Arc::new(Shared::new(Some(Arc::new(providers))))), ..tests }
 }
 
 impl fmt::Debug for Tests {

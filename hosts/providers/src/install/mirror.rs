@@ -49,6 +49,12 @@ pub(super) fn find(
     }
 }
 
+pub(super) fn has(mirror: &Path, provider: &Provider, version: &Version) -> bool {
+    let source = provider.source();
+    directory_of(mirror, source)
+        .is_some_and(|directory| packages_in(&directory, source).contains_key(version))
+}
+
 fn directory_of(mirror: &Path, source: &str) -> Option<PathBuf> {
     let after_host = source.split_once('/').map_or(source, |(_, rest)| rest);
     let elsewhere = names_in(mirror).into_iter().map(|host| format!("{host}/{after_host}"));

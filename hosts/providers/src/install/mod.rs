@@ -33,6 +33,8 @@ pub struct Finder {
     pub data_directory: PathBuf,
     pub cli_configurations: Vec<PathBuf>,
     pub cache_directory: Option<PathBuf>,
+    /// A mirror that lacks the locked version may give another.
+    pub allows_other_versions: bool,
     /// The cache also has the configurations that a program has accepted.
     pub keeps_verdicts: bool,
 }
@@ -42,6 +44,8 @@ pub struct Program {
     pub path: PathBuf,
     /// It comes from `dev_overrides`, and is held to no version or checksum.
     pub is_override: bool,
+    /// The locked version, if this is another.
+    pub in_place_of: Option<String>,
     _unpacked: Option<TempDir>,
 }
 
@@ -64,17 +68,18 @@ impl Finder {
     pub fn find(&self, provider: &Provider) -> Result<Program, String> {
         let overridden = cli_configuration::override_of(&self.cli_configurations, provider.source())?;
         let is_override = overridden.is_some();
-        let package = match (overridden, &self.working_directory) {
-            (Some(directory), Some(root)) => root.join(directory).into(),
-            (Some(directory), None) => directory.into(),
+        let (package, in_place_of) = match (overridden, &self.working_directory) {
+            (Some(directory), Some(root)) => (root.join(directory).into(), None),
+            (Some(directory), None) => (directory.into(), None),
             (None, _) => self.released(provider)?,
         };
         let path = program_in(&package.directory, provider.source())?;
         let path = std::path::absolute(path).map_err(|error| error.to_string())?;
-        Ok(Program { path, is_override, _unpacked: package.scratch })
+        Ok(Program { path, is_override, in_place_of, _unpacked: package.scratch })
     }
 
-    fn released(&self, provider: &Provider) -> Result<Package, String> {
+    /// With the locked version, if the package is of another.
+    fn released(&self, provider: &Provider) -> Result<(Package, Option<String>), String> {
         let (source, cache) = (provider.source(), self.cache_directory.as_deref());
         let parse = |text| Constraint::parse(text).ok_or(format!("{text:?} is not a version constraint."));
         let constraints = provider.version_constraints().map(parse).collect::<Result<Vec<_>, _>>()?;
@@ -92,6 +97,14 @@ impl Finder {
             ));
         }
         let package = match (&self.origin, &locked) {
+            (Origin::Mirror(mirror), Some(Locked { version, .. }))
+                if self.allows_other_versions && !mirror::has(mirror, provider, version) =>
+            {
+                return Ok((
+                    mirror::find(mirror, provider, &constraints, None, cache)?,
+                    Some(version.to_string()),
+                ));
+            }
             (Origin::Mirror(mirror), _) => {
                 mirror::find(mirror, provider, &constraints, locked.as_ref().map(|it| &it.version), cache)?
             }
@@ -104,7 +117,7 @@ impl Finder {
             }
         };
         locked.map_or(Ok(()), |locked| package.check(&locked, cache))?;
-        Ok(package)
+        Ok((package, None))
     }
 }
 
