@@ -190,3 +190,25 @@ fn a_file_that_the_clone_lacks_is_told_by_its_id() {
     assert_eq!(between("HEAD~2", "HEAD~1"), ["s compared 0"]);
     assert_eq!(between("HEAD~1", "HEAD"), ["s compared 1"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_leads_to_another_module_is_a_change() {
+    let module = |size| format!("resource \"a_b\" \"c\" {{ size = {size} }}");
+    let copy = |mut folder: Folder, top: &str, targets: [&str; 2]| {
+        folder = folder
+            .with(&format!("{top}/.v1/main.tf"), module(1))
+            .with(&format!("{top}/.v2/main.tf"), module(2));
+        for (stack, target) in ["s", "t"].into_iter().zip(targets) {
+            folder = folder.with(&format!("{top}/{stack}/main.tf"), "module \"m\" { source = \"./m\" }");
+            let link = folder.path.join(top).join(stack).join("m");
+            _ = std::fs::remove_file(&link);
+            std::os::unix::fs::symlink(target, link).unwrap();
+        }
+        folder
+    };
+    let (earlier, later) = (["../.v1"; 2], ["../.v2", "../.v1"]);
+    let folder = copy(commit(copy(repository(&[("README", "")]), "new", earlier)), "new", later);
+    assert_eq!(evaluated(&folder, RECURSIVE), ["new/s compared 1"]);
+    assert_eq!(evaluated(&copy(folder, "old", earlier), &["-r", "old", "new"]), ["new/s compared 1"]);
+}

@@ -221,3 +221,15 @@ fn a_loop_of_links_ends_the_search() {
     disk.check(disk.options(), &cases);
     disk.check(disk.options().files(ConfinedFiles::new(disk.path("repo")).unwrap()), &cases);
 }
+
+#[test]
+fn a_module_behind_a_link_is_where_the_link_leads() {
+    let disk = Disk::in_git();
+    let linked = "module \"n\" { source = \"../n\" }\n\
+                  output \"o\" { value = \"${path.module} ${module.n.o} ${file(\"${path.module}/../a\")}\" }";
+    disk.write("repo/shared/m/main.tf", linked)
+        .write("repo/shared/n/main.tf", "output \"o\" { value = path.module }");
+    disk.write("repo/stack/call.tf", "module \"m\" { source = \"./link\" }");
+    symlink("../shared/m", disk.path("repo/stack/link")).unwrap();
+    disk.check(disk.options(), &[("module.m.o", r#""../shared/m ../shared/n shared""#)]);
+}

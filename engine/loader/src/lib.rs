@@ -12,6 +12,7 @@ mod deprecation;
 mod directory;
 mod expansion;
 mod inputs;
+mod links;
 mod moves;
 mod packages;
 mod paths;

@@ -10,6 +10,7 @@ use nigari_values::ArcStr;
 use rustc_hash::FxHashMap;
 
 use crate::directory::relative_name;
+use crate::links::without_links;
 use crate::report::unless_partial;
 use crate::static_values::Source;
 use crate::text::read_text;
@@ -24,6 +25,8 @@ pub(crate) struct Packages<'a> {
     loader: &'a Loader<'a>,
     /// Read when first needed.
     manifest: Option<Result<Records, String>>,
+    /// Where each local directory that is called really is.
+    real: FxHashMap<ArcStr, ArcStr>,
 }
 
 type Records = FxHashMap<String, Record>;
@@ -60,7 +63,7 @@ pub(crate) struct Wanted {
 
 impl<'a> Packages<'a> {
     pub fn new(loader: &'a Loader<'a>) -> Packages<'a> {
-        Packages { loader, manifest: None }
+        Packages { loader, manifest: None, real: FxHashMap::default() }
     }
 
     pub fn lead(&mut self, tree: &Tree, site: Site, source: &Source) -> Result<Lead, Problem> {
@@ -170,10 +173,15 @@ impl<'a> Packages<'a> {
     }
 
     /// `None` if the path leaves the caller's package.
-    fn beside(&self, caller: &Node, path: &str) -> Option<Location> {
+    fn beside(&mut self, caller: &Node, path: &str) -> Option<Location> {
         let in_package = caller.in_package.as_deref().map(|inside| join(inside, path));
         let directory = Path::new(caller.directory.path.as_str()).join(path);
-        let directory = relative_name(self.loader.environment, &directory);
+        let environment = self.loader.environment;
+        let mut directory = relative_name(environment, &directory);
+        if in_package.is_none() {
+            directory =
+                self.real.entry(directory).or_insert_with_key(|it| without_links(environment, it)).clone();
+        }
         let stays_inside = !in_package.as_deref().is_some_and(leads_out);
         stays_inside.then_some(Location { directory, in_package, is_local: true, is_from_manifest: false })
     }

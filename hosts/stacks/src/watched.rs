@@ -25,16 +25,19 @@ pub struct Watched(Arc<Sides>);
 struct Sides {
     own: Box<dyn Files>,
     other: Box<dyn Files>,
+    root: PathBuf,
     differs: AtomicBool,
     may_call_file_function: AtomicBool,
 }
 
 impl Watched {
-    pub fn new(own: impl Files, other: impl Files) -> Watched {
+    /// `root` is the stack's folder.
+    pub fn new(own: impl Files, other: impl Files, root: &Path) -> Watched {
         let (differs, may_call_file_function) = Default::default();
         Watched(Arc::new(Sides {
             own: Box::new(own),
             other: Box::new(other),
+            root: root.into(),
             differs,
             may_call_file_function,
         }))
@@ -47,6 +50,14 @@ impl Watched {
         evaluation.root().evaluate(READ_AFTER_LOADING).await.is_err()
             || found()
             || self.0.may_call_file_function.load(Relaxed) && (evaluation.plan().await.is_err() || found())
+    }
+
+    /// The real paths of both sides, up to where they end alike. `None` if they are one, or one side has none.
+    /// In two copies that is the same for all the folders that lead to the same place.
+    fn tops(&self, path: &Path) -> Option<[PathBuf; 2]> {
+        let (mut own, mut other) = (self.0.own.real_path(path).ok()?, self.0.other.real_path(path).ok()?);
+        while own != other && own.file_name() == other.file_name() && own.pop() && other.pop() {}
+        (own != other).then_some([own, other])
     }
 
     fn compared<T: PartialEq>(&self, ask: impl Fn(&dyn Files) -> io::Result<T>) -> io::Result<T> {
@@ -104,8 +115,14 @@ impl Files for Watched {
         })
     }
 
-    /// Two folders differ in every real path, so only what a path leads to is compared.
+    /// A module is read where its link leads, so that is compared. Of a file, the contents are.
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        if self.0.own.kind(path).is_ok_and(|kind| kind == FileKind::Directory)
+            && let Some(tops) = self.tops(path)
+            && Some(tops) != self.tops(&self.0.root)
+        {
+            self.0.differs.store(true, Relaxed);
+        }
         self.0.own.real_path(path)
     }
 }
@@ -136,7 +153,8 @@ mod tests {
         let before = MemoryFiles::new().with("/r/s/main.tf", main).with("/r/data/a.txt", "1");
         let mut answers = Vec::new();
         let after = before.clone().with(Path::new("/r").join(path), "other");
-        for files in [Watched::new(after.clone(), before.clone()), Watched::new(before, after)] {
+        for (own, other) in [(after.clone(), before.clone()), (before, after)] {
+            let files = Watched::new(own, other, Path::new("/r/s"));
             let evaluation = Engine::new().unwrap().evaluate(Options::new("/r/s").files(files.clone()));
             answers.push((files.differs(&evaluation).await, evaluation.progress().finished));
         }
@@ -165,8 +183,11 @@ mod tests {
     async fn a_stack_differs_by_what_its_provider_reads() {
         let before =
             MemoryFiles::new().with("/r/s/main.tf", r#"data "archive_file" "a" { source_dir = "../code" }"#);
-        let files =
-            Watched::new(before.clone().with("/r/code/a.py", "new"), before.with("/r/code/a.py", "old"));
+        let files = Watched::new(
+            before.clone().with("/r/code/a.py", "new"),
+            before.with("/r/code/a.py", "old"),
+            Path::new("/r/s"),
+        );
         let evaluation = Engine::new().unwrap().evaluate(Options::new("/r/s").files(files.clone()).traced());
         assert!(files.differs(&evaluation).await);
     }

@@ -72,7 +72,6 @@ impl Watcher {
         let new = &wanted - &before;
         for folder in &new {
             let Err(error) = self.system.watch(folder, RecursiveMode::NonRecursive) else { continue };
-            self.folders.all().remove(folder);
             // What may not be read cannot change a result.
             let is_closed =
                 matches!(&error.kind, ErrorKind::Io(it) if it.kind() == io::ErrorKind::PermissionDenied);

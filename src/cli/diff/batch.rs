@@ -78,7 +78,7 @@ impl<'a> Batch<'a> {
                 differs: None,
             });
         }
-        let files = Watched::new(after.clone(), before.clone());
+        let files = Watched::new(after.clone(), before.clone(), &stack.directory);
         let run = self.runner.start_side(stack, Arc::new(files.clone()), None)?;
         let evaluation = run.evaluation.clone();
         let differs = self.runner.spawn(async move { files.differs(&evaluation).await });

@@ -165,7 +165,8 @@ impl Job {
             Brief::start(server, name_for(None, false)?, self.inputs.prepare_side(stack, files, mounted)?)
         };
         let may_skip = self.may_skip && pair.has_same_settings();
-        let watched = may_skip.then(|| Watched::new(later.files.clone(), earlier.files.clone()));
+        let watched = may_skip
+            .then(|| Watched::new(later.files.clone(), earlier.files.clone(), &pair.stack().directory));
         let files = watched.clone().map_or_else(|| later.files.clone(), |watched| Arc::new(watched));
         let after = pair.after().map(|stack| start(stack, files, None)).transpose()?;
         let status = match (pair.before(), &after, watched) {
