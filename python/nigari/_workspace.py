@@ -8,6 +8,7 @@ from ._connection import Message
 from ._evaluation import AsyncEvaluation, Evaluation, Questions
 from ._lossless import encode
 from ._options import Path, content, texts
+from ._plans import Change
 from ._results import Diagnosed, Instance
 from ._values import Value
 
@@ -20,6 +21,10 @@ class Changes(Diagnosed):
     previous: list[Instance]
     """What those that are different or removed were."""
     removed: list[str]
+    leftovers: list[Change]
+    """Against a state, what becomes of the objects that no instance has, where that is new or different."""
+    former_leftovers: list[Change]
+    """What was to become of those that are left over no more."""
     nodes_run: int
 
 

@@ -11,4 +11,5 @@ mod reads;
 mod state;
 mod support;
 mod testing;
+mod updates;
 mod values;

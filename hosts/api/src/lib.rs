@@ -17,4 +17,4 @@ pub use nigari_model::{
 };
 pub use nigari_values::PathStep;
 pub use options::Options;
-pub use workspace::{Changes, Update, Workspace};
+pub use workspace::{Changes, Update, Workspace, renew_options};

@@ -26,8 +26,8 @@ use crate::{lock, report};
 
 /// Plans with real provider plugins. Nothing is ever applied.
 ///
-/// Give one evaluation a clone as its [`Glue`] and another as its [`Providers`], and make a new one for the
-/// next. Set the options before cloning. A plugin is started only when it is needed, with this process's
+/// Give one evaluation, or one workspace, a clone as its [`Glue`] and another as its [`Providers`]. They serve one
+/// evaluation at a time, and keep to the version of each provider that they first found. Set the options before cloning. A plugin is started only when it is needed, with this process's
 /// environment, on a Tokio runtime that has its I/O and time drivers enabled. Dropping the last clone kills
 /// any that still run, and on Unix so does the end of this process, however it comes.
 #[derive(Clone)]
@@ -38,6 +38,7 @@ struct Options {
     finder: Finder,
     parallelism: usize,
     start_timeout: Duration,
+    keeps_running: bool,
 }
 
 type Loaded = Result<Arc<Plugin>, String>;
@@ -108,6 +109,13 @@ impl Plugins {
         self.with(|options| options.start_timeout = limit)
     }
 
+    /// Has [`Glue::finish`] leave the plugins running, for a workspace's next update. A provider instance gets a new
+    /// process only if its configuration is another one, or after an error. Until then it may answer from what it
+    /// read when it was configured.
+    pub fn keep_running(self, keeps_running: bool) -> Plugins {
+        self.with(|options| options.keeps_running = keeps_running)
+    }
+
     /// New ones with the same options, for another evaluation.
     #[must_use]
     pub fn fresh(&self) -> Plugins {
@@ -119,7 +127,29 @@ impl Plugins {
     /// [`Glue::finish`] does the same, but lets a later question start a plugin to call a function.
     pub async fn shut_down(&self) {
         self.0.launcher.close();
-        self.finish().await;
+        self.end_evaluation(false).await;
+    }
+
+    async fn end_evaluation(&self, keeps_running: bool) -> Vec<Diagnostic> {
+        let Shared { launcher, plugins, leases, .. } = &*self.0;
+        let mut diagnostics = leases.close_all().await;
+        if !keeps_running {
+            // This comes first, since a call may still be waiting for a plugin that hangs.
+            launcher.stop_all_but(&[]).await;
+        }
+        lock(plugins).retain(|_, cell| !matches!(cell.get(), Some(Err(_))));
+        let loaded = Vec::from_iter(lock(plugins).values().filter_map(|cell| cell.get()?.clone().ok()));
+        let mut kept = Vec::new();
+        for plugin in &loaded {
+            kept.append(&mut plugin.end_evaluation().await);
+            plugin.verdicts.iter().for_each(Verdicts::write);
+        }
+        launcher.stop_all_but(&kept).await;
+        let mut warnings: Vec<_> = loaded.iter().filter_map(|plugin| plugin.override_warning()).collect();
+        warnings.sort_by(|a, b| a.detail().cmp(b.detail()));
+        warnings.dedup();
+        diagnostics.extend(warnings);
+        diagnostics
     }
 
     fn from_origin(origin: Origin) -> Plugins {
@@ -132,7 +162,12 @@ impl Plugins {
             allows_other_versions: false,
             keeps_verdicts: false,
         };
-        Plugins::new(Options { finder, parallelism: 10, start_timeout: Duration::from_secs(60) })
+        Plugins::new(Options {
+            finder,
+            parallelism: 10,
+            start_timeout: Duration::from_secs(60),
+            keeps_running: false,
+        })
     }
 
     fn with(self, change: impl FnOnce(&mut Options)) -> Plugins {
@@ -195,10 +230,13 @@ impl Plugins {
             Err(fault) => return report::fault(fault).into(),
         };
         let configured = plugin.configured(instance.address(), &config.clone().into()).await;
-        let mut answer = match configured.process {
+        let mut answer = match configured.process.clone() {
             Some(process) => question(plugin, process, configured.secrets).await.unwrap_or_else(Answer::from),
             None => Answer::default(),
         };
+        if answer.diagnostics.iter().any(Diagnostic::is_error) {
+            configured.process.inspect(|process| process.note_error());
+        }
         answer.diagnostics.extend(configured.diagnostics);
         answer
     }
@@ -268,15 +306,7 @@ impl Glue for Plugins {
     }
 
     async fn finish(&self) -> Vec<Diagnostic> {
-        let mut diagnostics = self.0.leases.close_all().await;
-        self.0.launcher.stop_all().await;
-        let plugins = lock(&self.0.plugins);
-        let loaded = plugins.values().filter_map(|cell| cell.get()?.as_ref().ok());
-        loaded.clone().flat_map(|plugin| &plugin.verdicts).for_each(Verdicts::write);
-        let mut warnings: Vec<_> = loaded.filter_map(|plugin| plugin.override_warning()).collect();
-        warnings.sort_by(|a, b| a.detail().cmp(b.detail()));
-        diagnostics.extend(warnings);
-        diagnostics
+        self.end_evaluation(self.0.options.keeps_running).await
     }
 }
 

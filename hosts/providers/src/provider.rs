@@ -18,7 +18,7 @@ use crate::cache::Entry;
 use crate::calls::{self, Body};
 use crate::identity::IdentityType;
 use crate::install::{Finder, Program};
-use crate::process::{Launcher, Process};
+use crate::process::{Failure, Launcher, Process};
 use crate::protocol::{IdentitySchemas, Method, Version};
 use crate::schema::{Catalog, identity_type};
 use crate::verdicts::Verdicts;
@@ -36,6 +36,8 @@ pub struct Plugin {
     settled: RwLock<()>,
     /// By the address of the provider instance.
     instances: Mutex<HashMap<String, Arc<OnceCell<Configured>>>>,
+    /// The same for those that earlier evaluations have left running.
+    spares: Mutex<HashMap<String, Configured>>,
     /// Asked for when the first identity is met.
     identity_schemas: OnceCell<IdentitySchemas>,
 }
@@ -47,6 +49,7 @@ pub struct Configured {
     pub process: Option<Arc<Process>>,
     pub diagnostics: Vec<Diagnostic>,
     pub secrets: Arc<Secrets>,
+    config: Value,
 }
 
 impl Plugin {
@@ -89,6 +92,7 @@ impl Plugin {
             is_first_taken: AtomicBool::new(false),
             settled: RwLock::new(()),
             instances: Mutex::default(),
+            spares: Mutex::default(),
             identity_schemas: OnceCell::new(),
         })
     }
@@ -118,19 +122,50 @@ impl Plugin {
     pub async fn configured(&self, address: &str, config: &Value) -> Configured {
         let instance = lock(&self.instances).entry(address.to_owned()).or_default().clone();
         let configure = async || {
+            let config = &config.untracked();
+            if let Some(spare) =
+                lock(&self.spares).remove(address).filter(|it| it.config.is_identical(config))
+            {
+                return spare;
+            }
             self.configure(config).await.unwrap_or_else(|fault| Configured {
                 process: None,
                 diagnostics: vec![report::fault(fault)],
                 secrets: Arc::default(),
+                config: config.clone(),
             })
         };
         instance.get_or_init(configure).await.clone()
     }
 
+    /// Makes it ready for another evaluation, and gives the sound processes that it keeps for that.
+    pub async fn end_evaluation(&self) -> Vec<Arc<Process>> {
+        let mut first = self.first.lock().await;
+        let mut spares = lock(&self.spares);
+        spares.extend(
+            lock(&self.instances).drain().filter_map(|(address, it)| Some((address, it.get()?.clone()))),
+        );
+        spares.retain(|_, it| it.process.as_ref().is_some_and(|process| process.is_sound()));
+
+        let is_taken = self.is_first_taken.load(Ordering::Relaxed);
+        let unconfigured =
+            first.take().and_then(Result::ok).filter(|process| !is_taken && process.is_sound());
+        self.is_first_taken.store(unconfigured.is_none() && !spares.is_empty(), Ordering::Relaxed);
+        let kept = Vec::from_iter(
+            unconfigured.into_iter().chain(spares.values().filter_map(|it| it.process.clone())),
+        );
+        *first = kept.first().cloned().map(Ok);
+        kept
+    }
+
     /// `None` if the type has no identity. A provider from before identities refuses the call.
     pub async fn identity_type(&self, process: &Process, type_name: &str) -> Option<IdentityType> {
-        let ask = async || process.call(Method::GetIdentitySchemas, ()).await.unwrap_or_default();
-        let all = self.identity_schemas.get_or_init(ask).await;
+        let ask = async || match process.call(Method::GetIdentitySchemas, ()).await {
+            // Another process may yet answer.
+            Err(Failure::Fault(_)) => Err(()),
+            answer => Ok(answer.unwrap_or_default()),
+        };
+        let all = self.identity_schemas.get_or_try_init(ask).await.ok()?;
         identity_type(all.schemas.iter().find(|it| it.name == type_name)?.body.clone())
     }
 
@@ -146,6 +181,7 @@ impl Plugin {
             process: (!diagnostics.iter().any(Diagnostic::is_error)).then_some(process),
             diagnostics: diagnostics.into_iter().map(Diagnostic::about_provider).collect(),
             secrets: Arc::new(body.secrets),
+            config: config.clone(),
         })
     }
 

@@ -11,6 +11,7 @@ mod coverage;
 mod explanation;
 mod failures;
 mod file;
+mod kept;
 mod modules;
 mod parallel;
 mod providers;
@@ -27,6 +28,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use coverage::{Coverage, Point, PointKind};
 pub use file::mistakes_in;
+pub use kept::Kept;
 pub use report::several::{merged, with_last_words};
 pub use report::{FileReport, Report, RunReport, Status, Told};
 pub use search::modules_with_tests;

@@ -15,6 +15,13 @@ pub struct Touched {
     pub directories: BTreeSet<PathBuf>,
 }
 
+impl Touched {
+    pub fn add(&mut self, other: &Touched) {
+        self.files.extend(other.files.iter().cloned());
+        self.directories.extend(other.directories.iter().cloned());
+    }
+}
+
 /// Files that note what is looked for in them. Clones share their notes.
 #[derive(Clone)]
 pub struct NotedFiles {
@@ -32,6 +39,10 @@ impl NotedFiles {
         let mut touched = lock(&self.touched);
         touched.files.extend(evaluation.files_read());
         touched.directories.extend(evaluation.directories_read());
+    }
+
+    pub fn add(&self, other: &Touched) {
+        lock(&self.touched).add(other);
     }
 
     pub fn touched(&self) -> Touched {

@@ -14,7 +14,7 @@ use crate::modules::{self, Loaded};
 use crate::providers::{RunProviders, Shared};
 use crate::reading::NotedFiles;
 use crate::search::{self, clean};
-use crate::{Coverage, Report, parallel, sequence};
+use crate::{Coverage, Kept, Report, parallel, sequence};
 
 pub type MakeGlue = dyn Fn() -> Box<dyn DynGlue> + Send + Sync;
 
@@ -36,12 +36,13 @@ pub struct Tests {
     pub(crate) threads: usize,
 }
 
-/// What all the runs of one [`Tests::run`] share.
+/// What all the runs of one [`Tests::run`] share. Each test file has a copy with its own `files`.
+#[derive(Clone)]
 pub struct Suite<'a> {
     pub tests: &'a Tests,
     pub files: NotedFiles,
     pub providers: Arc<Shared>,
-    modules: BTreeMap<Option<(String, Option<String>)>, Loaded>,
+    modules: BTreeMap<Option<(String, Option<String>)>, Arc<Loaded>>,
 }
 
 impl Suite<'_> {
@@ -111,11 +112,15 @@ impl Tests {
 
     /// Reads the files afresh, runs them, and blocks until all have ended.
     pub fn run(&self) -> Report {
+        self.run_after(&mut Kept::default())
+    }
+
+    pub(crate) fn run_after(&self, kept: &mut Kept) -> Report {
         let (files, providers) =
             (NotedFiles::new(self.files.clone()), Arc::new(Shared::new(self.providers.clone())));
         let mut suite = Suite { tests: self, files, providers, modules: BTreeMap::new() };
-        let mut report = match self.prepare(&mut suite) {
-            Ok(files) => self.run_files(&suite, files),
+        let mut report = match self.prepare(&mut suite, kept) {
+            Ok(files) => self.run_files(&suite, files, kept),
             Err(diagnostics) => Report { diagnostics, ..Report::default() },
         };
         suite.modules.values().for_each(|module| suite.files.note(&module.bare));
@@ -124,14 +129,24 @@ impl Tests {
     }
 
     /// Reads all the test files, and loads the modules that they name.
-    fn prepare(&self, suite: &mut Suite<'_>) -> Result<Vec<TestFile>, Vec<Diagnostic>> {
+    fn prepare(
+        &self,
+        suite: &mut Suite<'_>,
+        kept: &mut Kept,
+    ) -> Result<Vec<(TestFile, NotedFiles)>, Vec<Diagnostic>> {
         let found =
             search::in_module(&suite.files, &self.directory, &self.test_directory).map_err(|it| vec![it])?;
         let (mut files, mut mistakes) = (Vec::new(), Vec::new());
-        for read in
-            parallel::map(&found.tests, self.threads, |path| file::read(path, &suite.files, &self.directory))
-        {
-            read.map_or_else(|found| mistakes.extend(found), |file| files.push(file));
+        let read = |path: &String| {
+            let own = NotedFiles::new(self.files.clone());
+            (file::read(path, &own, &self.directory), own)
+        };
+        for (read, own) in parallel::map(&found.tests, self.threads, read) {
+            suite.files.add(&own.touched());
+            read.map_or_else(|found| mistakes.extend(found), |file| files.push((file, own)));
+        }
+        if kept.variable_files != found.variable_files {
+            *kept = Kept { variable_files: found.variable_files.clone(), ..Kept::default() };
         }
         let options = found.variable_files.iter().fold(self.options.clone(), Options::variable_file);
         let options = options
@@ -144,13 +159,14 @@ impl Tests {
             of_mocks: None,
             lacks_plugin: Arc::default(),
         });
-        let named = files.iter().flat_map(|file| &file.runs).map(|run| run.module.as_ref()).chain([None]);
+        let named =
+            files.iter().flat_map(|(file, _)| &file.runs).map(|run| run.module.as_ref()).chain([None]);
         let distinct = Vec::from_iter(BTreeMap::from_iter(named.rev().map(|it| (modules::identity(it), it))));
         let load = |(_, module): &(_, _)| modules::load(&self.engine, &options, *module, &suite.files);
         for (loaded, (identity, _)) in parallel::map(&distinct, self.threads, load).into_iter().zip(distinct)
         {
             match loaded {
-                Ok(loaded) => _ = suite.modules.insert(identity, loaded),
+                Ok(loaded) => _ = suite.modules.insert(identity, Arc::new(loaded)),
                 Err(found) => mistakes.extend(found),
             }
         }
@@ -159,17 +175,35 @@ impl Tests {
         if mistakes.is_empty() { Ok(files) } else { Err(mistakes) }
     }
 
-    fn run_files(&self, suite: &Suite<'_>, mut files: Vec<TestFile>) -> Report {
-        let unmatched =
-            self.filters.iter().filter(|path| !files.iter().any(|file| file.path == **path)).map(|path| {
+    fn run_files(
+        &self,
+        suite: &Suite<'_>,
+        mut files: Vec<(TestFile, NotedFiles)>,
+        kept: &mut Kept,
+    ) -> Report {
+        let unmatched = self
+            .filters
+            .iter()
+            .filter(|path| !files.iter().any(|(file, _)| file.path == **path))
+            .map(|path| {
                 let detail = format!(
                     "{path} is no test file of this module. A filter is a path like tests/main.tftest.hcl."
                 );
                 coded_warning(Code::TestFilterUnmatched, detail)
             });
         let diagnostics = unmatched.collect();
-        files.retain(|file| self.filters.is_empty() || self.filters.contains(&file.path));
-        let files = parallel::map(&files, self.threads, |file| sequence::run_file(suite, file));
+        files.retain(|(file, _)| self.filters.is_empty() || self.filters.contains(&file.path));
+        let run = |(file, own): &(TestFile, NotedFiles)| {
+            kept.files.get(&file.path).cloned().unwrap_or_else(|| {
+                let report = sequence::run_file(&Suite { files: own.clone(), ..suite.clone() }, file);
+                file.runs.iter().for_each(|run| own.note(&suite.module_of(run).bare));
+                (report, own.touched())
+            })
+        };
+        let results = parallel::map(&files, self.threads, run);
+        results.iter().for_each(|(_, touched)| suite.files.add(touched));
+        let files = Vec::from_iter(results.iter().map(|(report, _)| report.clone()));
+        kept.files = results.into_iter().map(|it| (it.0.path.clone(), it)).collect();
         let coverage = self.records_coverage.then(|| Coverage::of(suite, &suite.modules[&None].bare, &files));
         Report { has_run: true, diagnostics, files, coverage, ..Report::default() }
     }

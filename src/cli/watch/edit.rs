@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use nigari::{Changes, Plan, ResourceInstance, Value};
 
+use super::actions::Actions;
 use crate::cli::plan::mark_of;
 use crate::cli::text::{Difference, Palette, Plain, Role};
 
@@ -24,12 +25,22 @@ impl Edit {
         palette: Palette,
     ) -> io::Result<()> {
         let Edit::Made(before, changes) = self else { return Ok(()) };
-        let now = changes.instances().iter().map(|it| (it.address(), Some(it)));
-        let mut instances = Vec::from_iter(now.chain(changes.removed().iter().map(|it| (it, None))));
-        instances.sort_by_key(|(address, _)| *address);
-        for (address, instance) in instances.iter().filter(|_| !is_summary) {
-            write_instance(out, &address.to_string(), changes.previous(address), *instance, palette)?;
-        }
+        let has_no_instance = if plan.has_state() {
+            let lists_instances = |plan: &Plan| plan.changes().iter().any(|it| it.instance().is_some());
+            let actions = Actions::new(changes, lists_instances(plan) || lists_instances(before));
+            if !is_summary {
+                actions.write(out, palette)?;
+            }
+            actions.is_empty()
+        } else {
+            let now = changes.instances().iter().map(|it| (it.address(), Some(it)));
+            let mut instances = Vec::from_iter(now.chain(changes.removed().iter().map(|it| (it, None))));
+            instances.sort_by_key(|(address, _)| *address);
+            for (address, instance) in instances.iter().filter(|_| !is_summary) {
+                write_instance(out, &address.to_string(), changes.previous(address), *instance, palette)?;
+            }
+            instances.is_empty()
+        };
         let (old, new) = (before.outputs(), plan.outputs());
         let mut names = BTreeSet::from_iter(old.keys().chain(new.keys()));
         let style = Difference::new(palette).indent(2);
@@ -39,7 +50,7 @@ impl Edit {
         for name in &names {
             style.write(out, &format!("output.{name}"), old.get(*name), new.get(*name))?;
         }
-        match (instances.is_empty(), names.is_empty()) {
+        match (has_no_instance, names.is_empty()) {
             (true, true) => {
                 writeln!(out, "{}\n", palette.paint(Role::Faint, "No instance and no output has changed."))
             }

@@ -2,6 +2,7 @@
 //!
 //! `changes` says when a round starts, and when it is cut short. `commands` is what a command asks of the watch.
 
+mod actions;
 mod changes;
 mod commands;
 mod edit;

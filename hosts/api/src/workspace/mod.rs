@@ -115,6 +115,12 @@ impl Workspace {
     }
 }
 
+/// Gives a workspace options that differ from its own in nothing but their files, and in a `Glue` and `Providers` that
+/// answer as the earlier did. Its nodes stay.
+pub fn renew_options(workspace: &mut Workspace, options: Options) {
+    workspace.options = options;
+}
+
 /// Leaves out the variables and the files' contents, which may be sensitive.
 impl fmt::Debug for Workspace {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

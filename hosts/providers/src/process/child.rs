@@ -84,6 +84,10 @@ impl Child {
         self.is_stopped.load(Ordering::Relaxed)
     }
 
+    pub fn is_lost(&self) -> bool {
+        self.fault.initialized()
+    }
+
     pub fn entrust(&self, secrets: &Secrets) {
         lock(&self.secrets).add_all(secrets);
     }

@@ -86,12 +86,14 @@ impl Launcher {
         lock(&self.children).is_closed = true;
     }
 
-    pub async fn stop_all(&self) {
-        // They stay listed, so that a second caller waits for them too.
-        let children = lock(&self.children).started.clone();
+    pub async fn stop_all_but(&self, kept: &[Arc<Process>]) {
+        let mut children = lock(&self.children).started.clone();
+        children.retain(|child| !kept.iter().any(|process| Arc::ptr_eq(&process.child, child)));
         let stops: JoinSet<()> =
-            children.into_iter().map(|child| async move { child.stop().await }).collect();
+            children.iter().cloned().map(|child| async move { child.stop().await }).collect();
         stops.join_all().await;
+        // They are listed until now, so that a second caller waits for them too.
+        lock(&self.children).started.retain(|child| !children.iter().any(|it| Arc::ptr_eq(it, child)));
     }
 
     fn spawn(&self, source: &str, program: &Path) -> Result<(Arc<Child>, ChildStdout), String> {
@@ -131,6 +133,7 @@ impl Launcher {
                 version,
                 permits: self.permits.clone(),
                 replies: Mutex::default(),
+                has_erred: false.into(),
             })
         };
         match connected.await {

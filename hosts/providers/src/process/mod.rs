@@ -8,6 +8,7 @@ mod tail;
 mod watchdog;
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
@@ -31,6 +32,7 @@ pub struct Process {
     permits: Arc<Semaphore>,
     /// Of the calls that are made once, by a digest of the request.
     replies: Mutex<HashMap<[u8; 32], Arc<OnceCell<Reply>>>>,
+    has_erred: AtomicBool,
 }
 
 type Reply = Result<Bytes, Failure>;
@@ -58,6 +60,16 @@ impl Process {
     /// Whether we have ended it.
     pub fn is_stopped(&self) -> bool {
         self.child.is_stopped()
+    }
+
+    pub fn note_error(&self) {
+        self.has_erred.store(true, Relaxed);
+    }
+
+    /// Whether it may serve another evaluation. An error may come of what it read when it was configured, such as
+    /// credentials that have expired since.
+    pub fn is_sound(&self) -> bool {
+        !(self.is_stopped() || self.child.is_lost() || self.has_erred.load(Relaxed))
     }
 
     /// Notes values that are about to be sent, so that they are hidden if it prints them.

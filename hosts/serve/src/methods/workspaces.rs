@@ -13,20 +13,23 @@ use super::{Answer, Server, now, once_answered};
 use crate::lock;
 use crate::options::{Content, Inputs, Options};
 use crate::rpc::Kind;
-use crate::wire::{Diagnostic, Instance, Value, all};
+use crate::wire::{Change, Diagnostic, Instance, Value, all};
 
 pub struct Live {
     workspace: Workspace,
     inputs: Inputs,
+    /// As the last update found it.
+    lock_file: Option<Vec<u8>>,
 }
 
 pub fn open(server: &Arc<Server>, Evaluate { evaluation, options }: Evaluate) -> Answer<()> {
     let inputs = Inputs::read(options, server, &evaluation)?;
     let prepared = inputs.prepare()?;
     server.evaluations.add(&evaluation, || {
+        let lock_file = inputs.lock_file();
         let mut workspace = Workspace::new(&server.engine, prepared.options);
         let first = workspace.update().evaluation().clone();
-        Held::new(first, prepared.plugins, Some(Arc::new(Mutex::new(Live { workspace, inputs }))))
+        Held::new(first, prepared.plugins, Some(Arc::new(Mutex::new(Live { workspace, inputs, lock_file }))))
     })?;
     now(())
 }
@@ -65,6 +68,10 @@ pub struct Changes {
     /// What those that are different or removed were.
     previous: Vec<Instance>,
     removed: Vec<String>,
+    /// Against a state, what becomes of the objects that no instance has, where that is new or different.
+    leftovers: Vec<Change>,
+    /// What was to become of those that are left over no more.
+    former_leftovers: Vec<Change>,
     nodes_run: usize,
 }
 
@@ -77,6 +84,8 @@ impl From<api::Changes> for Changes {
             instances: changes.instances().iter().map(instance).collect(),
             previous: touched.filter_map(|address| changes.previous(address)).map(instance).collect(),
             removed: crate::wire::texts(changes.removed()),
+            leftovers: all(changes.leftovers()),
+            former_leftovers: all(changes.former_leftovers()),
             nodes_run: changes.nodes_run(),
         }
     }
@@ -85,7 +94,7 @@ impl From<api::Changes> for Changes {
 pub fn update(server: &Arc<Server>, edits: Update) -> Answer<Option<Changes>> {
     let other = || Kind::InvalidParams.because("Only an evaluation from `workspace/open` can be updated.");
     let shared = server.evaluations.get(&edits.evaluation)?.live.clone().ok_or_else(other)?;
-    let Live { workspace, inputs } = &mut *lock(&shared);
+    let Live { workspace, inputs, lock_file } = &mut *lock(&shared);
 
     // All that can fail comes first, so that a refused update changes nothing.
     let later = edits.options.map(|options| Inputs::read(options, server, &edits.evaluation)).transpose()?;
@@ -93,11 +102,15 @@ pub fn update(server: &Arc<Server>, edits: Update) -> Answer<Option<Changes>> {
     let renewed =
         later.as_ref().or(inputs.runs_plugins().then_some(&*inputs)).map(Inputs::prepare).transpose()?;
 
+    let has_same_options = later.is_none();
     if let Some(later) = later {
         *inputs = later;
     }
     let plugins = renewed.and_then(|prepared| {
-        workspace.set_options(prepared.options);
+        match std::mem::replace(lock_file, inputs.lock_file()) == *lock_file && has_same_options {
+            true => api::renew_options(workspace, prepared.options),
+            false => workspace.set_options(prepared.options),
+        }
         prepared.plugins
     });
     edits.revert.iter().for_each(|path| workspace.revert(path));

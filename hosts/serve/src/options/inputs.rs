@@ -96,6 +96,12 @@ impl Inputs {
         self.given.plugins.is_some()
     }
 
+    /// What decides the versions of the plugins, and so their schemas.
+    pub fn lock_file(&self) -> Option<Vec<u8>> {
+        self.runs_plugins()
+            .then(|| std::fs::read(self.base.join(&self.directory).join(".terraform.lock.hcl")).ok())?
+    }
+
     pub fn prepare(&self) -> Result<Prepared, Fault> {
         let options = self.with_state(self.plain(&Stack::of(&self.directory))?)?;
         let options = match (&self.files, &self.confinement) {

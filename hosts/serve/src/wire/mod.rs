@@ -55,7 +55,7 @@ pub use plan::{Part, Plan};
 pub use schema::Schema;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-pub use state::{State, StateObject};
+pub use state::{Change, State, StateObject};
 pub use value::{Bytes, Type, Value};
 
 use crate::rpc::{Fault, Kind};

@@ -2,6 +2,7 @@
 
 mod coverage;
 mod explanations;
+mod keeping;
 mod mocks;
 mod reading;
 mod sequences;
