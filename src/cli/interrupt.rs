@@ -28,10 +28,10 @@ pub fn watch(runtime: &Handle, running: Arc<Mutex<Running>>, timeline: Option<Ti
     let signal = next_signal()?;
     runtime.spawn(async move {
         let status = signal.await;
-        let runs: Vec<Run> = {
+        let (runs, kept) = {
             let mut running = lock(&running);
             running.is_interrupted = true;
-            running.runs.values().cloned().collect()
+            (Vec::from_iter(running.runs.values().cloned()), running.plugins.clone())
         };
         progress::stop();
         let mut report = String::new();
@@ -44,6 +44,9 @@ pub fn watch(runtime: &Handle, running: Arc<Mutex<Running>>, timeline: Option<Ti
         }
         for run in &runs {
             run.shut_down_plugins().await;
+        }
+        for plugins in kept.values() {
+            plugins.shut_down().await;
         }
         _ = timeline.map(|timeline| timeline.finish());
         _ = io::stderr().write_all(report.as_bytes());

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use nigari::diff::Side;
 use nigari::plugins::Plugins;
 use nigari::{ConfinedFiles, Diagnostic, Engine, Error, Evaluation, Files, Options, Pending, Phase, Plan};
 use nigari_host::internal::pending;
@@ -44,6 +45,8 @@ const HOST_STACK_SIZE: usize = 32 << 20;
 #[derive(Default)]
 pub struct Running {
     pub runs: BTreeMap<usize, Run>,
+    /// Those that outlast the rounds of a watch, by the name and the folder of their stack.
+    pub plugins: BTreeMap<(String, PathBuf), Plugins>,
     /// Once it is set, that task ends the process, and no run is added.
     pub is_interrupted: bool,
     started: usize,
@@ -119,9 +122,15 @@ impl Runner {
     pub fn start(&self, stack: &Stack, phase: Phase) -> Result<Run, Failure> {
         let Some(watch) = &self.watch else { return self.start_with(stack, |options| options.phase(phase)) };
         let options = || self.inputs.options(stack).map(|(options, plugins)| (options.phase(phase), plugins));
-        self.enter(stack, |engine| {
+        let mut run = self.enter(stack, |engine| {
             watch.borrow_mut().start(engine, stack, self.inputs.own_files(stack), options)
-        })
+        })?;
+        if let Some(plugins) = run.plugins.take() {
+            let mut running = self.running();
+            running.runs.insert(run.number, run.clone());
+            running.plugins.insert((stack.name.clone(), stack.directory.clone()), plugins);
+        }
+        Ok(run)
     }
 
     /// Starts on the working directory, for questions about parts of it, and gives the errors that bear on all.
@@ -140,12 +149,18 @@ impl Runner {
     /// Starts one side of a diff.
     pub fn start_side(
         &self,
-        stack: &Stack,
+        (stack, side): (&Stack, Side),
         files: Arc<dyn Files>,
         mounted: Option<&Mounted>,
     ) -> Result<Run, Failure> {
         let (options, plugins) = self.inputs.options_of_side(stack, files, mounted)?;
-        self.enter(stack, |engine| Ok((engine.evaluate(options), plugins)))
+        let start = |engine: &Engine| match &self.watch {
+            Some(watch) => {
+                watch.borrow_mut().update_side(engine, (stack, side), self.inputs.own_files(stack), options)
+            }
+            None => engine.evaluate(options),
+        };
+        self.enter(stack, |engine| Ok((start(engine), plugins)))
     }
 
     /// Has work of several steps go on while this thread waits for something else.
@@ -224,6 +239,8 @@ impl Drop for Runner {
         for run in runs {
             self.lasting.runtime.block_on(run.shut_down_plugins());
         }
+        let kept = std::mem::take(&mut self.running().plugins);
+        kept.values().for_each(|plugins| self.lasting.runtime.block_on(plugins.shut_down()));
         drop(self.running());
     }
 }

@@ -164,11 +164,12 @@ impl<F: Files + Clone> Job<'_, F> {
             .threads(runner.threads);
         tests = flags.filters.iter().fold(tests, |tests, path| tests.filter(path));
         tests = inputs.schemas().into_iter().fold(tests, Tests::providers);
-        let Some(plugins) = plugins else { return Ok(tests.run()) };
+        let Some(plugins) = plugins else { return Ok(runner.run_tests(stack, &tests)) };
         let plugins = nigari_providers::remembering_validations(plugins);
         let (shared, of_mocks) = (plugins.clone(), nigari_providers::for_mocks(&plugins));
         tests = nigari_test::checking_mocks_by(tests, of_mocks.clone());
-        let report = tests.providers(plugins.clone()).real_providers(move || shared.fresh()).run();
+        tests = tests.providers(plugins.clone()).real_providers(move || shared.fresh());
+        let report = runner.run_tests(stack, &tests);
         let mut said = [plugins, of_mocks].map(|it| runner.block_on(it.finish())).concat();
         said.dedup();
         Ok(with_last_words(report, said))

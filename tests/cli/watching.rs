@@ -125,6 +125,45 @@ fn it_follows_mocks_and_a_state_even_while_they_cannot_be_read() {
 }
 
 #[test]
+fn against_a_state_it_shows_the_actions_that_have_changed() {
+    let object =
+        |key| format!(r#"{{"index_key": {key}, "schema_version": 0, "attributes": {{"id": "i{key}"}}}}"#);
+    let state = format!(
+        r#"{{"version": 4, "serial": 1, "lineage": "l", "outputs": {{}}, "resources": [{{"mode": "managed",
+        "type": "terraform_data", "name": "a", "provider": "provider[\"terraform.io/builtin/terraform\"]",
+        "instances": [{}, {}]}}]}}"#,
+        object(0),
+        object(1)
+    );
+    let main = |count: usize| format!("resource \"terraform_data\" \"a\" {{\n  count = {count}\n}}\n");
+    let (watching, _) =
+        Watching::start(Folder::new(main(3)).with("s.json", state), &["plan", "--state", "s.json"]);
+    let printed = watching.save("main.tf", &main(1)).until("1 to destroy");
+    assert!(
+        printed.contains("- terraform_data.a[1]  (destroyed, since its index is past the count)"),
+        "{printed}"
+    );
+    assert!(printed.contains("a[2]  (no longer in the plan)") && !printed.contains("a[0]"), "{printed}");
+    watching.save("main.tf", &main(2)).until("terraform_data.a[1]  (no change)");
+}
+
+#[test]
+fn a_test_file_that_no_edit_reaches_is_not_run_again() {
+    // Each run of it fails with other words.
+    let assertion =
+        "assert {\n    condition = output.o == \"\"\n    error_message = \"Made ${output.o}.\"\n  }";
+    let main = |comment| format!("# {comment}\noutput \"o\" {{ value = uuid() }}\n");
+    let folder =
+        Folder::new(main(1)).with("tests/a.tftest.hcl", format!("run \"a\" {{\n  {assertion}\n}}\n"));
+    let (watching, first) = Watching::start(folder.with("tests/b.tftest.hcl", "run \"b\" {}\n"), &["test"]);
+    let made = |printed: &str| printed.rsplit("Made ").next().unwrap()[..36].to_owned();
+    fs::write(watching.folder.path.join("tests/b.tftest.hcl"), "run \"b\" {}\nrun \"c\" {}\n").unwrap();
+    assert_eq!(made(&watching.until("2 passed, 1 failed")), made(&first));
+    watching.save("main.tf", &main(2)).until("main.tf ──");
+    assert_ne!(made(&watching.until("2 passed, 1 failed")), made(&first));
+}
+
+#[test]
 fn with_many_stacks_it_shows_those_that_an_edit_reaches() {
     let folder = Folder::empty().with("a/main.tf", things(1, "1")).with("b/main.tf", things(1, "1"));
     let (watching, _) = Watching::start(folder, &["validate", "--recursive"]);

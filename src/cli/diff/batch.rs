@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use nigari::diff::Side;
 use nigari::{Diff, Pending, Plan};
 use nigari_stacks::{Pair, Sides, Watched};
 
@@ -74,12 +75,12 @@ impl<'a> Batch<'a> {
         if !may_skip || !pair.has_same_settings() {
             return Ok(Probing {
                 pair,
-                after: Some(self.runner.start_side(stack, after.clone(), None)?),
+                after: Some(self.runner.start_side((stack, Side::After), after.clone(), None)?),
                 differs: None,
             });
         }
         let files = Watched::new(after.clone(), before.clone(), &stack.directory);
-        let run = self.runner.start_side(stack, Arc::new(files.clone()), None)?;
+        let run = self.runner.start_side((stack, Side::After), Arc::new(files.clone()), None)?;
         let evaluation = run.evaluation.clone();
         let differs = self.runner.spawn(async move { files.differs(&evaluation).await });
         Ok(Probing { pair, after: Some(run), differs: Some(differs) })
@@ -92,8 +93,9 @@ impl<'a> Batch<'a> {
             return Ok(Planning { pair, runs: Vec::from_iter(after), plans: [None, None] });
         }
         let side = &self.sides.before;
-        let before =
-            pair.before().map(|it| self.runner.start_side(it, side.files.clone(), side.mounted.as_ref()));
+        let before = pair
+            .before()
+            .map(|it| self.runner.start_side((it, Side::Before), side.files.clone(), side.mounted.as_ref()));
         let mut runs = Vec::new();
         let plans = [before.transpose()?, after].map(|run| {
             let plan = run.as_ref()?.evaluation.plan();

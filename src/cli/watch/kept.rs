@@ -49,9 +49,11 @@ impl Watch {
     ) -> Evaluation {
         let key = (stack.name.clone(), stack.directory.clone(), side == Side::After);
         let earlier = self.kept.sides.remove(&key).filter(|it| it.stack == *stack);
-        let mut workspace = earlier.map_or_else(|| Workspace::new(engine, options.clone()), |it| it.workspace);
+        let mut workspace =
+            earlier.map_or_else(|| Workspace::new(engine, options.clone()), |it| it.workspace);
         renew_options(&mut workspace, options);
-        let (evaluation, settings) = (workspace.update().evaluation().clone(), self.followed(own_files, Vec::new()));
+        let (evaluation, settings) =
+            (workspace.update().evaluation().clone(), self.followed(own_files, Vec::new()));
         self.kept.sides.insert(key, KeptSide { workspace, stack: stack.clone(), settings, is_used: true });
         evaluation
     }

@@ -6,6 +6,7 @@ mod actions;
 mod changes;
 mod commands;
 mod edit;
+mod kept;
 mod noted;
 mod stacks;
 
@@ -22,6 +23,7 @@ use nigari_watch::{Change, Followed};
 
 use self::changes::Changes;
 pub use self::edit::Edit;
+use self::kept::Kept;
 use self::noted::Reads;
 use self::stacks::Watched;
 use super::failure::{Failure, because};
@@ -51,6 +53,7 @@ pub struct Watch {
     /// By name and folder, the stacks of this round. `earlier` has those of the last that have yet to come again.
     stacks: BTreeMap<(String, PathBuf), Watched>,
     earlier: BTreeMap<(String, PathBuf), Watched>,
+    kept: Kept,
     /// What stopped the last round, as text.
     failure: Vec<String>,
 }
@@ -75,6 +78,7 @@ pub fn run(
             has_settings = result.is_ok();
             let is_edited = watch.changes.iter().filter_map(Change::path).any(|path| settings.reads(path));
             watch.stacks.values_mut().for_each(|it| it.drop_options(is_edited));
+            watch.kept = Kept::default();
         }
         watch.earlier = std::mem::take(&mut watch.stacks);
         runner.watch = Some(RefCell::new(watch));
@@ -99,6 +103,7 @@ impl Watch {
             reads: Reads::default(),
             stacks: BTreeMap::new(),
             earlier: BTreeMap::new(),
+            kept: Kept::default(),
             failure: Vec::new(),
         })
     }
@@ -107,6 +112,7 @@ impl Watch {
         match result {
             Ok(()) => {
                 self.earlier.clear();
+                self.kept.drop_unused();
                 self.failure.clear();
             }
             Err(Failure::Write(error)) => return Err(Failure::Write(error)),
@@ -131,7 +137,13 @@ impl Watch {
     fn follow(&mut self, settings: Arc<Followed>) -> io::Result<()> {
         let (files, directories) = self.reads.take();
         let others = [settings, self.followed(files, directories)];
-        let all = self.stacks.values().flat_map(Watched::followed).chain(others).collect();
+        let all = self
+            .stacks
+            .values()
+            .flat_map(Watched::followed)
+            .chain(others)
+            .chain(self.followed_for_kept())
+            .collect();
         // A round that was cut short has not read all that it would have.
         if self.disk.is_cut() { self.disk.widen(all) } else { self.disk.follow(all) }
     }
@@ -146,6 +158,7 @@ impl Watch {
         }
         let mut changes = self.disk.next();
         self.stacks.values_mut().for_each(|it| it.take_changes(&changes));
+        self.forget_reached(&changes);
         self.changes.append(&mut changes);
         self.owes_heading = !self.is_first_round;
     }

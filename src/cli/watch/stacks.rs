@@ -19,8 +19,6 @@ pub struct Watched {
     workspace: Option<Workspace>,
     /// The stack that the workspace's options were made for, while they hold.
     options_for: Option<Stack>,
-    /// They serve one evaluation, so the next needs new options.
-    has_plugins: bool,
     update: Option<Update>,
     /// What its evaluation has read, and what its options were made from.
     reads: Arc<Followed>,
@@ -86,7 +84,7 @@ fn key(stack: &Stack) -> (String, PathBuf) {
 }
 
 impl Watch {
-    /// A stack's evaluation for this round, with the plugins that it has started. `own_files` are those that
+    /// A stack's evaluation for this round, with its plugins if they are new. `own_files` are those that
     /// `options` reads.
     pub fn start(
         &mut self,
@@ -108,12 +106,17 @@ impl Watch {
         it.news = it.news.max(News::Names);
         it.update = None;
         let (workspace, plugins) = match (&mut it.workspace, &it.options_for) {
-            (Some(workspace), Some(_)) if !it.has_plugins => (workspace, None),
+            (Some(workspace), Some(_)) => (workspace, None),
             (workspace, _) => {
                 let (options, plugins) = options()?;
+                // All the stacks of a repository would keep too many processes.
+                let plugins = plugins.map(|it| it.keep_running(!stack.was_found));
+                let options = plugins
+                    .iter()
+                    .fold(options, |options, it| options.glue(it.clone()).providers(it.clone()));
                 let workspace = workspace.get_or_insert_with(|| Workspace::new(engine, options.clone()));
                 workspace.set_options(options);
-                (it.options_for, it.has_plugins) = (Some(stack.clone()), plugins.is_some());
+                it.options_for = Some(stack.clone());
                 (workspace, plugins)
             }
         };
