@@ -13,7 +13,7 @@ use super::settings::Inputs;
 
 pub fn run(inputs: Inputs, output: &mut Output) -> Result<(), Failure> {
     let engine = inputs.threads().map_or_else(Engine::new, Engine::with_threads);
-    let (runs_plugins, bound) = (inputs.runs_plugins(), inputs.confined_folder().map(Path::to_owned));
+    let bound = inputs.confined_folder().map(Path::to_owned);
     // Plugins end when the last options that hold them are dropped.
     let mut host = Host::new(engine.map_err(because(Code::CannotStartThreads))?, move |stack| {
         Ok(inputs.options(stack)?.0)
@@ -21,10 +21,8 @@ pub fn run(inputs: Inputs, output: &mut Output) -> Result<(), Failure> {
     if let Some(folder) = bound {
         host = host.confined(&folder).map_err(about(Code::CannotConfine, &folder))?;
     }
-    let was_shut_down = host
-        .renewing_options(runs_plugins)
-        .serve(BufReader::new(io::stdin()), io::stdout())
-        .map_err(because(Code::NoAnswer))?;
+    let was_shut_down =
+        host.serve(BufReader::new(io::stdin()), io::stdout()).map_err(because(Code::NoAnswer))?;
     output.has_errors = !was_shut_down;
     Ok(())
 }

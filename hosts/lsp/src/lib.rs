@@ -37,7 +37,6 @@ type MakeOptions = dyn Fn(&Stack) -> Result<Options, Vec<Diagnostic>> + Send + S
 pub struct Host {
     engine: Engine,
     options: Box<MakeOptions>,
-    renews_options: bool,
     disk: Disk,
     /// Of all its evaluations.
     hidden_keys: HiddenKeys,
@@ -50,17 +49,12 @@ impl Host {
         options: impl Fn(&Stack) -> Result<Options, Vec<Diagnostic>> + Send + Sync + 'static,
     ) -> Host {
         let (disk, hidden_keys) = (Disk::whole(), HiddenKeys::default());
-        Host { engine, options: Box::new(options), renews_options: false, disk, hidden_keys }
+        Host { engine, options: Box::new(options), disk, hidden_keys }
     }
 
     /// Keeps the server's own reading to a folder, and has it serve no file outside. The options confine evaluations.
     pub fn confined(self, folder: &Path) -> io::Result<Host> {
         Ok(Host { disk: Disk::within(folder)?, ..self })
-    }
-
-    /// Has the options made again for each update, as plugins need: they serve one evaluation.
-    pub fn renewing_options(self, renews_options: bool) -> Host {
-        Host { renews_options, ..self }
     }
 
     /// Serves one editor until it says `exit` or its input ends. `true` if it asked for `shutdown` first.

@@ -35,6 +35,8 @@ pub struct Session {
     unjudged: BTreeSet<Change>,
     /// The buffers that lie over the disk, under each path by which it reads them.
     written: Buffers,
+    /// As it was when its options were made, since plugins keep to the versions that they first found.
+    lock_file: Option<String>,
     /// The texts of the mocks in its options, and what was wrong in making those.
     mocks: Vec<Option<String>>,
     mistakes: Vec<Diagnostic>,
@@ -56,6 +58,7 @@ impl Session {
             has_reread: false,
             unjudged: BTreeSet::new(),
             written: BTreeMap::new(),
+            lock_file: None,
             mocks: Vec::new(),
             mistakes: Vec::new(),
             read: Default::default(),
@@ -143,10 +146,11 @@ impl Session {
         let read =
             |path: &PathBuf| File::find(path, buffers, client).map(|file| file.text.as_str().to_owned());
         let texts = Vec::from_iter(self.recipe.mocks.iter().map(read));
-        if self.update > 0 && texts == self.mocks && !host.renews_options {
+        let lock_file = read(&self.recipe.stack.directory.join(".terraform.lock.hcl"));
+        if self.update > 0 && (&texts, &lock_file) == (&self.mocks, &self.lock_file) {
             return;
         }
-        (self.mocks, self.mistakes) = (texts, Vec::new());
+        (self.mocks, self.lock_file, self.mistakes) = (texts, lock_file, Vec::new());
         match (host.options(&self.recipe.stack).map(|options| self.with_mocks(options)), &mut self.workspace)
         {
             (Ok(options), Some(workspace)) => workspace.set_options(options),

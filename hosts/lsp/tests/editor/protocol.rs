@@ -1,8 +1,8 @@
 //! The life cycle, positions, cancellation and bad input.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicI64, Ordering};
 
-use nigari_api::{Diagnostic, Glue, HostError, Request, Response};
+use nigari_api::{Glue, HostError, Request, Response};
 use serde_json::{Value as Json, json};
 
 use crate::support::Editor;
@@ -78,38 +78,30 @@ fn a_byte_order_mark_on_the_disk_takes_no_column() {
     assert!(editor.hover("v.tf", "\"|v\"").starts_with("(unknown)"));
 }
 
-/// Like plugins, it is of no use once an evaluation has finished.
-#[derive(Default)]
-struct UsedOnce(AtomicBool);
+/// Tells how many were made before it.
+struct Numbered(i64);
 
-impl Glue for UsedOnce {
+impl Glue for Numbered {
     async fn resolve(&self, request: Request) -> Result<Response, HostError> {
-        if self.0.load(Ordering::SeqCst) {
-            Err("finished".into())
-        } else {
-            Ok(request.config().with("id", "i").into())
-        }
-    }
-
-    async fn finish(&self) -> Vec<Diagnostic> {
-        self.0.store(true, Ordering::SeqCst);
-        Vec::new()
+        Ok(request.config().with("id", self.0).into())
     }
 }
 
 #[test]
-fn options_that_serve_one_evaluation_are_made_again() {
-    let editor = Editor::with_host(
-        &[],
-        |options| options.glue(UsedOnce::default()),
-        |host| host.renewing_options(true),
-    );
+fn options_are_made_again_only_for_another_lock_file() {
+    static MADE: AtomicI64 = AtomicI64::new(0);
+    let editor =
+        Editor::uninitialized(&[], |options| options.glue(Numbered(MADE.fetch_add(1, Ordering::SeqCst))));
     let mut editor = editor.initialized(json!({}));
-    for number in 0..2 {
+    let id = |editor: &mut Editor, number: usize| {
         editor.set("main.tf", &format!("resource \"a_b\" \"c\" {{ n = {number} }}"));
         editor.diagnostics("main.tf", &[]);
-        assert_eq!(editor.hover("main.tf", "\"|c"), format!("{{ id = \"i\", n = {number} }}"));
-    }
+        editor.hover("main.tf", "\"|c").replace(&format!("n = {number}"), "")
+    };
+    let first = id(&mut editor, 1);
+    assert_eq!(id(&mut editor, 2), first);
+    editor.store(".terraform.lock.hcl", "# Another.");
+    assert_ne!(id(&mut editor, 3), first);
 }
 
 struct Stalled;
