@@ -227,14 +227,32 @@ fn a_test_shows_the_runs_that_fail_or_have_changed() {
     assert!(printed.ends_with(expected), "{printed}");
 }
 
-#[test]
-fn an_edit_cuts_a_round_short() {
-    // With its limits lifted, this would take days.
+/// An expression, and the flags with which it would take days.
+fn endless() -> (String, [String; 3]) {
     let loops = ["a", "b", "c", "d"].iter().fold("a * b * c * d".to_owned(), |inner, name| {
         format!("sum([for {name} in range(1000) : {inner}])")
     });
     let limits =
         ["total-work", "total-memory", "iterations"].map(|name| format!("--limit={name}={}", 1_u64 << 60));
+    (loops, limits)
+}
+
+#[test]
+fn an_edit_cuts_a_test_short_and_leaves_no_result_of_it() {
+    let (loops, limits) = endless();
+    let test =
+        "run \"a\" {\n  assert {\n    condition = output.o == 1\n    error_message = \"No.\"\n  }\n}\n";
+    let folder = Folder::new(format!("output \"o\" {{ value = {loops} }}")).with("a.tftest.hcl", test);
+    let watching = Watching::spawn(folder, &["test", "-vv", &limits[0], &limits[1], &limits[2]]);
+    // The log tells that the run has begun its root module.
+    watching.until("node{address=}");
+    let printed = watching.save("main.tf", "output \"o\" { value = 1 }").until("Watching.");
+    assert!(printed.contains("Success! 1 passed") && !printed.contains("Failure"), "{printed}");
+}
+
+#[test]
+fn an_edit_cuts_a_round_short() {
+    let (loops, limits) = endless();
     let folder = Folder::empty().with("a/main.tf", things(1, "1")).with("b/main.tf", things(1, &loops));
     let arguments = ["plan", "a", "b", "--threads=2", &limits[0], &limits[1], &limits[2]];
     let watching = Watching::spawn(folder, &arguments);

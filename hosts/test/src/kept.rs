@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::reading::Touched;
-use crate::{FileReport, Report, Tests};
+use crate::{Brake, FileReport, Report, Tests};
 
 /// Of one module. All its runs must have the same settings.
 #[derive(Default)]
@@ -19,6 +19,13 @@ impl Kept {
     /// As [`Tests::run`], but it runs only the files whose results it does not have.
     pub fn run(&mut self, tests: &Tests) -> Report {
         tests.run_after(self)
+    }
+
+    /// The same until the brake is pulled. It then keeps only the results that it had before.
+    pub fn run_until(&mut self, tests: &Tests, brake: &Brake) -> Report {
+        let mut tests = tests.clone();
+        tests.brake = brake.clone();
+        self.run(&tests)
     }
 
     /// `is_reached` is given the files and the directories that one result depends on.

@@ -21,6 +21,7 @@ mod run;
 mod search;
 mod sequence;
 mod stand_in;
+mod stopping;
 mod suite;
 mod variables;
 
@@ -32,6 +33,7 @@ pub use kept::Kept;
 pub use report::several::{merged, with_last_words};
 pub use report::{FileReport, Report, RunReport, Status, Told};
 pub use search::modules_with_tests;
+pub use stopping::Brake;
 pub use suite::{Tests, checking_mocks_by};
 
 /// What our locks guard is whole between any two statements.

@@ -135,7 +135,7 @@ impl Attempt<'_> {
         // OpenTofu validates all of the code first, so a mistake that no input avoids is never held back.
         if stage.plan.diagnostics().iter().any(|it| it.is_error() && held_back.hides(it)) {
             let evaluation = turn.suite.tests.engine.evaluate(options.phase(Phase::Validate));
-            let validation = evaluation.plan().wait();
+            let validation = turn.suite.tests.brake.plan(&evaluation);
             found.extend(
                 validation
                     .iter()
@@ -180,7 +180,7 @@ impl Attempt<'_> {
             stand_in.freeze();
         }
         let evaluation = tests.engine.evaluate(options.glue(stand_in.clone()));
-        let plan = evaluation.plan().wait().map_err(|error| unanswered(&evaluation, &error))?;
+        let plan = tests.brake.plan(&evaluation).map_err(|error| unanswered(&evaluation, &error))?;
         stand_in.freeze();
         turn.suite.files.note(&evaluation);
         if tests.records_coverage {

@@ -14,7 +14,7 @@ use crate::modules::{self, Loaded};
 use crate::providers::{RunProviders, Shared};
 use crate::reading::NotedFiles;
 use crate::search::{self, clean};
-use crate::{Coverage, Kept, Report, parallel, sequence};
+use crate::{Brake, Coverage, Kept, Report, parallel, sequence};
 
 pub type MakeGlue = dyn Fn() -> Box<dyn DynGlue> + Send + Sync;
 
@@ -34,6 +34,7 @@ pub struct Tests {
     pub(crate) records_coverage: bool,
     pub(crate) keeps_plans: bool,
     pub(crate) threads: usize,
+    pub(crate) brake: Brake,
 }
 
 /// What all the runs of one [`Tests::run`] share. Each test file has a copy with its own `files`.
@@ -69,6 +70,7 @@ impl Tests {
             real: None,
             records_coverage: false,
             keeps_plans: false,
+            brake: Brake::default(),
             threads: std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
         }
     }
@@ -203,7 +205,9 @@ impl Tests {
         let results = parallel::map(&files, self.threads, run);
         results.iter().for_each(|(_, touched)| suite.files.add(touched));
         let files = Vec::from_iter(results.iter().map(|(report, _)| report.clone()));
-        kept.files = results.into_iter().map(|it| (it.0.path.clone(), it)).collect();
+        if !self.brake.is_pulled() {
+            kept.files = results.into_iter().map(|it| (it.0.path.clone(), it)).collect();
+        }
         let coverage = self.records_coverage.then(|| Coverage::of(suite, &suite.modules[&None].bare, &files));
         Report { has_run: true, diagnostics, files, coverage, ..Report::default() }
     }

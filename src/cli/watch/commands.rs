@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
-use nigari::{DiskFiles, Error, Evaluation, Files, Plan};
+use nigari::{DiskFiles, Files, Plan};
 use nigari_stacks::{Found, Mounted, Stack, find_on_disk, repository_of};
 
 use super::Edit;
@@ -12,43 +11,7 @@ use super::noted::Noted;
 use crate::cli::output::Output;
 use crate::cli::runner::Runner;
 
-/// How often a round that waits looks for edits.
-const GLANCE: Duration = Duration::from_millis(50);
-
 impl Runner {
-    /// Gives up waiting for an evaluation once an edit has outdated the round.
-    pub async fn unless_edited<T>(
-        &self,
-        evaluation: &Evaluation,
-        answer: impl Future<Output = Result<T, Error>>,
-    ) -> Result<T, Error> {
-        let Some(watch) = &self.watch else { return answer.await };
-        let edited = async {
-            let mut glances = 0_u64;
-            while !self.is_outdated() {
-                tokio::time::sleep(GLANCE).await;
-                glances += 1;
-                // It may be reading what no round has before. That is looked up ever more rarely.
-                if glances.is_power_of_two() {
-                    let mut watch = watch.borrow_mut();
-                    let read = watch.followed(evaluation.files_read(), evaluation.directories_read());
-                    // If it fails here, it does so again at the end of the round.
-                    _ = watch.disk.widen(vec![read]);
-                }
-            }
-        };
-        tokio::select! {
-            biased;
-            answer = answer => answer,
-            () = edited => Err(Error::Cancelled),
-        }
-    }
-
-    /// Whether an edit has outdated this round. If so, the command must end with an error, which is not shown.
-    pub fn is_outdated(&self) -> bool {
-        self.watch.as_ref().is_some_and(|watch| watch.borrow_mut().disk.is_outdated())
-    }
-
     /// Whether a result is to be shown even if it is the same as the last. It is not after a scratch file came or went.
     pub fn owes_result(&self) -> bool {
         self.watch

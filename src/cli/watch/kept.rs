@@ -85,7 +85,7 @@ impl Runner {
         let Some(watch) = &self.watch else { return tests.run() };
         let module: &Path = &stack.directory;
         let (mut results, _) = watch.borrow_mut().kept.tests.remove(module).unwrap_or_default();
-        let report = results.run(tests);
+        let report = self.braking(|brake| results.run_until(tests, brake));
         let settings = watch.borrow().followed(self.inputs().own_files(stack), Vec::new());
         watch.borrow_mut().kept.tests.insert(module.into(), (results, settings));
         report

@@ -1,10 +1,11 @@
 //! `--watch`: runs a command in rounds, each after an edit of something that the one before has read.
 //!
-//! `changes` says when a round starts, and when it is cut short. `commands` is what a command asks of the watch.
+//! `changes` says when a round starts, and `cutting` ends one early. `commands` is what a command asks of the watch.
 
 mod actions;
 mod changes;
 mod commands;
+mod cutting;
 mod edit;
 mod kept;
 mod noted;
