@@ -31,6 +31,7 @@ class StateObject(Record):
     dependencies: list[str]
     schema_version: int
     identity: Value
+    identity_version: int | None
     tainted: bool
     deposed: str | None
     create_before_destroy: bool

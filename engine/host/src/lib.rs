@@ -116,7 +116,7 @@ pub mod internal {
     pub use crate::providers::{DynProviders, function_call, provider, schema_request, validation_request};
     pub use crate::refactoring::refactoring;
     pub use crate::sample::{SampleRecord, explain_sample, sample, samples};
-    pub use crate::state::{contents, identity_version};
+    pub use crate::state::contents;
     pub use crate::target::{expected_outputs, expecting_outputs};
     pub use crate::value::holds_secret;
 }

@@ -125,6 +125,15 @@ impl StateObject {
         self.changed(|it| it.identity = Some(Arc::new(identity.0.untracked())))
     }
 
+    /// Gives it back its [`identity_version`](StateObject::identity_version), after [`with_json`](StateObject::with_json).
+    pub fn with_identity_version(self, version: u32) -> StateObject {
+        self.changed(|it| {
+            if let Attributes::Json { identity_version, .. } = &mut it.attributes {
+                *identity_version = Some(version);
+            }
+        })
+    }
+
     /// Sets whether it is damaged, and so is replaced by the next plan.
     pub fn with_tainted(self, is_tainted: bool) -> StateObject {
         self.changed(|it| it.is_tainted = is_tainted)
@@ -188,6 +197,15 @@ impl StateObject {
         self.0.identity.as_deref().map(|identity| Value(identity.clone()))
     }
 
+    /// The version of its identity's schema, for as long as it has [`json`](StateObject::json).
+    pub fn identity_version(&self) -> Option<u32> {
+        if let Attributes::Json { identity_version, .. } = self.0.attributes {
+            identity_version
+        } else {
+            None
+        }
+    }
+
     /// Whether it is damaged, and so is replaced by the next plan.
     pub fn is_tainted(&self) -> bool {
         self.0.is_tainted
@@ -240,11 +258,3 @@ impl fmt::Debug for StateObject {
 }
 
 wraps!(StateObject, Arc<Object>);
-
-/// The version of the schema of its identity, if it is still as a file had it.
-pub fn identity_version(object: &StateObject) -> Option<u32> {
-    match object.0.attributes {
-        Attributes::Json { identity_version, .. } => identity_version,
-        Attributes::Value(_) => None,
-    }
-}

@@ -1,6 +1,5 @@
 //! An object's identity on its way to and from a plugin.
 
-use nigari_host::internal::identity_version;
 use nigari_host::{Diagnostic, StateObject};
 use nigari_values::{Type, Value, convert};
 
@@ -39,5 +38,5 @@ pub async fn to_send(object: &StateObject, plugin: &Plugin, process: &Process) -
 /// The identity of an object from a file, with the version of its schema.
 pub fn as_stored(object: &StateObject) -> Option<(Stored, u32)> {
     let json = serde_json::to_vec(&object.identity()?).ok()?;
-    Some((Stored { json: json.into() }, identity_version(object)?))
+    Some((Stored { json: json.into() }, object.identity_version()?))
 }

@@ -39,6 +39,8 @@ pub struct StateObject {
     #[serde(default)]
     schema_version: u32,
     identity: Option<Value>,
+    /// That of the identity's schema, which only an object with `json` has.
+    identity_version: Option<u32>,
     #[serde(default)]
     tainted: bool,
     deposed: Option<String>,
@@ -71,6 +73,7 @@ impl From<&api::StateObject> for StateObject {
             dependencies: texts(it.dependencies()),
             schema_version: it.schema_version(),
             identity: it.identity().as_ref().map(Value::kept),
+            identity_version: it.identity_version(),
             tainted: it.is_tainted(),
             deposed: it.deposed().map(Into::into),
             create_before_destroy: it.create_before_destroy(),
@@ -107,6 +110,7 @@ impl StateObject {
             .with_destroy(!self.skip_destroy);
         object = self.json.as_deref().into_iter().fold(object, api::StateObject::with_json);
         object = self.identity.map(Into::into).into_iter().fold(object, api::StateObject::with_identity);
+        object = self.identity_version.into_iter().fold(object, api::StateObject::with_identity_version);
         object = self.deposed.as_deref().into_iter().fold(object, api::StateObject::with_deposed);
         let object = self.provider.as_deref().into_iter().try_fold(object, api::StateObject::with_provider);
         object.map_err(|error| Kind::InvalidInput.because(error))

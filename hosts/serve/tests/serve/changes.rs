@@ -68,6 +68,7 @@ fn a_kept_state_has_an_object_that_no_plan_has_read_as_its_file_had_it() {
     let instance = json!({
         "attributes": { "id": "1", "input": typed, "output": typed, "triggers_replace": null },
         "sensitive_attributes": [[{ "type": "get_attr", "value": "input" }]],
+        "identity_schema_version": 2,
     });
     let file = json!({ "version": 4, "resources": [{
         "mode": "managed", "type": "terraform_data", "name": "a", "instances": [instance],
@@ -78,6 +79,8 @@ fn a_kept_state_has_an_object_that_no_plan_has_read_as_its_file_had_it() {
         json!({ "files": { "main.tf": main }, "state_file": file, "targets": ["terraform_data.b"] });
     let state = applied(&mut host, options);
     assert_eq!(actions(&mut host, main, &state), json!(["no_op", "no_op"]));
+    let options = json!({ "files": { "main.tf": main }, "state": state, "targets": ["terraform_data.b"] });
+    assert_eq!(applied(&mut Host::new(), options)["objects"][0]["identity_version"], 2);
 }
 
 #[test]
