@@ -10,7 +10,7 @@ use nigari::mocks::Mocks;
 use nigari::plugins::{Plugins, Schemas};
 use nigari::{ConfinedFiles, Files, Limit, Options};
 use nigari_model::Code;
-use nigari_stacks::Mounted;
+use nigari_stacks::{Mounted, folder_for_plugins};
 
 use super::failure::{Failure, about};
 use super::fetch::RemoteModules;
@@ -236,11 +236,10 @@ impl Inputs {
             (Some(folder), None) => options.files(folder.over(files)),
             (None, _) => options.repository_files(files),
         };
-        // A plugin runs in a folder of the disk, and a deleted stack has none of its own.
         let folder = self.directories.base_of(&stack.directory).join(&stack.directory);
-        let on_disk = mounted.map_or_else(|| folder.clone(), |it| it.on_disk(&folder));
-        let other = on_disk.ancestors().find(|it| it.is_dir()).filter(|it| **it != folder);
-        if let Some(own) = other.and_then(|it| self.plugins(it)) {
+        let other =
+            Some(folder_for_plugins(&folder, mounted)).filter(|it| *it != Path::new(".").join(&folder));
+        if let Some(own) = other.and_then(|it| self.plugins(&it)) {
             (options, plugins) = (options.glue(own.clone()).providers(own.clone()), Some(own));
         }
         Ok((options.partial(true).traced(), plugins))

@@ -88,6 +88,7 @@ pub use value::{Kind, Value};
 /// For nigari's other packages, which fill in the records behind the public types.
 pub mod internal {
     pub use nigari_model::{Code, without_json_secrets};
+    pub use nigari_model::{read_bytes, read_text};
 
     pub use crate::backend::Backend;
     pub use crate::change::{StoredRecord, decision};

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::clean_path;
+use crate::{Limit, Limits, clean_path};
 
 /// What a path leads to, after symbolic links.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,6 +60,21 @@ impl<F: Files + ?Sized> Files for Arc<F> {
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
         F::real_path(self, path)
     }
+}
+
+/// For a host's own reading: a regular file that is no larger than a module's may be by default.
+pub fn read_bytes(files: &dyn Files, path: &Path) -> io::Result<Vec<u8>> {
+    if files.kind(path)? != FileKind::File {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let (limit, mut bytes) = (Limits::default().get(Limit::FileSize), Vec::new());
+    let size = files.open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    if size as u64 > limit { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
+}
+
+/// The same, if it is UTF-8.
+pub fn read_text(files: &dyn Files, path: &Path) -> io::Result<String> {
+    io::read_to_string(&read_bytes(files, path)?[..])
 }
 
 /// The cause of an [`io::Error`] about a path that leads out of the folder that files are confined to.

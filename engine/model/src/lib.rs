@@ -45,7 +45,7 @@ pub use decisions::Decisions;
 pub use environment::{Environment, HostFunction, Phase, ReadError, RootModule, Touched, clean_path};
 pub use excerpt::{Enclosure, Excerpt, Turn};
 pub use file_readers::{FILE_READERS, writes_file};
-pub use files::{Confined, FileKind, Files, Unfetched};
+pub use files::{Confined, FileKind, Files, Unfetched, read_bytes, read_text};
 pub use layout::{Layout, Numbering, Text};
 pub use limits::{Limit, Limits};
 pub use literal::Literal;

@@ -68,7 +68,8 @@ impl File {
         {
             return Some(buffer.clone());
         }
-        let text = Text::stored(nigari_stacks::read_text(&client.disk.files, &path).ok()?, client.encoding.1);
+        let bytes = nigari_api::internal::read_bytes(&client.disk.files, &path).ok()?;
+        let text = Text::stored(String::from_utf8_lossy(&bytes).into(), client.encoding.1);
         let uri = client.uri(&path)?;
         Some(Arc::new(File { path, real_path, uri, version: None, text, document: OnceLock::new() }))
     }

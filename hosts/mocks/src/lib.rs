@@ -14,6 +14,5 @@ mod testing;
 
 pub use mocks::Mocks;
 pub use pure::{PureData, merged_policy};
-pub use sources::read_text;
 pub use suggest::suggest_mocks;
 pub use testing::{RunMocks, TestMocks};

@@ -1,11 +1,11 @@
 //! The files that the `source` of a `mock_provider` names.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use nigari_host::internal::coded_error;
 use nigari_host::{Diagnostic, Location};
-use nigari_model::{Code, FileKind, Files, Limit, Limits, clean_path};
+use nigari_model::{Code, Files, clean_path, read_text};
 
 use crate::mocks::{Mocks, Scope};
 
@@ -49,14 +49,4 @@ fn paths(start: &Path, files: &dyn Files, directory: &Path) -> io::Result<Vec<Pa
     names.retain(|name| !name.starts_with('.') && is_of_mocks(name));
     names.sort();
     Ok(names.iter().map(|name| start.join(name)).collect())
-}
-
-/// A regular file that is no larger than a module's may be.
-pub fn read_text(files: &dyn Files, path: &Path) -> io::Result<String> {
-    if files.kind(path)? != FileKind::File {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    let limit = Limits::default().get(Limit::FileSize);
-    let text = io::read_to_string(files.open(path)?.take(limit + 1))?;
-    if text.len() as u64 > limit { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(text) }
 }

@@ -1,14 +1,11 @@
 //! What tells a root module from any other, read without evaluating it.
 
 use std::collections::BTreeMap;
-use std::io::{self, Read};
 use std::path::Path;
 
 use nigari_api::language::{Block, Body, Scope};
 use nigari_api::{FileKind, Files};
-
-/// The default limit on a module's files.
-const LARGEST_FILE: u64 = 64 << 20;
+use nigari_model::read_bytes;
 
 /// Each extension, with the one that hides it.
 const EXTENSIONS: [(&str, Option<&str>); 4] =
@@ -43,7 +40,8 @@ pub fn module_in(files: &impl Files, folder: &Path, names: &[String]) -> Option<
     let loaded = configuration_files(files, folder, names);
     let mut module = Module::default();
     for name in &loaded {
-        let text = read_text(files, &folder.join(name)).unwrap_or_default();
+        let bytes = read_bytes(files, &folder.join(name)).unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
         let parse = if name.ends_with(".json") { Body::parse_json } else { Body::parse };
         if ["module", "backend", "cloud"].iter().any(|word| text.contains(word))
             && let Ok(body) = parse(name, &text)
@@ -77,15 +75,4 @@ impl Module {
             .filter_map(|(name, it)| Some((name.as_str(), it.as_ref()?.replace('\\', "/"))));
         paths.filter(|(_, path)| path.starts_with("./") || path.starts_with("../"))
     }
-}
-
-pub fn read_text(files: &impl Files, path: &Path) -> io::Result<String> {
-    if files.kind(path)? != FileKind::File {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    let mut bytes = Vec::new();
-    if files.open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)? as u64 > LARGEST_FILE {
-        return Err(io::ErrorKind::FileTooLarge.into());
-    }
-    Ok(String::from_utf8_lossy(&bytes).into())
 }

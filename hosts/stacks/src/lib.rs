@@ -19,8 +19,8 @@ use std::path::{Path, PathBuf};
 use nigari_api::{ConfinedFiles, Diagnostic, Options, Value};
 use serde::Serialize;
 
-pub use calls::{configuration_files, read_text};
-pub use mounted::Mounted;
+pub use calls::configuration_files;
+pub use mounted::{Mounted, folder_for_plugins};
 pub use pairs::{Pair, Pairs, pairs};
 pub use search::stacks as find;
 pub use sides::{Revisions, Side, Sides};

@@ -9,7 +9,6 @@ use nigari_host::internal::coded_error;
 use nigari_model::Code;
 
 use super::Stack;
-use super::calls::read_text;
 use super::search::tidy;
 
 pub const NAME: &str = "nigari.hcl";
@@ -44,7 +43,7 @@ impl<F: Files> Reader<'_, F> {
     fn file(&mut self) -> Result<(), Reported> {
         let path = tidy(self.files, &self.folder.join(NAME));
         let name = path.to_string_lossy();
-        let text = read_text(self.files, &path)
+        let text = nigari_model::read_text(self.files, &path)
             .map_err(|error| self.report(coded_error(Code::UnreadableFile, format!("{name}: {error}."))))?;
         let body = Body::parse(&name, &text).map_err(|error| self.report(error))?;
         let version = argument(&body, "version");
@@ -254,6 +253,12 @@ mod tests {
             assert_eq!(Vec::from_iter(stacks.iter().map(shown)), expected);
             assert_eq!(stacks[2].variables[0].1.as_str(), Some("k\""));
         }
+    }
+
+    #[test]
+    fn a_file_that_is_not_utf8_is_refused() {
+        let files = MemoryFiles::new().with("/r/nigari.hcl", b"version = 1\nlocals { a = \"\xe9\" }");
+        assert_eq!(read(&files, Path::new("/r")).diagnostics[0].code(), "unreadable_file");
     }
 
     #[test]

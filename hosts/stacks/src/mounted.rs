@@ -50,6 +50,12 @@ impl Mounted {
     }
 }
 
+/// Where the plugins of a stack on one side of a diff run. A deleted stack has no folder of its own on the disk.
+pub fn folder_for_plugins(stack: &Path, mounted: Option<&Mounted>) -> PathBuf {
+    let on_disk = mounted.map_or_else(|| Path::new(".").join(stack), |it| it.on_disk(stack));
+    on_disk.ancestors().find(|it| it.is_dir()).unwrap_or(&on_disk).into()
+}
+
 impl Files for Mounted {
     fn kind(&self, path: &Path) -> io::Result<FileKind> {
         DiskFiles::default().kind(&self.on_disk(path))
@@ -65,5 +71,17 @@ impl Files for Mounted {
 
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
         DiskFiles::default().real_path(&self.on_disk(path))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_plugins_of_a_deleted_stack_run_in_the_nearest_folder() {
+        let here = Path::new(env!("CARGO_MANIFEST_DIR"));
+        assert_eq!(folder_for_plugins(&here.join("gone/stack"), None), here);
+        assert_eq!(folder_for_plugins(Path::new("gone/stack"), None), Path::new("."));
     }
 }

@@ -6,9 +6,7 @@ use std::path::{Path, PathBuf};
 use nigari_api::language::{Body, Scope};
 use nigari_api::{Diagnostic, Files, Value};
 use nigari_host::internal::coded_warning;
-use nigari_model::{Code, clean_path};
-
-use crate::calls::read_text;
+use nigari_model::{Code, clean_path, read_bytes};
 
 pub fn is_variable_file(name: &str) -> bool {
     name.ends_with(".tfvars") || name.ends_with(".tfvars.json")
@@ -25,10 +23,10 @@ struct Edited {
 
 impl VariableFiles {
     pub(crate) fn edited(before: &impl Files, after: &impl Files, paths: BTreeSet<PathBuf>) -> VariableFiles {
-        let is_edited = |path: &PathBuf| match [read_text(before, path).ok(), read_text(after, path).ok()] {
+        let is_edited = |path: &PathBuf| match [read_bytes(before, path).ok(), read_bytes(after, path).ok()] {
             [earlier, later] if earlier == later => false,
             texts => {
-                let [earlier, later] = texts.map(|text| values_in(path, &text?));
+                let [earlier, later] = texts.map(|text| values_in(path, str::from_utf8(&text?).ok()?));
                 earlier.is_none() || earlier != later
             }
         };

@@ -85,7 +85,7 @@ impl Coverage {
                 continue;
             };
             let parse = if path.ends_with(".json") { Body::parse_json } else { Body::parse };
-            let text = nigari_mocks::read_text(&suite.files, &directory.join(&path));
+            let text = nigari_api::internal::read_text(&suite.files, &directory.join(&path));
             let Some(body) = text.ok().and_then(|text| parse(&path, &text).ok()) else { continue };
             for (kind, location) in points_in(&body) {
                 let outcome = matches!(kind, PointKind::Block | PointKind::TrueArm);

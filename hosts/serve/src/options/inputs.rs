@@ -8,7 +8,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use nigari_api::{self as api, ConfinedFiles, Diagnostic, DiskFiles, Files, MemoryFiles, Plan, State};
 use nigari_mocks::{Mocks, PureData};
 use nigari_providers::{Plugins, Schemas};
-use nigari_stacks::{Mounted, Stack};
+use nigari_stacks::{Mounted, Stack, folder_for_plugins};
 
 use super::{Document, Options, about, in_memory, invalid};
 use crate::callbacks::Host;
@@ -130,10 +130,7 @@ impl Inputs {
             None if self.given.unconfined => self.with_remote_modules(options.files(files), None)?,
             None => self.with_remote_modules(options.repository_files(files), None)?,
         };
-        Ok(self.with_hosts(
-            options,
-            &mounted.map_or_else(|| stack.directory.clone(), |it| it.on_disk(&stack.directory)),
-        ))
+        Ok(self.with_hosts(options, &folder_for_plugins(&stack.directory, mounted)))
     }
 
     fn plain(&self, stack: &Stack) -> Result<api::Options, Fault> {

@@ -44,7 +44,7 @@ const RUN: Shape = Shape(
 pub fn read(path: &str, files: &dyn Files, directory: &Path) -> Result<TestFile, Vec<Diagnostic>> {
     let unreadable =
         |error| vec![coded_error(Code::UnreadableFile, format!("The file {path} cannot be read: {error}."))];
-    let text = nigari_mocks::read_text(files, &directory.join(path)).map_err(unreadable)?;
+    let text = nigari_api::internal::read_text(files, &directory.join(path)).map_err(unreadable)?;
     let mut reader = Reader { path, is_json: path.ends_with(".json"), mistakes: Vec::new() };
     let parse = if reader.is_json { Body::parse_json } else { Body::parse };
     let body = parse(path, &text).map_err(|mistake| vec![mistake.hiding_literals(None)])?;
