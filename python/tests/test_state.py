@@ -85,3 +85,12 @@ def test_a_state_that_is_no_text_is_an_input_error_that_does_not_hold_it() -> No
     with pytest.raises(nigari.InputError, match="byte 7") as raised:
         nigari.plan(files={"main.tf": ""}, state=b"hunter2\xff")
     assert "hunter2" not in repr(raised.value)
+
+
+def test_a_workspace_tells_of_objects_that_lose_their_block(engine: nigari.Engine) -> None:
+    main, state = 'resource "terraform_data" "a" {}', stored("terraform_data", {"id": "i"})
+    with engine.workspace(files={"main.tf": main}, state=state) as workspace:
+        assert workspace.update().leftovers == []
+        [gone] = workspace.update(files={"main.tf": "locals {}"}).leftovers
+        assert (gone.address, gone.action) == ("terraform_data.a", "delete")
+        assert workspace.update(revert="main.tf").former_leftovers == [gone]
