@@ -73,7 +73,13 @@ impl ModuleCache {
             Kind::Latest(latest, shared) => {
                 let earlier = lock(latest).get(directory).cloned();
                 let compiled = match earlier {
-                    Some(earlier) => recompile(&earlier, files, &options, crew),
+                    Some(earlier) => {
+                        let compiled = recompile(&earlier, files, &options, crew);
+                        if !Arc::ptr_eq(&compiled, &earlier) {
+                            shared.forget(earlier.layout.series());
+                        }
+                        compiled
+                    }
                     None => shared.compile(directory, files, options, crew),
                 };
                 lock(latest).insert(directory.clone(), compiled.clone());
@@ -85,6 +91,17 @@ impl ModuleCache {
             Content { digest, directory: directory.clone(), options: options.clone(), files: files.clone() };
         let slot = lock(entries).slot(content);
         slot.get_or_init(|| Arc::new(compile(files, Series::fresh(), &options, crew))).clone()
+    }
+
+    /// Drops a module that has been edited, which would otherwise be kept beside the later versions.
+    fn forget(&self, series: Series) {
+        let Kind::Shared(entries) = &self.0 else { return };
+        let entries = &mut *lock(entries);
+        entries.by_content.retain(|content, slot| {
+            let is_edited = slot.get().is_some_and(|it| it.layout.series() == series);
+            entries.text_bytes -= if is_edited { content.text_bytes() } else { 0 };
+            !is_edited
+        });
     }
 }
 
@@ -151,6 +168,20 @@ mod tests {
             assert!(Arc::ptr_eq(&favourite, &entries.slot(content("favourite".into()))));
         }
         assert_eq!(entries.by_content.len(), MAX_ENTRIES);
+    }
+
+    #[test]
+    fn a_workspace_leaves_no_version_behind_that_it_has_edited() {
+        let shared = Arc::new(ModuleCache::default());
+        let workspace = shared.for_workspace();
+        let compile = |text: &str| {
+            let Content { directory, files, options, .. } = content(text.into());
+            Arc::downgrade(&workspace.compile(&directory, files, options, Crew::ALONE))
+        };
+        let first = compile("locals { a = 1 }");
+        assert_eq!(compile("locals { a = 1 }").strong_count(), 2);
+        compile("locals { b = 1 }");
+        assert_eq!(first.strong_count(), 0);
     }
 
     #[test]

@@ -91,16 +91,15 @@ impl Graph {
     }
 
     /// Takes what one declaration reads after an edit, and forgets only what that bears on.
-    pub fn replace(&mut self, owner: Owner, reads: Reads) -> Option<()> {
+    pub fn replace(&mut self, owner: Owner, reads: Reads) {
         let (earlier, (kind, position)) = (self.clone(), kind_and_position(owner));
-        self.reads[kind].replace(position, reads)?;
+        self.reads[kind].replace(position, reads);
         if !self.reads(owner).has_same_uses(earlier.reads(owner), Some) {
             self.uses = Arc::default();
         }
         if !self.has_same_edges(&earlier, [owner].into_iter()) {
             (self.components, self.fixed_locals) = Default::default();
         }
-        Some(())
     }
 
     pub fn reads(&self, owner: Owner) -> &Reads {

@@ -64,7 +64,7 @@ pub(super) fn patched(
     let (reads, remarks) = take_findings(&mut context);
     let mut problems = Vec::from_iter(problems.iter().filter(|it| !is_inside(it.span)).cloned());
     problems.extend(remarks.map_or(Some(Vec::new()), |remarks| remarks.only_problems())?);
-    module.graph.replace(owner, reads)?;
+    module.graph.replace(owner, reads);
 
     // Nothing that counts from the start of the file has moved, so to spans it is the same file.
     Arc::get_mut(&mut files[changed].1)?.id = old.id;
@@ -145,8 +145,9 @@ fn replace(module: &mut HclModule, owner: Owner, text: Unparsed<'_>, context: &m
             Arc::make_mut(outline).calls[at as usize] = entry;
             module.calls.replace(at as usize, call)
         }
-        _ => None,
+        _ => return None,
     }
+    Some(())
 }
 
 #[cfg(test)]
