@@ -188,6 +188,9 @@ fn a_path_that_cannot_be_followed_ignores_nothing() {
     check(&text("input.k"), &["changed t_a.x", "affected terraform_data.i"]);
     let set = text("input[0]").replace("tomap({ k = t_a.x.id })", "toset([t_a.x.id])");
     check(&set, &["changed t_a.x", "affected terraform_data.i"]);
+    let open = |path| text(path).replace("terraform_data", "t_b").replace("tomap", "");
+    check(&open("input[\"k\"]"), &["changed t_a.x"]);
+    check(&open("input.k"), &["changed t_a.x", "affected t_b.i"]);
 }
 
 #[test]

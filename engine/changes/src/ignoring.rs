@@ -40,6 +40,15 @@ pub fn miswritten_step(value: &Value, path: &[PathStep], bracketed: &[bool]) -> 
     })
 }
 
+/// With no schema, the first step that may be such a one: a name after a dot of an argument, which may be a map.
+pub fn doubtful_step(value: &Value, path: &[PathStep], bracketed: &[bool]) -> Option<usize> {
+    (1..path.len()).find(|at| {
+        matches!(path[at - 1..], [PathStep::Name(_), PathStep::Name(_), ..])
+            && !bracketed[*at]
+            && part_at(value, &path[..*at]).is_some_and(|it| it.as_sequence().is_none())
+    })
+}
+
 /// Such a part is left as it is written. A stored one would bring the mark of its whole, and that is a change.
 fn is_same_inside_a_secret(value: &Value, prior: &Value, path: &[PathStep]) -> bool {
     let is_secret = |value: &Value| value.has(Flags::SENSITIVE);

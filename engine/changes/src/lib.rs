@@ -40,7 +40,7 @@ pub use declared::{Declaration, block_of, call_named, child_named, declaration, 
 pub use drift::with_blanks_respelt;
 pub use gzip::with_stored_gzip;
 pub use identity::both;
-pub use ignoring::{ignoring, ignoring_paths, miswritten_step};
+pub use ignoring::{doubtful_step, ignoring, ignoring_paths, miswritten_step};
 pub use likeness::{Likeness, is_in_doubt, likeness, likeness_at, unseen};
 pub use moves::{Moves, resolve_moves};
 pub use order::{CreatingFirst, Dependencies};

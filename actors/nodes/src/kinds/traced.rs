@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nigari_changes::diff::{Facts, Item, Subject, provider_versions, source_settings};
-use nigari_changes::{call_named, miswritten_step, shown};
+use nigari_changes::{call_named, doubtful_step, miswritten_step, shown};
 use nigari_host::{Outcome, ProviderInstance};
 use nigari_model::module_source::SourceAddress;
 use nigari_model::outline::ProviderName;
@@ -28,11 +28,11 @@ pub fn result(value: Value, ready: &Ready<'_>) -> Value {
     if keeps_arguments { value.traced(term) } else { value.retraced(term) }
 }
 
-/// Without those that have no effect, as far as a schema shows that. A last key in brackets always has one.
+/// Without those that may have no effect. A last key in brackets always has one.
 fn ignored_paths(ready: &Ready<'_>) -> Vec<Vec<PathStep>> {
+    let find = if ready.lookup.schema().is_some() { miswritten_step } else { doubtful_step };
     let has_effect = |(path, bracketed): &(&Vec<PathStep>, &Vec<bool>)| {
-        let miswritten =
-            ready.lookup.schema().and_then(|_| miswritten_step(&ready.body.value, path, bracketed));
+        let miswritten = find(&ready.body.value, path, bracketed);
         miswritten.is_none_or(|at| bracketed[at] && matches!(path[at..], [PathStep::Name(_)]))
     };
     let paths = ready.policy.iter().flat_map(|policy| policy.ignore_changes.iter().zip(&policy.bracketed));
