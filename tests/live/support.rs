@@ -51,6 +51,13 @@ impl Edited {
         self.files.remove(path);
     }
 
+    /// Writes these files, and removes all others.
+    pub fn have_only(&mut self, files: &BTreeMap<String, String>) {
+        let gone = Vec::from_iter(self.files.keys().filter(|path| !files.contains_key(*path)).cloned());
+        gone.iter().for_each(|path| self.remove(path));
+        files.iter().for_each(|(path, text)| self.write(path, text));
+    }
+
     pub fn set(&mut self, name: &str, text: &str) {
         self.workspace.set_variable_text(name, text);
         self.variables.insert(name.into(), text.into());

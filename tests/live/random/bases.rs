@@ -6,7 +6,7 @@ use fastrand::Rng;
 use nigari::{Change, Changes, Diff, Options, Plan, ResourceMode, State, StateObject, Update, Value};
 
 use super::extras::Extras;
-use super::text::Project;
+use super::project::Project;
 use crate::recorder::Recorder;
 use crate::support::Edited;
 
@@ -167,9 +167,7 @@ fn run(basis: Basis, seed: u64) -> (usize, usize) {
     let (mut compared, mut all_nodes, mut tally) = (BTreeMap::new(), None, (0, 0));
     for step in 0..EDITS {
         let (files, edited) = (extras.added_to(project.files()), &mut run.edited);
-        let gone = Vec::from_iter(edited.files.keys().filter(|path| !files.contains_key(*path)).cloned());
-        gone.iter().for_each(|path| edited.remove(path));
-        files.iter().for_each(|(path, text)| edited.write(path, text));
+        edited.have_only(&files);
         let update = edited.workspace.update();
         match rng.u8(..12) {
             0 => {}

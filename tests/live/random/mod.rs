@@ -2,12 +2,13 @@
 
 mod bases;
 mod extras;
+mod project;
 mod text;
 
 use fastrand::Rng;
 use nigari::{HostError, Limit, Options, Phase, Providers, Schema, SchemaRequest, Type};
 
-use self::text::Project;
+use self::project::Project;
 use crate::support::Edited;
 
 const EDITS: usize = 60;
@@ -41,9 +42,7 @@ fn run(seed: u64) -> (usize, usize) {
     let mut compared = edited.files.clone();
     for step in 0..EDITS {
         let files = project.files();
-        let gone = Vec::from_iter(edited.files.keys().filter(|path| !files.contains_key(*path)).cloned());
-        gone.iter().for_each(|path| edited.remove(path));
-        files.iter().for_each(|(path, text)| edited.write(path, text));
+        edited.have_only(&files);
         let update = edited.workspace.update();
         // The next update cancels this one: before it starts, after a part of it, or at any moment.
         match rng.u8(..12) {

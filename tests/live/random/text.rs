@@ -1,16 +1,12 @@
-//! A root module, a child and a grandchild, of random declarations that mostly refer to one another.
-
-use std::collections::BTreeMap;
+//! Random declarations that mostly refer to one another.
 
 use fastrand::Rng;
 
-const FOLDERS: [&str; 3] = ["", "child/", "child/inner/"];
-
 /// Ends the line of a `count` or `for_each`.
-const KEYS: &str = "# keys";
+pub const KEYS: &str = "# keys";
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+pub enum Kind {
     Variable,
     Local,
     Resource,
@@ -22,36 +18,28 @@ enum Kind {
     Other,
 }
 
-const USUAL: [(Kind, usize); 5] =
-    [(Kind::Variable, 2), (Kind::Local, 4), (Kind::Resource, 4), (Kind::Call, 2), (Kind::Output, 2)];
-
 #[derive(Clone, Copy, PartialEq)]
-enum Repeat {
+pub enum Repeat {
     Once,
     Count,
     ForEach,
 }
 
-struct Declaration {
-    kind: Kind,
-    number: usize,
-    repeat: Repeat,
+pub struct Declaration {
+    pub kind: Kind,
+    pub number: usize,
+    pub repeat: Repeat,
     /// Those that come earlier are the ones that it mostly reads, so that cycles come and go.
-    rank: u32,
-    text: String,
-    file: &'static str,
+    pub rank: u32,
+    pub text: String,
+    pub file: &'static str,
 }
 
-pub struct Project {
-    modules: [Vec<Declaration>; 3],
-    others: BTreeMap<String, String>,
-}
-
-fn one_of<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
+pub fn one_of<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())].clone()
 }
 
-fn rarely(rng: &mut Rng, odds: u8, text: impl FnOnce(&mut Rng) -> String) -> String {
+pub fn rarely(rng: &mut Rng, odds: u8, text: impl FnOnce(&mut Rng) -> String) -> String {
     if rng.u8(..odds) == 0 { text(rng) } else { String::new() }
 }
 
@@ -64,151 +52,14 @@ fn provider(rng: &mut Rng) -> &'static str {
     one_of(rng, &["acme", "acme.a", "acme.b[0]", "acme.b[try(each.key, 1)]"])
 }
 
-impl Project {
-    pub fn random(rng: &mut Rng) -> Project {
-        let mut project =
-            Project { modules: Default::default(), others: [("note.txt".into(), "1".into())].into() };
-        for module in 0..3 {
-            for (kind, count) in USUAL.into_iter().filter(|(kind, _)| *kind != Kind::Call || module < 2) {
-                (0..count - usize::from(kind == Kind::Call && module == 1))
-                    .for_each(|it| project.add(module, kind, it, rng));
-            }
-            (0..project.modules[module].len()).for_each(|at| project.rewrite(module, at, rng));
-        }
-        project
-    }
-
-    pub fn files(&self) -> BTreeMap<String, String> {
-        let mut files = self.others.clone();
-        for (folder, declarations) in FOLDERS.iter().zip(&self.modules) {
-            for it in declarations {
-                *files.entry(format!("{folder}{}", it.file)).or_default() += &it.text;
-            }
-        }
-        files
-    }
-
-    pub fn edit(&mut self, rng: &mut Rng) {
-        let module = one_of(rng, &[0, 0, 1, 1, 2]);
-        let count = self.modules[module].len();
-        let at = rng.usize(..count);
-        let Declaration { kind, number, ref mut text, .. } = self.modules[module][at];
-        match rng.u8(..54) {
-            0..3 => text.insert_str(0, "# above\n"),
-            3..6 => *text = text.replacen(" = ", " = /* within */ ", 1),
-            6..9 => {
-                self.modules[module][at].file = one_of(rng, &["a.tf", "b.tf"]);
-                self.modules[module].swap(at, rng.usize(..count));
-            }
-            9..12 | 40..45 => {
-                let kinds = [
-                    Kind::Variable,
-                    Kind::Local,
-                    Kind::Resource,
-                    Kind::Output,
-                    Kind::Provider,
-                    Kind::Check,
-                    Kind::Other,
-                    Kind::Call,
-                ];
-                let kind = one_of(rng, &kinds[..if module < 2 { 8 } else { 7 }]);
-                let number = rng.usize(..if kind == Kind::Provider { 3 } else { 7 });
-                if !self.modules[module].iter().any(|it| (it.kind, it.number) == (kind, number)) {
-                    self.add(module, kind, number, rng);
-                    self.rewrite(module, count, rng);
-                }
-            }
-            12 | 45..48 if count > 8 && (kind != Kind::Variable || number > 1) => {
-                _ = self.modules[module].remove(at)
-            }
-            48 if kind != Kind::Variable => {
-                let number = rng.usize(..7);
-                if !self.modules[module].iter().any(|it| (it.kind, it.number) == (kind, number)) {
-                    self.modules[module][at].number = number;
-                    self.rewrite(module, at, rng);
-                }
-            }
-            49..54 => {
-                let all = &self.modules[module];
-                let Some(at) =
-                    rng.choice(Vec::from_iter((0..count).filter(|at| all[*at].text.contains(KEYS))))
-                else {
-                    return;
-                };
-                let line = Writer { all, own: &all[at], module }.repeat(rng);
-                let lines = all[at].text.split_inclusive('\n');
-                self.modules[module][at].text =
-                    lines.map(|it| if it.contains(KEYS) { &line } else { it }).collect();
-            }
-            13 => {
-                self.modules[module][at].repeat =
-                    one_of(rng, &[Repeat::Once, Repeat::Count, Repeat::ForEach]);
-                self.rewrite(module, at, rng);
-            }
-            14..18 => {
-                let digit = rng.u8(..3);
-                let (path, text) = match rng.u8(..6) {
-                    0 | 1 => (
-                        "terraform.tfvars",
-                        format!("{}v1 = {}\n", "\n".repeat(digit.into()), one_of(rng, &["1", "[]"])),
-                    ),
-                    2 => ("child/override.tf", format!("locals {{\n  l0 = {digit}\n}}\n")),
-                    3 => {
-                        ("c.tf.json", format!(r#"{{"output": {{"j": {{"value": "${{local.l{digit}}}"}}}}}}"#))
-                    }
-                    _ => ("note.txt", digit.to_string()),
-                };
-                match rng.u8(..4) {
-                    0 => self.others.remove(path),
-                    _ => self.others.insert(path.into(), text),
-                };
-            }
-            18 if rng.bool() => *text = text.replacen(" = ", " = * ", 1),
-            19..22 => {
-                let is_broken = |it: &Declaration| it.text.contains(" * ") && it.text.contains("= ");
-                for module in 0..3 {
-                    let broken = self.modules[module].iter().position(is_broken);
-                    broken.into_iter().for_each(|at| self.rewrite(module, at, rng));
-                }
-            }
-            22..36 if kind == Kind::Call => {
-                let all = &self.modules[module];
-                let value = Writer { all, own: &all[at], module }.expression(rng, 1);
-                let line = rarely(rng, 2, |_| format!("  v1 = {value}\n"));
-                let lines = all[at].text.split_inclusive('\n').filter(|it| !it.starts_with("  v1 = "));
-                self.modules[module][at].text =
-                    String::from_iter(lines).replacen("{\n", &format!("{{\n{line}"), 1);
-            }
-            22..27 => *text = text.replacen(" 1", " 2", 1).replacen(" 0", " 1", 1),
-            _ => self.rewrite(module, at, rng),
-        }
-    }
-
-    fn add(&mut self, module: usize, kind: Kind, number: usize, rng: &mut Rng) {
-        let repeat = one_of(rng, &[Repeat::Once, Repeat::Once, Repeat::Count, Repeat::ForEach]);
-        let rank = match kind {
-            Kind::Variable => 0,
-            Kind::Output | Kind::Check => u32::MAX,
-            _ => rng.u32(1..),
-        };
-        let file = one_of(rng, &["a.tf", "b.tf"]);
-        self.modules[module].push(Declaration { kind, number, repeat, rank, text: String::new(), file });
-    }
-
-    fn rewrite(&mut self, module: usize, at: usize, rng: &mut Rng) {
-        let all = &self.modules[module];
-        self.modules[module][at].text = Writer { all, own: &all[at], module }.declaration(rng);
-    }
-}
-
-struct Writer<'a> {
-    all: &'a [Declaration],
-    own: &'a Declaration,
-    module: usize,
+pub struct Writer<'a> {
+    pub all: &'a [Declaration],
+    pub own: &'a Declaration,
+    pub module: usize,
 }
 
 impl Writer<'_> {
-    fn declaration(&self, rng: &mut Rng) -> String {
+    pub fn declaration(&self, rng: &mut Rng) -> String {
         let (number, value) = (self.own.number, self.expression(rng, 2));
         let rule = |rng: &mut Rng, kind: &str, subject: &str| {
             format!(
@@ -293,7 +144,7 @@ impl Writer<'_> {
         }
     }
 
-    fn repeat(&self, rng: &mut Rng) -> String {
+    pub fn repeat(&self, rng: &mut Rng) -> String {
         let count =
             if rng.bool() { rng.u8(..4).to_string() } else { format!("({}) % 3", self.expression(rng, 0)) };
         match self.own.repeat {
@@ -337,7 +188,7 @@ impl Writer<'_> {
     }
 
     /// Mostly a small number.
-    fn expression(&self, rng: &mut Rng, depth: u8) -> String {
+    pub fn expression(&self, rng: &mut Rng, depth: u8) -> String {
         let part = |rng: &mut Rng| self.expression(rng, depth - 1);
         match rng.u8(if depth == 0 { 0..12 } else { 0..24 }) {
             0 => rng.u8(..3).to_string(),
