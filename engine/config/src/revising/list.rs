@@ -3,31 +3,30 @@
 use std::ops::Index;
 use std::sync::Arc;
 
-/// Replacements are shared in runs of this many, so that a copy costs little however many there are.
+/// Items are shared in runs of this many, so that a copy of a long list costs little.
 const RUN: usize = 64;
 
-/// A list whose copies share its items, so that replacing one costs nothing for the others.
+/// A list whose copies share its items. Replacing one costs nothing for the others, and frees it with the last copy.
 pub(crate) struct List<T> {
-    first: Arc<Vec<T>>,
-    replaced: Vec<Arc<[Option<Arc<T>>; RUN]>>,
+    runs: Vec<Arc<[Arc<T>]>>,
+    len: usize,
 }
 
 impl<T> List<T> {
     pub fn len(&self) -> usize {
-        self.first.len()
+        self.len
     }
 
     pub fn get(&self, position: usize) -> Option<&T> {
-        (position < self.len()).then(|| &self[position])
+        (position < self.len).then(|| &self[position])
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
-        (0..self.len()).map(|position| &self[position])
+        (0..self.len).map(|position| &self[position])
     }
 
     pub fn replace(&mut self, position: usize, item: T) {
-        self.replaced.resize(self.len().div_ceil(RUN), Arc::new([const { None }; RUN]));
-        Arc::make_mut(&mut self.replaced[position / RUN])[position % RUN] = Some(Arc::new(item));
+        Arc::make_mut(&mut self.runs[position / RUN])[position % RUN] = Arc::new(item);
     }
 }
 
@@ -35,20 +34,20 @@ impl<T> Index<usize> for List<T> {
     type Output = T;
 
     fn index(&self, position: usize) -> &T {
-        let replacement = self.replaced.get(position / RUN).and_then(|run| run[position % RUN].as_deref());
-        replacement.unwrap_or_else(|| &self.first[position])
+        &self.runs[position / RUN][position % RUN]
     }
 }
 
 impl<T> From<Vec<T>> for List<T> {
     fn from(items: Vec<T>) -> List<T> {
-        List { first: Arc::new(items), replaced: Vec::new() }
+        let (len, mut items) = (items.len(), items.into_iter().map(Arc::new));
+        List { runs: (0..len.div_ceil(RUN)).map(|_| items.by_ref().take(RUN).collect()).collect(), len }
     }
 }
 
 impl<T> Clone for List<T> {
     fn clone(&self) -> List<T> {
-        List { first: self.first.clone(), replaced: self.replaced.clone() }
+        List { runs: self.runs.clone(), len: self.len }
     }
 }
 
@@ -70,5 +69,13 @@ mod tests {
         list.replace(131, -2);
         let some = |list: &List<i32>| [2, 66, 130, 131].map(|position| list[position]);
         assert_eq!((some(&earlier), some(&list)), ([2, 66, -1, 131], [2, 66, -1, -2]));
+    }
+
+    #[test]
+    fn an_item_that_is_replaced_is_freed() {
+        let item = Arc::new(());
+        let mut list = List::from(vec![item.clone(); 2]);
+        list.replace(0, Arc::default());
+        assert_eq!(Arc::strong_count(&item), 2);
     }
 }
