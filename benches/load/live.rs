@@ -155,7 +155,7 @@ pub fn updates() {
         let (usual, nodes) = (median(later.iter().map(|it| it.0)), median(later.iter().map(|it| it.1)));
         let mean = later.iter().map(|it| it.0).sum::<Duration>() / edits as u32;
         let times = [fresh, first, usual, mean].map(time).join(" | ");
-        println!("| {} | {times} | {nodes} | {:.0} |", case.title, fresh.div_duration_f64(usual));
+        println!("| {} | {times} | {nodes} | {:.1} |", case.title, fresh.div_duration_f64(usual));
     }
 
     println!();
