@@ -95,6 +95,16 @@ async fn only_code_that_runs_decides_anything() {
 }
 
 #[tokio::test]
+async fn a_pass_that_waits_decides_nothing() {
+    let main = r#"
+        resource "terraform_data" "a" { count = 1 }
+        locals { wrong = length([for it in terraform_data.a : it.nothing]) > 1 ? 1 : 2 }"#;
+    let evaluation = start(root(main).record_decisions(true));
+    assert!(evaluation.plan().await.unwrap().has_errors());
+    assert_eq!(evaluation.decisions().await.unwrap(), []);
+}
+
+#[tokio::test]
 async fn a_hosts_names_come_before_the_modules() {
     let module = start(root("variable \"a\" { default = 1 }\nvariable \"b\" { default = 2 }")).root();
     let scope = Scope::new().value("var.a", 10).value("run", Value::object([("x", 100)]));

@@ -20,9 +20,9 @@ pub struct Effects {
     pub finding: Option<Finding>,
     /// Nodes that a whole plan needs, though nothing may read them.
     pub to_check: SmallVec<[Nodes; 1]>,
-    /// What its pass has learnt of the files. Only a workspace notes that.
+    /// What its pass has learnt of the files. Only a workspace needs that.
     pub looks: Box<[Look]>,
-    /// The same for the way that each condition went, if that is recorded.
+    /// The way that each condition went, if that is recorded.
     pub decisions: Box<[(Span, bool)]>,
 }
 

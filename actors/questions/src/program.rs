@@ -29,7 +29,7 @@ impl Program for Session {
         reads: Reads<'_, Language>,
     ) -> Result<(Answer, Effects), Waiting> {
         let pass = || group.node(reads.node()).answer(question, self.loaded(), reads);
-        if self.succession.is_none() {
+        if self.succession.is_none() && self.environment.decisions.is_none() {
             return pass();
         }
         let (result, noted) = Noted::during(pass);
@@ -53,6 +53,12 @@ impl Program for Session {
     ) -> impl IntoIterator<Item = Nodes> + use<> {
         if let Some(problem) = run.environment.exhausted() {
             session::abandon(run, problem);
+        }
+        // A workspace has them in its records, but for those of the host's questions.
+        if let Some(decisions) = &run.environment.decisions
+            && (run.succession.is_none() || matches!(effects.finding, Some(Finding::Reply(_))))
+        {
+            decisions.commit(&effects.decisions);
         }
         match &effects.finding {
             // Its pass may have been cut short.

@@ -11,9 +11,15 @@ use crate::{Noted, Span};
 pub struct Decisions(Mutex<FxHashSet<(Span, bool)>>);
 
 impl Decisions {
+    /// Within a pass it is only noted, since one that goes on to wait may have decided by stand-ins.
     pub fn record(&self, condition: Span, outcome: bool) {
-        Noted::add(|noted| _ = noted.decisions.insert((condition, outcome)));
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert((condition, outcome));
+        if Noted::add(|noted| _ = noted.decisions.insert((condition, outcome))).is_none() {
+            self.commit(&[(condition, outcome)]);
+        }
+    }
+
+    pub fn commit(&self, decisions: &[(Span, bool)]) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).extend(decisions);
     }
 
     /// In no set order.

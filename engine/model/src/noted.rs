@@ -1,5 +1,5 @@
-//! What a piece of work leaves in its [`Environment`](crate::Environment), noted apart so that a workspace can keep
-//! it with the result.
+//! What a piece of work leaves in its [`Environment`](crate::Environment), noted apart so that it can go with
+//! the result: a workspace keeps it, and a pass that waits drops it.
 
 use std::cell::RefCell;
 
@@ -48,7 +48,8 @@ impl Noted {
         });
     }
 
-    pub(crate) fn add(add: impl FnOnce(&mut Noted)) {
-        NOTED.with_borrow_mut(|noted| noted.as_mut().map(add));
+    /// `None` if nothing is being noted.
+    pub(crate) fn add(add: impl FnOnce(&mut Noted)) -> Option<()> {
+        NOTED.with_borrow_mut(|noted| noted.as_mut().map(add))
     }
 }

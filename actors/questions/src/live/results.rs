@@ -184,11 +184,10 @@ fn replayed<'a>(all: impl Iterator<Item = (&'a Group, NodeId, &'a Effects)>) -> 
 
 /// Which way each condition has gone, in no order. `None` if the evaluation has ended.
 pub fn decisions(run: &Run) -> Option<Vec<(Span, bool)>> {
-    if run.succession.is_none() {
-        return Some(run.environment.decisions.iter().flat_map(|it| it.all()).collect());
+    let mut all = FxHashSet::from_iter(run.environment.decisions.iter().flat_map(|it| it.all()));
+    if run.succession.is_some() {
+        all.extend(run.records()?.all().flat_map(|(.., effects)| &effects.decisions));
     }
-    let all: FxHashSet<_> =
-        run.records()?.all().flat_map(|(.., effects)| &effects.decisions).copied().collect();
     Some(all.into_iter().collect())
 }
 
