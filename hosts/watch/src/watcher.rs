@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use notify::event::ModifyKind;
 use notify::{ErrorKind, Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use crate::{Change, Followed};
+
+/// How often a folder is tried that is there again after each failure.
+const TRIES: usize = 8;
 
 pub struct Watcher {
     system: RecommendedWatcher,
@@ -71,16 +74,26 @@ impl Watcher {
         before.difference(&wanted).for_each(|gone| _ = self.system.unwatch(gone));
         let new = &wanted - &before;
         for folder in &new {
-            let Err(error) = self.system.watch(folder, RecursiveMode::NonRecursive) else { continue };
-            // What may not be read cannot change a result.
-            let is_closed =
-                matches!(&error.kind, ErrorKind::Io(it) if it.kind() == io::ErrorKind::PermissionDenied);
-            if !is_closed && folder.is_dir() {
-                return Err(io::Error::other(error));
-            }
+            start(folder, || self.system.watch(folder, RecursiveMode::NonRecursive))?;
         }
         Ok(new)
     }
+}
+
+/// A folder may be deleted and made again at any moment, as a checkout does it.
+fn start(folder: &Path, mut watch: impl FnMut() -> notify::Result<()>) -> io::Result<()> {
+    let mut result = Ok(());
+    for _ in 0..TRIES {
+        let Err(error) = watch() else { return Ok(()) };
+        // What may not be read cannot change a result.
+        let is_closed =
+            matches!(&error.kind, ErrorKind::Io(it) if it.kind() == io::ErrorKind::PermissionDenied);
+        if is_closed || !folder.is_dir() {
+            return Ok(());
+        }
+        result = Err(io::Error::other(error));
+    }
+    result
 }
 
 #[cfg(test)]
@@ -89,6 +102,14 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
+
+    #[test]
+    fn a_folder_that_was_gone_for_a_moment_is_tried_again() {
+        let (here, missing) = (Path::new("."), || Err(notify::Error::path_not_found()));
+        let mut results = vec![Ok(()), missing()];
+        assert!(start(here, || results.pop().unwrap()).is_ok() && results.is_empty());
+        assert!(start(here, missing).is_err());
+    }
 
     #[test]
     fn a_folder_is_watched_anew_each_time_that_it_comes() {
