@@ -169,23 +169,15 @@ fn run(basis: Basis, seed: u64) -> (usize, usize) {
         let (files, edited) = (extras.added_to(project.files()), &mut run.edited);
         edited.have_only(&files);
         let update = edited.workspace.update();
-        match rng.u8(..12) {
-            0 => {}
-            1 => drop(update.evaluation().outputs().wait()),
-            2 => drop((update.evaluation().plan(), update.evaluation().loading_errors().wait())),
-            _ => {
-                let changes = run.compare(&update).unwrap_or_else(|difference| {
-                    let list = |files: &BTreeMap<_, _>| {
-                        String::from_iter(files.iter().map(|(path, text)| format!("-- {path} --\n{text}")))
-                    };
-                    let (before, after) = (list(&compared), list(&files));
-                    panic!(
-                        "BEFORE\n{before}\nAFTER\n{after}\n{basis:?}, seed {seed}, edit {step}: {difference}"
-                    )
-                });
-                let is_small = changes.nodes_run() * 3 < *all_nodes.get_or_insert(changes.nodes_run()) * 2;
-                (tally, compared) = ((tally.0 + 1, tally.1 + usize::from(is_small)), files);
-            }
+        if !super::is_left_unfinished(&update, rng.u8(..12)) {
+            let changes = run.compare(&update).unwrap_or_else(|difference| {
+                panic!(
+                    "{}\n{basis:?}, seed {seed}, edit {step}: {difference}",
+                    super::listing(&compared, &files)
+                )
+            });
+            let is_small = changes.nodes_run() * 3 < *all_nodes.get_or_insert(changes.nodes_run()) * 2;
+            (tally, compared) = ((tally.0 + 1, tally.1 + usize::from(is_small)), files);
         }
         match rng.u8(..10) {
             0 => run.edited.set("v0", ["0", "1", "2", "x"][rng.usize(..4)]),

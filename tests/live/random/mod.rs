@@ -5,8 +5,10 @@ mod extras;
 mod project;
 mod text;
 
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
-use nigari::{HostError, Limit, Options, Phase, Providers, Schema, SchemaRequest, Type};
+use nigari::{HostError, Limit, Options, Phase, Providers, Schema, SchemaRequest, Type, Update};
 
 use self::project::Project;
 use crate::support::Edited;
@@ -35,6 +37,23 @@ fn options(seed: u64) -> Options {
     }
 }
 
+/// The next update cancels such a one: before it starts, after a part of it, or at any moment.
+fn is_left_unfinished(update: &Update, choice: u8) -> bool {
+    match choice {
+        0 => {}
+        1 => drop(update.evaluation().outputs().wait()),
+        2 => drop((update.evaluation().plan(), update.evaluation().loading_errors().wait())),
+        _ => return false,
+    }
+    true
+}
+
+fn listing(before: &BTreeMap<String, String>, after: &BTreeMap<String, String>) -> String {
+    let [before, after] = [before, after]
+        .map(|files| String::from_iter(files.iter().map(|(path, text)| format!("-- {path} --\n{text}"))));
+    format!("BEFORE\n{before}\nAFTER\n{after}")
+}
+
 /// How many updates were compared, and how many of those ran less than half the nodes of the first.
 fn run(seed: u64) -> (usize, usize) {
     let (rng, mut edited) = (&mut Rng::with_seed(seed), Edited::new(options(seed)));
@@ -44,28 +63,16 @@ fn run(seed: u64) -> (usize, usize) {
         let files = project.files();
         edited.have_only(&files);
         let update = edited.workspace.update();
-        // The next update cancels this one: before it starts, after a part of it, or at any moment.
-        match rng.u8(..12) {
-            0 => {}
-            1 => drop(update.evaluation().outputs().wait()),
-            2 => drop((update.evaluation().plan(), update.evaluation().loading_errors().wait())),
-            choice => {
-                if choice == 3 {
-                    drop(update.evaluation().why("module.m0.output.o0").wait());
-                }
-                let changes = edited.compare(&update).unwrap_or_else(|difference| {
-                    let list = |files: &std::collections::BTreeMap<_, _>| {
-                        String::from_iter(files.iter().map(|(path, text)| format!("-- {path} --\n{text}")))
-                    };
-                    panic!(
-                        "BEFORE\n{}\nAFTER\n{}\nseed {seed}, edit {step}: {difference}",
-                        list(&compared),
-                        list(&files)
-                    )
-                });
-                let is_small = changes.nodes_run() * 2 < *all_nodes.get_or_insert(changes.nodes_run());
-                (tally, compared) = ((tally.0 + 1, tally.1 + usize::from(is_small)), files);
+        let choice = rng.u8(..12);
+        if !is_left_unfinished(&update, choice) {
+            if choice == 3 {
+                drop(update.evaluation().why("module.m0.output.o0").wait());
             }
+            let changes = edited.compare(&update).unwrap_or_else(|difference| {
+                panic!("{}\nseed {seed}, edit {step}: {difference}", listing(&compared, &files))
+            });
+            let is_small = changes.nodes_run() * 2 < *all_nodes.get_or_insert(changes.nodes_run());
+            (tally, compared) = ((tally.0 + 1, tally.1 + usize::from(is_small)), files);
         }
         match rng.u8(..10) {
             0 => edited.set("v0", ["0", "1", "2", "x"][rng.usize(..4)]),
