@@ -1,6 +1,7 @@
 //! The instances of one block.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use nigari_model::{InstanceKey, InstanceKeys, Owner, ProviderSource, ResourceAddress};
@@ -110,6 +111,11 @@ impl Family {
             _ => return None,
         };
         (position < self.nodes.len()).then_some(position)
+    }
+
+    /// The same as a range, which with no key has all the instances.
+    pub fn positions(&self, key: Option<&InstanceKey>) -> Range<usize> {
+        key.map_or(0..self.nodes.len(), |key| self.position(key).map_or(0..0, |at| at..at + 1))
     }
 
     /// The key that a string or number stands for among these instances.

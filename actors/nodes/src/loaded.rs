@@ -190,7 +190,7 @@ impl Loaded {
 
     /// The module that the calls of an address lead to, whatever their keys are.
     pub fn module_at(&self, address: &ModuleAddress) -> Option<&ModuleTree> {
-        address.steps().try_fold(&*self.root.tree, |tree, (call, _)| child_named(tree, call))
+        module_at(&self.root.tree, address)
     }
 
     /// Gives the root module its nodes, as [`Frame::shape`] counts them.
@@ -251,6 +251,10 @@ impl Loaded {
         self.providers.get(source).is_some_and(|known| known.mentions.used_at.is_some())
             || self.baseline.as_ref().is_some_and(|baseline| baseline.has_objects_of(source))
     }
+}
+
+pub(crate) fn module_at<'a>(root: &'a ModuleTree, address: &ModuleAddress) -> Option<&'a ModuleTree> {
+    address.steps().try_fold(root, |tree, (call, _)| child_named(tree, call))
 }
 
 fn note_providers(tree: &ModuleTree, mentions: &mut FxHashMap<ProviderSource, Mentions>) {

@@ -82,10 +82,7 @@ impl Backend for Handle {
                     let call = &frame.outline().calls[index as usize].name;
                     addresses.push(frame.address.child(call, InstanceKey::Unknown));
                 }
-                let positions = match &key {
-                    Some(key) => family.position(key).map_or(0..0, |at| at..at + 1),
-                    None => 0..family.nodes.len(),
-                };
+                let positions = family.positions(key.as_ref());
                 addresses.extend(positions.filter_map(|at| Some(pass.child(&family, at)?.address.clone())));
             }
             addresses.sort();

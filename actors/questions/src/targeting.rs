@@ -54,10 +54,8 @@ fn request(frame: &Frame, steps: &[(String, InstanceKey)], pass: &mut Pass<'_>) 
         return;
     };
     let Ok((_, family)) = navigate::instances(frame, name, pass) else { return };
-    let positions = match key {
-        InstanceKey::None | InstanceKey::Unknown => 0..family.nodes.len(),
-        key => family.position(key).map_or(0..0, |at| at..at + 1),
-    };
+    let positions =
+        family.positions(Some(key).filter(|key| !matches!(key, InstanceKey::None | InstanceKey::Unknown)));
     for position in positions {
         match pass.child(&family, position) {
             Some(child) if child.is_replaced => {}

@@ -99,10 +99,7 @@ fn find_keys(target: &Target, blocks: &[Owner], pass: &mut Pass<'_>) -> Attempt<
             if family.is_unknown() {
                 return Ok(());
             }
-            let positions = match is_given(key) {
-                true => family.position(key).map_or(0..0, |at| at..at + 1),
-                false => 0..family.nodes.len(),
-            };
+            let positions = family.positions(Some(*key).filter(|key| is_given(key)));
             is_matched |= !positions.is_empty();
             children.extend(positions.filter_map(|at| Some(pass.child(&family, at)?.into_owned())));
         }

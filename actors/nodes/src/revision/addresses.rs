@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use nigari_changes::{Declaration, block_of, call_named, child_named, declaration, removal};
+use nigari_changes::{Declaration, block_of, call_named, declaration, removal};
 use nigari_model::{
     BoundCall, ModuleAddress, ModuleTree, Outline, Owner, Repeat, ResourceAddress, ResourceMode,
 };
@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Differences, Revision};
 use crate::Loaded;
+use crate::loaded::module_at;
 
 /// There is none if no such node can tell the two configurations apart.
 pub(super) struct Addresses {
@@ -39,11 +40,12 @@ impl Revision {
         if new.baseline.is_none() && !environment.is_traced && environment.targets.is_empty() {
             return;
         }
-        let roots = [old, new].map(|it| it.root.tree.clone());
-        let (shapes, has_other_errors) = (Shapes::of(&roots[0], &roots[1]), old.has_errors != new.has_errors);
+        let has_other_errors = old.has_errors != new.has_errors;
         if self.is_empty() && !has_other_errors {
             return;
         }
+        let roots = [old, new].map(|it| it.root.tree.clone());
+        let shapes = Shapes::of(&roots[0], &roots[1]);
         let baselines = old.baseline.iter().zip(&new.baseline);
         let moved = baselines.flat_map(|(old, new)| new.moved_otherwise(old));
         let imported = old.imports.keys().chain(new.imports.keys());
@@ -117,7 +119,7 @@ impl Revision {
     pub(crate) fn reaches_call(&self, caller: &ModuleAddress, name: &str) -> bool {
         let Some(Addresses { roots, .. }) = &self.addresses else { return false };
         let found = roots.each_ref().map(|root| {
-            let tree = caller.steps().try_fold(&**root, |tree, (name, _)| child_named(tree, name))?;
+            let tree = module_at(root, caller)?;
             let at = call_named(tree, name)?;
             Some((tree, at, (tree.module.outline().calls[at as usize].span, tree.evaluated_sources.get(&at))))
         });
